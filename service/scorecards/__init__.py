@@ -1,0 +1,1 @@
+"""How good is this model? Scorecards, split criteria and decision trees."""

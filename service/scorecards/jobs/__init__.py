@@ -1,0 +1,59 @@
+"""The jobs: (table, options) → result. Every door is built from this list."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Generic, TypeVar
+
+from scorecards.limits import UNLIMITED, Limits
+from scorecards.results.base import Result
+from scorecards.results.drift import Drift, Profiled
+from scorecards.results.scorecard import Scorecard
+from scorecards.results.trees import GrownTree, Predictions, Splits
+from scorecards.schemas.base import Request
+from scorecards.schemas.drift import DriftRequest, ProfileRequest
+from scorecards.schemas.scorecard import ClassificationRequest, MergeRequest, RegressionRequest
+from scorecards.schemas.trees import PredictRequest, SplitsRequest, TreeRequest
+
+RequestT = TypeVar("RequestT", bound=Request)
+ResultT = TypeVar("ResultT", bound=Result)
+
+
+@dataclass(frozen=True)
+class Job(Generic[RequestT, ResultT]):
+    name: str
+    """Its name in Python and on the command line, and that of its module here."""
+    route: str
+    request: type[RequestT]
+    result: type[ResultT]
+    formats: tuple[str, ...]
+
+    def run(self, request: RequestT, limits: Limits = UNLIMITED) -> ResultT:
+        # Imported late, so that listing the jobs loads no numpy or polars.
+        result: ResultT = import_module(f"{__name__}.{self.name}").run(request, limits)
+        return result
+
+
+_REPORTS = ("json", "html", "markdown")
+_GAUGES = (*_REPORTS, "prometheus")
+
+REGRESSION = Job("regression", "/v1/regression", RegressionRequest, Scorecard, _GAUGES)
+CLASSIFICATION = Job(
+    "classification", "/v1/classification", ClassificationRequest, Scorecard, _GAUGES
+)
+SPLITS = Job("splits", "/v1/splits", SplitsRequest, Splits, _REPORTS)
+TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot"))
+PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, ("json",))
+MERGE = Job("merge", "/v1/merge", MergeRequest, Scorecard, _GAUGES)
+PROFILE = Job("profile", "/v1/profiles", ProfileRequest, Profiled, ("json",))
+DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GAUGES)
+
+JOBS: tuple[Job[Any, Any], ...] = (
+    REGRESSION,
+    CLASSIFICATION,
+    SPLITS,
+    TREE,
+    PREDICT,
+    MERGE,
+    PROFILE,
+    DRIFT,
+)

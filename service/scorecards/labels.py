@@ -1,0 +1,58 @@
+"""What makes a label the same label in every format."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+Label = bool | int | float | str
+"""A class or category. `True` equals 1 and `False` equals 0, as in Python."""
+
+_BOOLEANS = {"true": True, "false": False}
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,39})(\.0)?")
+_NEGATIVE_OF: dict[Label, tuple[Label, ...]] = {1: (0, -1), "yes": ("no",)}
+
+
+def canonical(value: Label) -> Label:
+    """The one form of a label: 1, 1.0, "1" and "1.0" are 1, and "007" stays text."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    if not isinstance(value, str):
+        return value
+    text = unicodedata.normalize("NFC", value.strip())
+    if text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    if whole := _WHOLE.fullmatch(text):
+        return int(whole[1])
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    return canonical(number) if math.isfinite(number) and repr(number) == text else text
+
+
+def ordered(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """The distinct labels, numbers before text. Booleans beside numbers are shown as numbers."""
+    found = list(labels)
+    if any(not isinstance(label, bool | str) for label in found):
+        found = [int(label) if isinstance(label, bool) else label for label in found]
+    return tuple(sorted(set(found), key=lambda label: (isinstance(label, str), label)))
+
+
+def spelled(label: Label) -> str:
+    """A label as text, such that `canonical` gives it back: for JSON keys, rules and reports."""
+    return str(label).lower() if isinstance(label, bool) else str(label)
+
+
+def conventional_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
+    """(negative, positive) for 0/1, −1/1, false/true and no/yes, even if one of them is absent."""
+    by_meaning = {label.lower() if isinstance(label, str) else label: label for label in labels}
+    if len(by_meaning) < len(labels):
+        return None
+    boolean = bool(labels) and all(isinstance(label, bool) for label in labels)
+    for positive, negatives in _NEGATIVE_OF.items():
+        for negative in negatives:
+            if by_meaning.keys() <= {negative, positive}:
+                pair = by_meaning.get(negative, negative), by_meaning.get(positive, positive)
+                return (False, True) if boolean else pair
+    return None

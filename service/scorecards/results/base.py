@@ -1,0 +1,53 @@
+"""What all results share."""
+
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A piece of a result, made of plain Python values.
+
+    A field that defaults to `None` is an optional section, left out of the JSON when it is `None`.
+    Any other `None` is an undefined value, written as `null`.
+    """
+
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"use_attribute_docstrings": True}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form: what the service answers."""
+        return {
+            field.name: _plain(value)
+            for field in fields(self)
+            if (value := getattr(self, field.name)) is not None or field.default is not None
+        }
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Record):
+        return value.to_dict()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        # Lists are of one kind, and those of plain values may be millions long.
+        nested = value and isinstance(value[0], Record | dict | list)
+        return [_plain(item) for item in value] if nested else list(value)
+    return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Record):
+    """A job's whole answer."""
+
+    def _repr_html_(self) -> str:
+        from scorecards.reports import notebook_html
+
+        return notebook_html(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice(Record):
+    """Something that the reader should know before trusting the numbers."""
+
+    code: str
+    message: str

@@ -1,0 +1,94 @@
+"""The kinds of option.
+
+Arrays and tables pass through untouched: `tables` checks their values in bulk, the same way for
+every format, where a list validator would take ten times as long and echo its input.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
+
+from scorecards.labels import Label, canonical
+
+T = TypeVar("T")
+
+_CELL = {"type": ["number", "string", "boolean", "null"]}
+_ARRAY = {"type": "array", "items": _CELL}
+_COLUMN = {"anyOf": [{"type": "string"}, _ARRAY]}
+
+
+def _column(value: object) -> object:
+    if isinstance(value, Mapping | bytes | set) or not hasattr(value, "__len__"):
+        raise ValueError("give an array of values, or the name of a column of the table")
+    return value
+
+
+def _probabilities(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {label: _column(column) for label, column in value.items()}
+    return _column(value)
+
+
+def _python_value(value: Any) -> Any:
+    """numpy's scalars and arrays, and series, as Python's own types."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _label(value: object) -> Label:
+    value = _python_value(value)
+    if not isinstance(value, Label) or value != value or value in (float("inf"), float("-inf")):
+        raise ValueError("a label is text, a finite number or a boolean")
+    return canonical(value)
+
+
+def _listed(value: object) -> object:
+    value = _python_value(value)
+    return [value] if isinstance(value, Label) else value
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("give a number")
+    return value
+
+
+Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
+"""A list, for which a lone value may stand."""
+
+Names = Many[Annotated[str, Field(coerce_numbers_to_str=True)]]
+NotBoolean = BeforeValidator(_not_boolean)
+LabelOption = Annotated[
+    Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
+]
+Seed = Annotated[int, Field(ge=0, lt=2**53), NotBoolean]
+
+Column = Annotated[Any, PlainValidator(_column), WithJsonSchema(_COLUMN)]
+"""An array of values, or the name of a column of the table."""
+
+Probabilities = Annotated[
+    Any,
+    PlainValidator(_probabilities),
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "string"},
+                {"type": "object", "additionalProperties": _COLUMN},
+                {"type": "array", "items": _ARRAY},
+            ]
+        }
+    ),
+]
+
+TableSource = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "object", "additionalProperties": {"type": "array"}},
+                {"type": "array", "items": {"type": "object"}},
+            ]
+        }
+    ),
+]
+"""Anything that `tables.load_table` takes."""

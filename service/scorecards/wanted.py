@@ -1,0 +1,25 @@
+"""Which columns a request needs, so that readers and the client can leave the rest alone."""
+
+from dataclasses import dataclass
+
+
+def folded(name: str) -> str:
+    """A column name as it is compared when no name matches exactly."""
+    return name.strip().casefold()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    required: tuple[str, ...] = ()
+    """Names that the header must hold."""
+    optional: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    everything: bool = False
+
+    def covers(self, name: str) -> bool:
+        """Whether the request could use the column of this name."""
+        return (
+            self.everything
+            or folded(name) in map(folded, self.required + self.optional)
+            or folded(name).startswith(tuple(map(folded, self.prefixes)))
+        )
