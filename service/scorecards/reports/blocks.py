@@ -1,0 +1,99 @@
+"""What a report is made of, in no format. Text here is plain: each writer escapes it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["good", "bad", "caution"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell that is more than its text."""
+
+    text: str
+    note: str = ""
+    """A quieter second part, such as an interval."""
+    tone: Tone | None = None
+    code: bool = False
+    """A name to type, such as a metric's."""
+    shade: float | None = None
+    """From 0 to 1: how strongly the cell is coloured, as in a confusion matrix."""
+    bar: float | None = None
+    """From 0 to 1: the length of a bar beside the text."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    align: str
+    """A letter for each column: `l` for a name, `r` for a figure, `p` for prose."""
+    title: str = ""
+    note: str = ""
+    """Shown under the table: how to read it, or what was left out."""
+    matrix: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    note: str
+    """How to read it."""
+    draw: Callable[[], str]
+    """Gives the SVG. Formats without pictures never call it."""
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One of the few numbers that a reader should take away."""
+
+    name: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list of sentences."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Detail that stays closed until the reader asks for it."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Table | Chart | Items | Folded
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    lead: str = ""
+    """What the section says, in a sentence or two."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: str
+    tone: Tone
+    reason: str
+    checks: Table | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    title: str
+    facts: Sequence[str]
+    """What was measured: the rows, the columns, the threshold."""
+    verdict: Verdict | None = None
+    warnings: Sequence[str] = ()
+    figures: Sequence[Figure] = ()
+    sections: Sequence[Section] = ()

@@ -1,0 +1,95 @@
+"""Numbers and names as people read them, the same in every report and on the terminal."""
+
+import math
+import unicodedata
+from collections.abc import Mapping
+
+from scorecards.labels import Label, spelled
+from scorecards.results.scorecard import Bounds, Interval
+
+UNDEFINED = "–"
+
+# Controls, lone surrogates and line separators; then what XML forbids, and what reorders text.
+_UNPRINTABLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
+_UNPRINTABLE = {0xFFFE, 0xFFFF, *range(0x202A, 0x202F), *range(0x2066, 0x206A)}
+
+
+def number(value: float | None) -> str:
+    """A measurement to three or four digits, never rounded to a 0 or 1 that it is not."""
+    if value is None:
+        return UNDEFINED
+    size = abs(value)
+    if size == 0:
+        return "0"
+    if not 1e-4 <= size < 1e12:
+        mantissa, exponent = f"{value:.2e}".split("e")
+        return f"{mantissa}e{int(exponent)}"
+    if size >= 1:
+        return f"{value:,.{max(0, 3 - math.floor(math.log10(size)))}f}"
+    # 0.99996 is not perfect: keep the first digit that says so.
+    leading = min(size, max(1 - size, 1e-12) * 100)
+    return f"{value:.{2 - math.floor(math.log10(leading))}f}"
+
+
+def signed(value: float | None) -> str:
+    """A difference, with its sign."""
+    return f"+{number(value)}" if value is not None and value > 0 else number(value)
+
+
+def amount(value: float | None) -> str:
+    """A count, or a sum of weights, which need not be whole."""
+    if value is not None and abs(value) < 1e15 and value == round(value):
+        return f"{round(value):,}"
+    return number(value)
+
+
+def setting(value: float) -> str:
+    """A threshold or other value that someone may type back in."""
+    return f"{value:.6g}"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.10g}%" if round(share, 6) == share else f"{share:.1%}"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return UNDEFINED
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def span(interval: Interval | Bounds | None) -> str:
+    """Both ends of an interval, with as many digits as it takes to tell them apart."""
+    if interval is None:
+        return ""
+    low, high = number(interval.low), number(interval.high)
+    if low == high and interval.low != interval.high:
+        low, high = f"{interval.low:.7g}", f"{interval.high:.7g}"
+    return f"{low} to {high}"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{amount(count)} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def one_line(text: str, most: int = 500) -> str:
+    """A caller's text, cut to `most` characters, with controls spelled out as `\\n` or `\\x1b`."""
+    shown = text if len(text) <= most else f"{text[: most - 1]}…"
+    return shown if shown.isprintable() else "".join(map(_visible, shown))
+
+
+def _visible(character: str) -> str:
+    if unicodedata.category(character) in _UNPRINTABLE_CATEGORIES or ord(character) in _UNPRINTABLE:
+        return character.encode("unicode_escape").decode()
+    return character
+
+
+def label(value: Label | None, most: int = 60) -> str:
+    """A class, category or column name."""
+    return "(missing)" if value is None else one_line(spelled(value), most)
+
+
+def where(values: Mapping[str, Label | None]) -> str:
+    """The name of a segment: `sex = male, pclass = 3`."""
+    return ", ".join(f"{label(column)} = {label(value)}" for column, value in values.items())
