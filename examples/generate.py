@@ -1,0 +1,72 @@
+"""Write the example tables beside this file: `python examples/generate.py`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.datasets import load_diabetes, load_iris
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+
+FOLDS = KFold(5, shuffle=True, random_state=0)
+
+
+def churn(rows: int = 2000) -> pd.DataFrame:
+    """Invented customers. The new model is better overall, but misjudges newcomers in the south."""
+    random = np.random.default_rng(0)
+    plan = random.choice(["basic", "plus", "premium"], rows, p=[0.5, 0.3, 0.2])
+    region = random.choice(["north", "south", "west"], rows)
+    tenure = random.integers(1, 61, rows)
+    calls = random.poisson(1.5, rows)
+    seconds = np.sort(random.integers(0, 8 * 7 * 24 * 3600, rows))
+    time = pd.Timestamp("2025-01-06") + pd.to_timedelta(seconds, unit="s")
+
+    old_logit = -0.6 + 0.9 * (plan == "basic") - 0.05 * tenure
+    new_logit = old_logit + 0.9 * (calls - 1.5)
+    blind_spot = 3.0 * ((region == "south") & (tenure <= 12))
+    return pd.DataFrame(
+        {
+            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "plan": plan,
+            "region": region,
+            "tenure_months": tenure,
+            "support_calls": calls,
+            "churned": (random.random(rows) < expit(new_logit)).astype(int),
+            "score": expit(new_logit - blind_spot + random.normal(0, 0.3, rows)).round(4),
+            "old_score": expit(old_logit + random.normal(0, 0.3, rows)).round(4),
+        }
+    )
+
+
+def diabetes() -> pd.DataFrame:
+    features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    models = {
+        "predicted": LinearRegression(),
+        "old_predicted": RandomForestRegressor(max_depth=2, random_state=0),
+    }
+    table = features[["age", "sex", "bmi", "bp"]].astype({"age": int, "sex": int})
+    table["progression"] = target.astype(int)
+    for name, model in models.items():
+        table[name] = cross_val_predict(model, features, target, cv=FOLDS).round(1)
+    return table
+
+
+def iris() -> pd.DataFrame:
+    """The model sees only the sepals, so that it makes mistakes worth looking at."""
+    flowers = load_iris()
+    names = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
+    table = pd.DataFrame(flowers.data, columns=names)
+    table["species"] = flowers.target_names[flowers.target]
+    probabilities = cross_val_predict(
+        LogisticRegression(), table[names[:2]], flowers.target, cv=FOLDS, method="predict_proba"
+    )
+    table["predicted"] = flowers.target_names[probabilities.argmax(axis=1)]
+    table[[f"p_{name}" for name in flowers.target_names]] = probabilities.round(4)
+    return table
+
+
+if __name__ == "__main__":
+    for make in (churn, diabetes, iris):
+        make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)
