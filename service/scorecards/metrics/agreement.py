@@ -1,0 +1,86 @@
+"""Metrics of predicted labels over all classes at once."""
+
+from functools import partial
+
+import numpy as np
+
+from scorecards.columns import Floats
+from scorecards.metrics import rates
+from scorecards.metrics.metric import (
+    CLASSIFICATION,
+    MULTICLASS,
+    SIGNED_UNIT,
+    UNIT,
+    Method,
+    Share,
+    metric,
+)
+from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.confusion import Confusion, Outcomes
+
+_agreement = partial(
+    metric, tasks=CLASSIFICATION, better="higher", range=UNIT, interval=Method.CELLS
+)
+
+
+@_agreement(
+    formula="right / rows", interval=Method.WILSON, same_rows=True, scikit_learn="accuracy_score"
+)
+def accuracy(confusion: Confusion) -> Share:
+    """The share of rows predicted rightly."""
+    return Share(confusion.by_class.tp.sum(axis=0), confusion.by_class.fn.sum(axis=0))
+
+
+@_agreement(formula="mean recall of the classes in actual", scikit_learn="balanced_accuracy_score")
+def balanced_accuracy(confusion: Confusion) -> Real:
+    """Accuracy as if every class were equally common."""
+    recalls: Floats = np.asarray(rates.recall(confusion.by_class))[confusion.in_actual]
+    return np.asarray(recalls.mean(axis=0))
+
+
+@_agreement(
+    formula="(tp·tn − fp·fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn)); Gorodkin's for more classes",
+    range=SIGNED_UNIT,
+    undefined_when="the actual labels, or the predicted ones, are all the same",
+    scikit_learn="matthews_corrcoef",
+)
+def mcc(confusion: Confusion) -> Real:
+    """Correlation between the predictions and the truth: 0 is chance and 1 is perfect."""
+    each = _near_one(confusion)
+    spread_of_actual = (each.support * (each.tn + each.fp)).sum(axis=0)
+    spread_of_predicted = ((each.tp + each.fp) * (each.tn + each.fn)).sum(axis=0)
+    return ratio(_beyond_chance(each), np.sqrt(spread_of_actual * spread_of_predicted))
+
+
+@_agreement(
+    formula="(accuracy − chance) / (1 − chance)",
+    range=SIGNED_UNIT,
+    undefined_when="every row has the same label, actual and predicted",
+    scikit_learn="cohen_kappa_score",
+)
+def cohen_kappa(confusion: Confusion) -> Real:
+    """How much of the way from chance agreement to perfect agreement the model goes."""
+    each = _near_one(confusion)
+    return ratio(_beyond_chance(each), (each.support * (each.tn + each.fn)).sum(axis=0))
+
+
+@_agreement(
+    formula="rows whose class is among the top_k most probable / rows",
+    tasks=MULTICLASS,
+    interval=Method.WILSON,
+    same_rows=True,
+    scikit_learn="top_k_accuracy_score",
+)
+def top_k_accuracy(in_top_k: Outcomes, top_k: int) -> Share:
+    """The share of rows whose class is among the model's `top_k` guesses."""
+    return Share(in_top_k.tp, in_top_k.fn)
+
+
+def _beyond_chance(each: Outcomes) -> Floats:
+    return np.asarray((each.tp * each.tn - each.fp * each.fn).sum(axis=0))
+
+
+def _near_one(confusion: Confusion) -> Outcomes:
+    """Scaled by a power of two, which is exact, so that a product of four sums fits a float."""
+    each, scale = confusion.by_class, 2.0 ** -np.frexp(confusion.observed.mass.sum())[1]
+    return Outcomes(each.tp * scale, each.fp * scale, each.fn * scale, each.tn * scale)

@@ -1,0 +1,119 @@
+"""A metric is a formula with its traits. That one declaration feeds everything else."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+from scorecards.columns import Floats
+from scorecards.metrics.sources import SOURCES, Source
+from scorecards.results.catalogue import Better
+from scorecards.results.scorecard import Task
+from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.evidence import Evidence
+
+Range = tuple[float, float]
+UNIT: Range = (0, 1)
+SIGNED_UNIT: Range = (-1, 1)
+NON_NEGATIVE: Range = (0, math.inf)
+
+REGRESSION: tuple[Task, ...] = ("regression",)
+BINARY: tuple[Task, ...] = ("binary",)
+MULTICLASS: tuple[Task, ...] = ("multiclass",)
+CLASSIFICATION = BINARY + MULTICLASS
+
+
+class Method(StrEnum):
+    """How a metric's interval is found."""
+
+    WILSON = "wilson"
+    DELONG = "delong"
+    T = "t"
+    DELTA = "delta"
+    CELLS = "resampled_cells"
+    BOOTSTRAP = "bootstrap"
+
+
+class Share(NamedTuple):
+    """What the formula of a proportion gives: its two parts, which Wilson's interval needs."""
+
+    hits: Floats
+    misses: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Metric:
+    name: str
+    meaning: str
+    function: Callable[..., Real | Share]
+    source: Source
+    options: tuple[str, ...]
+    """The function's further parameters: options without which the metric is not offered."""
+    tasks: tuple[Task, ...]
+    formula: str
+    better: Better
+    range: Range
+    interval: Method | None
+    undefined_when: str | None = None
+    scikit_learn: str | None = None
+    follows: tuple["Metric", Callable[[float], float]] | None = None
+    """A metric of which this is a rising function, so that their intervals agree."""
+    same_rows: bool = False
+    """A proportion of rows that the truth alone picks, so two models can meet in McNemar's test."""
+    binary_range: Range | None = None
+    by_default: bool = True
+
+    def __call__(self, view: Any) -> Real:
+        """The value, NaN where undefined. Formulas work on arrays, so resamples cost no code."""
+        value = self.function(view)
+        return ratio(value.hits, value.hits + value.misses) if isinstance(value, Share) else value
+
+    def statistic(self, evidence: Evidence) -> Any:
+        return getattr(evidence, self.source.statistic)
+
+    def of(self, statistic: Any) -> Real:
+        return self(self.source.view(statistic))
+
+    def share(self, statistic: Any) -> Share:
+        share = self.function(self.source.view(statistic))
+        assert isinstance(share, Share), "only proportions have Wilson's interval"
+        return share
+
+    def clip(self, value: float) -> float:
+        """Rounding can carry a value just past the range. Adding 0 turns −0 into 0."""
+        return min(max(value, self.range[0]), self.range[1]) + 0.0
+
+    def inputs(self, task: Task) -> tuple[str, ...]:
+        """The options of which it needs one. Hard labels give an AUC only for two classes."""
+        if task == "multiclass" and self.source is SOURCES["areas"]:
+            return ("probabilities",)
+        return self.source.inputs
+
+    def bound(self, task: Task, options: Mapping[str, float]) -> Self:
+        """The metric as one request uses it."""
+        if self.options:
+            given = {name: options[name] for name in self.options}
+            return replace(self, function=partial(self.function, **given))
+        if self.binary_range and task == "binary":
+            return replace(self, range=self.binary_range)
+        return self
+
+
+def metric(**traits: Any) -> Callable[[Callable[..., Real | Share]], Metric]:
+    """Declare a metric. The function's name is its name, and the docstring its meaning."""
+
+    def declare(function: Callable[..., Real | Share]) -> Metric:
+        source, *options = inspect.signature(function).parameters
+        return Metric(
+            name=function.__name__,
+            meaning=" ".join((function.__doc__ or "").split()),
+            function=function,
+            source=SOURCES[source],
+            options=tuple(options),
+            **traits,
+        )
+
+    return declare

@@ -1,0 +1,83 @@
+"""Distributions cut down to a fixed number of bins, in a way that merges in any order.
+
+Values share a bin when their float bits agree but for the lowest `level`. The level is the least
+at which the bins fit, so it depends on all the values and not on how they were sharded.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecards.columns import Bools, Floats
+from scorecards.statistics.distribution import Distribution
+
+MAX_LEVEL = 63
+MIN_BINS = 8
+
+
+@dataclass(frozen=True)
+class Histogram:
+    capacity: int
+    level: int
+    lows: Floats
+    """The lowest value in each bin, in order."""
+    mixed: Bools
+    """Whether the bin holds any other value. One that does not is still exact."""
+    mass: Floats
+    squares: Floats
+    """Σ w and Σ w², distributions × bins."""
+
+    @classmethod
+    def of(cls, distributions: Sequence[Distribution], capacity: int) -> Self:
+        values = np.concatenate([each.values for each in distributions])
+        mass, squares = np.zeros((2, len(distributions), len(values)))
+        start = 0
+        for row, each in enumerate(distributions):
+            own = slice(start, start := start + len(each.values))
+            mass[row, own], squares[row, own] = each.each()
+        # Adding 0 turns −0 into 0, whose bits differ.
+        return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), mass, squares)
+
+    def merge(self, other: Self) -> Self:
+        lows, mixed, mass, squares = (
+            np.concatenate([getattr(self, part), getattr(other, part)], axis=-1)
+            for part in ("lows", "mixed", "mass", "squares")
+        )
+        return self._binned(self.capacity, max(self.level, other.level), lows, mixed, mass, squares)
+
+    @classmethod
+    def _binned(
+        cls, capacity: int, level: int, lows: Floats, mixed: Bools, mass: Floats, squares: Floats
+    ) -> Self:
+        # The stable sort merges runs that are already in order.
+        order = np.argsort(lows, kind="stable")
+        lows = lows[order]
+        gaps = _differing_bits(lows)
+        if len(gaps) >= capacity:
+            level = max(level, int(np.partition(gaps, -capacity)[-capacity]).bit_length())
+        starts = np.append(0, np.flatnonzero(gaps >> np.uint64(level)) + 1)
+        ends = np.append(starts[1:], len(lows)) - 1
+        mixed = np.logical_or.reduceat(mixed[order], starts) | (lows[starts] != lows[ends])
+        mass, squares = (np.add.reduceat(each[:, order], starts, 1) for each in (mass, squares))
+        return cls(capacity, level, lows[starts], mixed, mass, squares)
+
+    def distribution(self, row: int) -> Distribution:
+        """One of the distributions, with each bin's weight at the bin's lowest value."""
+        used = self.mass[row] > 0
+        return Distribution(self.lows[used], self.mass[row, used], self.squares[row, used])
+
+
+def _differing_bits(values: Floats) -> NDArray[np.uint64]:
+    """Between each value and the next.
+
+    From ½ to 1 the bits are those of 1 − x, so that probabilities get bins as fine near 1 as near
+    0. No bin reaches across either end of that stretch.
+    """
+    region = (values > 0.5).astype(np.int8) + (values > 1)
+    bits = np.where(region == 1, 1 - values, values).view(np.uint64)
+    gaps: NDArray[np.uint64] = bits[1:] ^ bits[:-1]
+    gaps[region[1:] != region[:-1]] = np.iinfo(np.uint64).max
+    return gaps
