@@ -1,0 +1,54 @@
+"""Which format a caller wants, and a result in it."""
+
+from collections.abc import Sequence
+
+from pydantic_core import to_json
+from python_multipart.multipart import parse_options_header
+from starlette.responses import Response
+
+from scorecards.errors import bad_option, listing, shorten
+from scorecards.reports import MEDIA_TYPES, render
+from scorecards.results.base import Result
+
+# Reports hold callers' text. Should any slip through as markup, a browser still runs nothing.
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def media_type(format: str) -> str:
+    return MEDIA_TYPES[format].partition(";")[0]
+
+
+def choose(offered: Sequence[str], named: object, accept: str) -> str:
+    """The format named, else the one that `Accept` ranks first, else JSON."""
+    if named is None:
+        return _accepted(offered, accept)
+    if isinstance(named, str) and named in offered:
+        return named
+    given = f", not {shorten(named)!r}" if isinstance(named, str) else ""
+    raise bad_option("format", f"format: this route answers in {listing(offered)}{given}.")
+
+
+def _accepted(offered: Sequence[str], accept: str) -> str:
+    ranks: dict[str, tuple[float, int]] = {}
+    for position, entry in enumerate(accept.split(",")):
+        kind, parameters = parse_options_header(entry)
+        try:
+            ranks[kind.decode("latin-1").strip()] = float(parameters.get(b"q", 1)), -position
+        except ValueError:
+            continue
+
+    def rank(format: str) -> tuple[float, int]:
+        exact = media_type(format)
+        patterns = exact, f"{exact.partition('/')[0]}/*", "*/*"
+        found = next((ranks[pattern] for pattern in patterns if pattern in ranks), (0, 0))
+        return found if found[0] > 0 else (0, 0)
+
+    return max(offered, key=rank)
+
+
+def respond(result: Result, format: str = "json") -> Response:
+    headers = {"Vary": "Accept"}
+    if format == "json":
+        return Response(to_json(result.to_dict()), 200, headers, MEDIA_TYPES[format])
+    headers["Content-Security-Policy"] = _INERT
+    return Response(render(result, format), 200, headers, MEDIA_TYPES[format])

@@ -1,0 +1,181 @@
+"""The OpenAPI document, from the jobs' own request and result types.
+
+The routes take raw bodies in many formats, so FastAPI cannot infer it. It is built when first asked
+for, which keeps it out of the start-up time. `python -m scorecards.api.openapi` prints it.
+"""
+
+import json
+from functools import cache
+from importlib.metadata import metadata
+from inspect import getdoc
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from scorecards.api import problems
+from scorecards.api.formats import media_type
+from scorecards.api.openapi_examples import request_examples
+from scorecards.api.routes import SERVED_JOBS
+from scorecards.jobs import Job
+from scorecards.results.catalogue import Catalogue
+
+Json = dict[str, Any]
+
+_HOW_TO_ASK = """
+Send the options as a JSON object. Or send the table itself as the body (CSV, Parquet, Arrow, JSON
+Lines; gzip or zstd if you like), with the options in the query, where a list is its name repeated.
+An option given in both places is refused. The service keeps nothing between requests.
+"""
+_REFUSALS = {
+    "400": "The body or the query is unreadable.",
+    "401": "The server has keys, and the request has none of them.",
+    "408": "The upload stalled.",
+    "413": "The request is past a limit.",
+    "415": "The body is in a format that is not read.",
+    "422": "The request is readable, but wrong.",
+    "503": "The server is full. Try again after `Retry-After` seconds.",
+}
+_TABLE_TYPES = (
+    "text/csv",
+    "application/vnd.apache.parquet",
+    "application/vnd.apache.arrow.file",
+    "application/vnd.apache.arrow.stream",
+    "application/x-ndjson",
+    "application/octet-stream",
+)
+_FILE = {"type": "string", "format": "binary"}
+_FILE_PARTS = {
+    "table": _FILE,
+    "reference": _FILE,
+    "tree": _FILE,
+    "summaries": {"type": "array", "items": _FILE},
+}
+_KEY_IF_SET: list[Json] = [{}, {"key": []}]
+
+
+@cache
+def document() -> Json:
+    package = metadata("scorecards")
+    schemas = _schemas()
+    examples = request_examples()
+    paths = {
+        job.route: {"post": _job_operation(job, schemas[job.request.__name__], examples[job.name])}
+        for job in SERVED_JOBS
+    }
+    problem = {problems.MEDIA_TYPE: {"schema": _reference(problems.Problem)}}
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": package["Name"],
+            "version": package["Version"],
+            "description": f"{package['Summary']}\n{_HOW_TO_ASK}",
+        },
+        "paths": paths | _plain_paths(),
+        "components": {
+            "schemas": schemas,
+            "responses": {
+                status: {"description": meaning, "content": problem}
+                for status, meaning in _REFUSALS.items()
+            },
+            "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _schemas() -> Json:
+    types = [problems.Problem, Catalogue]
+    types += [each for job in SERVED_JOBS for each in (job.request, job.result)]
+    _, found = TypeAdapter.json_schemas(
+        [(each, "validation", TypeAdapter(each)) for each in dict.fromkeys(types)],
+        ref_template="#/components/schemas/{model}",
+    )
+    schemas: Json = found["$defs"]
+    for schema in schemas.values():
+        for field in schema.get("properties", {}).values():
+            field.pop("title", None)  # It would only repeat the name.
+    for job in SERVED_JOBS:
+        schemas[job.request.__name__]["properties"]["format"] = {
+            "description": "The format of the answer. Without it, `Accept` decides.",
+            "type": "string",
+            "enum": list(job.formats),
+        }
+    return schemas
+
+
+def _job_operation(job: Job[Any, Any], request: Json, example: Json) -> Json:
+    options = request["properties"]
+    files = {name: part for name, part in _FILE_PARTS.items() if name in options}
+    bodies = {
+        "application/json": {"schema": _reference(job.request), "example": example},
+        **{kind: {"schema": _FILE} for kind in _TABLE_TYPES if "table" in options},
+        "multipart/form-data": {"schema": {"type": "object", "properties": files}},
+    }
+    answers = {media_type(format): {"schema": {"type": "string"}} for format in job.formats}
+    answers["application/json"] = {"schema": _reference(job.result)}
+    return {
+        "operationId": job.name,
+        "summary": _first_line(job.request),
+        "tags": ["jobs"],
+        "security": _KEY_IF_SET,
+        "parameters": [
+            _query_parameter(name, schema) for name, schema in options.items() if name not in files
+        ],
+        "requestBody": {"required": True, "content": bodies},
+        "responses": {
+            "200": {"description": _first_line(job.result), "content": answers},
+            **{status: _refusal(status) for status in _REFUSALS},
+        },
+    }
+
+
+def _query_parameter(name: str, option: Json) -> Json:
+    """An option as a query can spell it: no null, and a column only by its name."""
+    schema = dict(option)
+    description = schema.pop("description", "")
+    # Swagger UI sends a parameter's default, which would clash with the same option in the body.
+    if (default := schema.pop("default", None)) not in (None, []):
+        description += f" Default: `{default}`."
+    flat = [each for each in _alternatives(schema) if each.get("type") != "null"]
+    if len(flat) > 1:
+        flat = [each for each in flat if each.get("type") not in ("array", "object")]
+    schema = flat[0] if len(flat) == 1 else {"anyOf": flat}
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
+def _alternatives(schema: Json) -> list[Json]:
+    if "anyOf" not in schema:
+        return [schema]
+    return [each for option in schema["anyOf"] for each in _alternatives(option)]
+
+
+def _plain_paths() -> Json:
+    def get(name: str, summary: str, kind: str, schema: Json) -> Json:
+        answer = {"description": summary, "content": {kind: {"schema": schema}}}
+        return {"operationId": name, "summary": summary, "responses": {"200": answer}}
+
+    status = {"type": "object", "properties": {"status": {"const": "ok"}}, "required": ["status"]}
+    health = get("health", "Whether the server is up.", "application/json", status)
+    meters = get("metrics", "Requests and timings, for Prometheus.", "text/plain", {})
+    catalogue = get("catalogue", _first_line(Catalogue), "application/json", _reference(Catalogue))
+    catalogue["responses"]["401"] = _refusal("401")
+    return {
+        "/v1/catalogue": {"get": catalogue | {"tags": ["jobs"], "security": _KEY_IF_SET}},
+        "/healthz": {"get": health | {"tags": ["operations"]}},
+        "/metrics": {"get": meters | {"tags": ["operations"]}},
+    }
+
+
+def _reference(kind: type) -> Json:
+    return {"$ref": f"#/components/schemas/{kind.__name__}"}
+
+
+def _refusal(status: str) -> Json:
+    return {"$ref": f"#/components/responses/{status}"}
+
+
+def _first_line(kind: type) -> str:
+    return (getdoc(kind) or "").partition("\n")[0]
+
+
+if __name__ == "__main__":
+    print(json.dumps(document(), indent=2))

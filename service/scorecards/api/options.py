@@ -1,0 +1,116 @@
+"""From a query and a body to a job's options."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, get_origin
+from urllib.parse import parse_qsl
+
+from scorecards.api.multipart import split_parts
+from scorecards.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
+from scorecards.limits import Limits
+from scorecards.schemas.base import Request
+from scorecards.tables import Document, decompress, parse_json, read_body
+
+Options = dict[str, Any]
+
+_ENCODINGS = ("gzip", "x-gzip", "zstd")
+
+
+def gather(
+    model: type[Request], query: bytes, headers: Mapping[str, str], body: bytes, limits: Limits
+) -> Options:
+    """Every option of the request, from wherever it was given, still to be validated."""
+    in_query = _from_text(model, _query_pairs(query))
+    body = _decoded(body, headers.get("content-encoding", ""), limits)
+    content_type = headers.get("content-type", "")
+    if content_type.lower().startswith("multipart/form-data"):
+        in_body = _from_parts(model, split_parts(body, content_type), limits)
+    else:
+        in_body = _from_document(model, Document(body, content_type or None), limits)
+    return _joined(in_query, in_body, "in the query and in the body")
+
+
+def is_list(model: type[Request], name: str) -> bool:
+    field = model.model_fields.get(name)
+    return field is not None and get_origin(field.annotation) in (tuple, list)
+
+
+def _query_pairs(query: bytes) -> list[tuple[str, str]]:
+    try:
+        return parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        detail = "The query is not UTF-8. Percent-encode its text from UTF-8."
+        raise UnreadableError("unreadable_query", detail) from None
+
+
+def _from_text(model: type[Request], pairs: Iterable[tuple[str, object]]) -> Options:
+    """A list is its name repeated. Any other option given twice has no clear value."""
+    options: Options = {}
+    for name, value in pairs:
+        if is_list(model, name):
+            options.setdefault(name, []).append(value)
+        elif name in options and (name in model.model_fields or name == "format"):
+            detail = f"{name} is given more than once, but takes one value. Keep one."
+            raise bad_option(name, detail, "repeated_option")
+        else:
+            options[name] = value
+    return options
+
+
+def _joined(first: Options, second: Options, places: str) -> Options:
+    for name in first:
+        if second.get(name) is not None:
+            detail = f"{shorten(name)} is given both {places}. Keep one."
+            raise bad_option(shorten(name), detail, "repeated_option")
+    return second | first
+
+
+def _decoded(body: bytes, encoding: str, limits: Limits) -> bytes:
+    encoding = encoding.strip().lower()
+    if encoding in ("", "identity"):
+        return body
+    if encoding not in _ENCODINGS:
+        detail = f"Content-Encoding {shorten(encoding)!r} is not read. Use gzip, zstd or none."
+        raise UnsupportedFormatError("unsupported_encoding", detail)
+    expanded = decompress(body, limits)
+    if expanded == body:
+        detail = f"Content-Encoding says {encoding}, but the body is not. Remove that header."
+        raise UnreadableError("wrong_encoding", detail)
+    return expanded
+
+
+def _from_document(model: type[Request], document: Document, limits: Limits) -> Options:
+    content = read_body(document, limits)
+    if isinstance(content, dict):
+        return content
+    if "table" not in model.model_fields:
+        detail = 'This route takes no table. Send a JSON object: {"summaries": [...]}.'
+        raise UnsupportedFormatError("unsupported_format", detail)
+    return {"table": content}
+
+
+def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits: Limits) -> Options:
+    """Parts are read like query parameters, but for those that hold a table or JSON."""
+    named = _from_text(
+        model, [(name, _part(name, part, limits)) for name, part in parts if name != "options"]
+    )
+    for name, part in parts:
+        if name == "options":
+            bundled = parse_json(part.data, limits)
+            if not isinstance(bundled, dict):
+                raise bad_option(name, "The part `options` must hold a JSON object of options.")
+            named = _joined(named, bundled, "in the part `options` and in another part")
+    return named
+
+
+def _part(name: str, part: Document, limits: Limits) -> object:
+    if name == "table":
+        return part
+    if name == "reference":
+        return read_body(part, limits)
+    if name in ("tree", "summaries"):
+        return parse_json(decompress(part.data, limits), limits)
+    try:
+        return part.data.decode()
+    except UnicodeDecodeError:
+        detail = f"The part {shorten(name)!r} is not UTF-8 text. A table goes in the part `table`."
+        raise bad_option(shorten(name), detail) from None

@@ -1,0 +1,48 @@
+"""Running the app on uvicorn."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from uvicorn.config import LOGGING_CONFIG
+
+from scorecards.api.settings import Settings
+
+SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"
+
+# Request lines go alone to standard output, and uvicorn's own messages to standard error.
+_LOGGING = LOGGING_CONFIG | {
+    "handlers": LOGGING_CONFIG["handlers"]
+    | {"lines": {"class": "logging.StreamHandler", "stream": "ext://sys.stdout"}},
+    "loggers": LOGGING_CONFIG["loggers"]
+    | {
+        "scorecards.requests": {"handlers": ["lines"], "level": "INFO", "propagate": False},
+        "python_multipart": {"level": "CRITICAL"},  # Its warnings quote the caller's bytes.
+    },
+}
+
+
+def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
+    """Serve until SIGTERM or Ctrl+C, then finish the requests in flight."""
+    Settings.from_environment()  # A bad setting is one message here, not a traceback per worker.
+    # uvicorn raises the signal again once it has finished; an orderly stop is a success.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        if workers > 1 and SHARED_METRICS not in os.environ:
+            folder = stack.enter_context(TemporaryDirectory(prefix="scorecards-metrics-"))
+            os.environ[SHARED_METRICS] = folder
+        uvicorn.run(
+            "scorecards.api.app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=_LOGGING,
+            access_log=False,
+            server_header=False,
+            # A worker that is parsing a large JSON body is silent, not dead.
+            timeout_worker_healthcheck=60,
+        )

@@ -1,0 +1,65 @@
+"""What an operator can set, as environment variables prefixed `SCORECARDS_`."""
+
+import json
+from dataclasses import fields
+from typing import Annotated, Self
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from scorecards.errors import InputError
+from scorecards.limits import Limits
+
+_LIMITS = [limit.name for limit in fields(Limits)]
+
+
+class Settings(BaseSettings, Limits):
+    """The limits on one request, and those on many at once. Each worker has its own."""
+
+    model_config = SettingsConfigDict(env_prefix="SCORECARDS_", env_ignore_empty=True, frozen=True)
+
+    api_keys: Annotated[tuple[str, ...], NoDecode] = Field(default=(), repr=False)
+    large_jobs: PositiveInt = 2
+    large_queue: NonNegativeInt = 32
+    small_jobs: PositiveInt = 4
+    small_queue: NonNegativeInt = 256
+    queue_seconds: PositiveFloat = 60
+    stall_seconds: PositiveFloat = 20
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            problem = error.errors()[0]
+        name = f"SCORECARDS_{problem['loc'][0]}".upper()
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise InputError("invalid_setting", f"{name}: {reason}.")
+
+    @field_validator(*_LIMITS)
+    @classmethod
+    def _positive(cls, limit: int) -> int:
+        if limit < 1:
+            raise ValueError("a limit is at least 1")
+        return limit
+
+    @field_validator("api_keys", mode="before")
+    @classmethod
+    def _listed(cls, keys: object) -> object:
+        if not isinstance(keys, str):
+            return keys
+        return json.loads(keys) if keys.startswith("[") else [*map(str.strip, keys.split(","))]
+
+    @field_validator("api_keys")
+    @classmethod
+    def _not_blank(cls, keys: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(keys):
+            raise ValueError("a key is blank; separate the keys with single commas")
+        return keys

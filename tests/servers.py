@@ -1,0 +1,52 @@
+"""A real server on loopback, for tests and benchmarks."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: subprocess.Popen
+    output: Path
+    """Its standard output and standard error."""
+
+
+@contextmanager
+def running_server(workers=1, **settings):
+    """Start the service on a free port. `max_rows=5` sets `SCORECARDS_MAX_ROWS`."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SCORECARDS_")}
+    environment |= {f"SCORECARDS_{name.upper()}": str(value) for name, value in settings.items()}
+    program = f"from scorecards.api import serve; serve('127.0.0.1', 0, {workers})"
+    with TemporaryDirectory() as folder:
+        output = Path(folder, "output")
+        with output.open("w") as sink:
+            process = subprocess.Popen(
+                [sys.executable, "-c", program], env=environment, stdout=sink, stderr=sink
+            )
+        try:
+            yield Server(_wait_for_url(process, output, workers), process, output)
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
+
+
+def _wait_for_url(process, output, workers):
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        text = output.read_text()
+        address = re.search(r"running on (http://\S+)", text)
+        if address and text.count("startup complete") == workers:
+            return address[1]
+        time.sleep(0.01)
+    raise RuntimeError(f"The server did not start:\n{output.read_text()}")
