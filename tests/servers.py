@@ -20,7 +20,7 @@ class Server:
 
 
 @contextmanager
-def running_server(workers=1, **settings):
+def running_server(workers=1, command=None, **settings):
     """Start the service on a free port. `max_rows=5` sets `SCORECARDS_MAX_ROWS`."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("SCORECARDS_")}
     environment |= {f"SCORECARDS_{name.upper()}": str(value) for name, value in settings.items()}
@@ -29,7 +29,11 @@ def running_server(workers=1, **settings):
         output = Path(folder, "output")
         with output.open("w") as sink:
             process = subprocess.Popen(
-                [sys.executable, "-c", program], env=environment, stdout=sink, stderr=sink
+                command or [sys.executable, "-c", program],
+                cwd=folder,
+                env=environment,
+                stdout=sink,
+                stderr=sink,
             )
         try:
             yield Server(_wait_for_url(process, output, workers), process, output)

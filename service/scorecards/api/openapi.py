@@ -1,13 +1,15 @@
 """The OpenAPI document, from the jobs' own request and result types.
 
 The routes take raw bodies in many formats, so FastAPI cannot infer it. It is built when first asked
-for, which keeps it out of the start-up time. `python -m scorecards.api.openapi` prints it.
+for, which keeps it out of the start-up time. `make openapi` writes it to a file.
 """
 
 import json
+import sys
 from functools import cache
 from importlib.metadata import metadata
 from inspect import getdoc
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -178,4 +180,4 @@ def _first_line(kind: type) -> str:
 
 
 if __name__ == "__main__":
-    print(json.dumps(document(), indent=2))
+    Path(sys.argv[1]).write_text(json.dumps(document(), indent=2) + "\n")

@@ -1,0 +1,49 @@
+# Each target sets up its own virtual environment. All you need is Python 3.11 or later.
+PYTHON ?= python3
+PORT ?= 8000
+
+RUN := .venv-run
+DEV := .venv-dev
+BENCH := .venv-bench
+
+.PHONY: run test lint openapi bench load installs lock
+
+run: $(RUN)/installed
+	exec $(RUN)/bin/scorecards serve --port $(PORT) $(ARGS)
+
+test: $(DEV)/installed
+	$(DEV)/bin/pytest $(ARGS)
+
+lint: $(DEV)/installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
+
+openapi: $(DEV)/installed
+	$(DEV)/bin/python -m scorecards.api.openapi openapi/openapi.json
+
+bench: $(BENCH)/installed
+	$(BENCH)/bin/python -m benchmarks.peers $(ARGS)
+
+load: $(DEV)/installed
+	$(DEV)/bin/python -m benchmarks.load $(ARGS)
+
+# The wheel, a git install and the image's own commands each serve a scorecard from elsewhere.
+installs: $(DEV)/installed
+	$(DEV)/bin/python -m tests.installs
+
+# Pin again after a change to pyproject.toml. ARGS=--upgrade also moves the pins that still fit.
+COMPILE := $(DEV)/bin/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--no-annotate --custom-compile-command 'make lock' $(ARGS)
+lock: $(DEV)/installed
+	$(COMPILE) -o requirements/run.txt
+	$(COMPILE) -o requirements/dev.txt -c requirements/run.txt --all-extras --group dev
+	$(COMPILE) -o requirements/bench.txt -c requirements/dev.txt --group bench
+
+.venv-%/installed: requirements/%.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	$(@D)/bin/python -m pip install --quiet --no-deps --editable .
+	@touch $@
