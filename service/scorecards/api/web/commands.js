@@ -1,0 +1,45 @@
+// A request → the command or program that repeats it. The key is never written into either.
+
+import { address, session } from "./api.js";
+
+const KEY_VARIABLE = "SCORECARDS_API_KEY";
+
+/** One word for a POSIX shell. */
+const word = (text) => (/^[\w@.,:/=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** curl has a syntax of its own inside `--form`, where `;` and `,` end a name and `-` is stdin. */
+const formFile = (name) => (/^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`);
+
+export function curl({ route, files, options }) {
+  const fields = Object.entries(options).flatMap(([name, value]) =>
+    [value].flat().map((each) => `--form-string ${word(`${name}=${each}`)}`),
+  );
+  return [
+    `curl ${word(address(route))}`,
+    ...(session.key ? [`--header "Authorization: Bearer $${KEY_VARIABLE}"`] : []),
+    ...files.map(([part, file]) => `--form ${word(`${part}=@${formFile(file.name)}`)}`),
+    ...fields,
+  ].join(" \\\n  ");
+}
+
+/** JSON's strings, numbers and lists are Python's too. */
+const literal = (value) =>
+  Array.isArray(value) ? `[${value.map(literal).join(", ")}]` : JSON.stringify(value);
+
+export function python({ job, files, options }) {
+  const paths = Map.groupBy(files, ([part]) => part);
+  const inputs = [...paths].map(([part, given]) => {
+    const names = given.map(([, file]) => file.name);
+    return [part, part === "summaries" ? names : names[0]];
+  });
+  const key = session.key ? `, api_key=os.environ["${KEY_VARIABLE}"]` : "";
+  return [
+    ...(key ? ["import os", ""] : []),
+    "import scorecards",
+    "",
+    `client = scorecards.Client(${literal(address("/").slice(0, -1))}${key})`,
+    `result = client.${job}(`,
+    ...[...inputs, ...Object.entries(options)].map(([name, value]) => `    ${name}=${literal(value)},`),
+    ")",
+  ].join("\n");
+}

@@ -1,0 +1,75 @@
+// What the page knows of the jobs. Their options, with their help, come from the OpenAPI document.
+
+const SCORING = ["by", "require", "include"];
+
+/** By name: a title, and the options shown before "More options". */
+export const JOBS = {
+  classification: {
+    title: "Score a classifier",
+    main: ["actual", "score", "predicted", "probabilities", "positive_label", ...SCORING],
+  },
+  regression: { title: "Score a regression", main: ["actual", "predicted", ...SCORING] },
+  splits: { title: "Rank the features", main: ["target", "exclude", "criterion"] },
+  tree: { title: "Grow a decision tree", main: ["target", "exclude", "max_depth", "folds"] },
+  drift: { title: "Look for drift", main: ["reference", "features"] },
+  predict: { title: "Apply a saved tree", main: ["tree"] },
+  profile: { title: "Save a profile for drift", main: ["features"] },
+  merge: { title: "Merge saved summaries", main: ["summaries", "require"] },
+};
+
+/** The options that name one column, each with the names that such a column usually has. */
+const TRUTH = ["actual", "target", "label", "y_true", "y", "class", "outcome"];
+export const ONE_COLUMN = {
+  actual: TRUTH,
+  target: TRUTH,
+  score: ["score", "y_score", "probability", "proba"],
+  predicted: ["predicted", "prediction", "y_pred"],
+  baseline_score: [],
+  baseline_predicted: [],
+  weight: [],
+  count: [],
+  time: [],
+};
+export const MANY_COLUMNS = ["by", "features", "exclude", "categorical"];
+
+/** Help for the options whose description in the API speaks of forms that a page cannot send. */
+export const HINTS = {
+  by: "Report each value of these columns apart.",
+  include: "",
+  probabilities: "The prefix of one column for each class, such as p_.",
+  baseline_probabilities: "The prefix of another model's probabilities, to compare with.",
+  predicted: "The predicted value or label.",
+  score: "Higher means more likely positive.",
+  require: "Checks, one on each line, such as roc_auc.low >= 0.8 or each.mae <= 5.",
+  reference: "The table to compare with, or a saved profile.",
+  tree: "The JSON that growing a tree gave.",
+  summaries: "The JSON of scorecards that were run with their summary included.",
+};
+
+export const EXAMPLES = {
+  "Churn model": {
+    file: "churn.csv",
+    job: "classification",
+    options: {
+      actual: "churned",
+      score: "score",
+      baseline_score: "old_score",
+      by: ["plan", "region"],
+      time: "time",
+      window: "1w",
+      require: ["roc_auc.low >= 0.7", "delta.roc_auc.low > 0"],
+      include: ["weak_spots"],
+    },
+  },
+  "Iris classes": {
+    file: "iris.csv",
+    job: "classification",
+    options: { actual: "species", probabilities: "p_" },
+  },
+  "Diabetes regression": {
+    file: "diabetes.csv",
+    job: "regression",
+    options: { actual: "progression", predicted: "predicted", baseline_predicted: "old_predicted" },
+  },
+  "Weather tree": { file: "weather.csv", job: "tree", options: { target: "play" } },
+};

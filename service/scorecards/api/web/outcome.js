@@ -1,0 +1,108 @@
+// The right-hand side: the answer with its tools, or the problem.
+
+import * as commands from "./commands.js";
+import { byId, element } from "./dom.js";
+
+const MOST_JSON_SHOWN = 20_000;
+const FORMATS = {
+  html: ["HTML", "html"],
+  json: ["JSON", "json"],
+  markdown: ["Markdown", "md"],
+  prometheus: ["Prometheus", "prom"],
+  svg: ["SVG", "svg"],
+  mermaid: ["Mermaid", "mmd"],
+  dot: ["DOT", "dot"],
+};
+
+const languages = [...document.querySelectorAll("[data-language]")];
+let shown = null;
+
+export function showAnswer(request, body, download) {
+  shown = request;
+  const isReport = request.formats.includes("html");
+  byId("report").hidden = !isReport;
+  byId("json").hidden = isReport;
+  if (isReport) byId("report").srcdoc = body;
+  else byId("json").textContent = shortened(JSON.stringify(JSON.parse(body), null, 2));
+  const buttons = request.formats.map((format) =>
+    element("button", { type: "button", onclick: () => download(format) }, FORMATS[format][0]),
+  );
+  byId("downloads").replaceChildren(byId("downloads-label"), ...buttons);
+  showCode(languages.find((button) => button.ariaExpanded === "true"));
+  byId("welcome").hidden = true;
+  byId("answer").hidden = false;
+  byId("status").textContent = "The result is ready.";
+  byId("outcome").focus({ preventScroll: true });
+  byId("outcome").scrollIntoView();
+}
+
+/** An answer must not stay beside a file or a refusal that it does not belong to. */
+export function clearAnswer() {
+  byId("answer").hidden = true;
+  byId("welcome").hidden = false;
+}
+
+function shortened(json) {
+  const rest = "\n… Download the JSON for the rest.";
+  return json.length > MOST_JSON_SHOWN ? json.slice(0, MOST_JSON_SHOWN) + rest : json;
+}
+
+export function save(blob, job, format) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: `${job}.${FORMATS[format][1]}` }).click();
+  URL.revokeObjectURL(href);
+}
+
+export function showProblem({ message, errors = [] }) {
+  const places = errors.filter(({ row, line }) => row || line).map(place);
+  const list = places.length > 1 ? [element("ul", {}, ...places)] : [];
+  const heading = element("strong", {}, "That did not work");
+  byId("problem").replaceChildren(heading, element("p", {}, message), ...list);
+  byId("problem").hidden = false;
+  byId("welcome").hidden = true;
+  byId("problem").scrollIntoView({ block: "nearest" });
+  for (const { field } of errors) {
+    const control = byId(`option-${field}`);
+    control?.setAttribute("aria-invalid", "true");
+    control?.closest("details")?.setAttribute("open", "");
+  }
+}
+
+function place({ row, line, value }) {
+  const where = line ? `Line ${line}` : `Row ${row}`;
+  return element("li", {}, value ? `${where}: ${value}` : where);
+}
+
+export function clearProblem() {
+  byId("problem").hidden = true;
+  byId("welcome").hidden = !byId("answer").hidden;
+  for (const control of document.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+}
+
+function showCode(chosen) {
+  for (const button of languages) button.ariaExpanded = button === chosen;
+  byId("code").hidden = !chosen;
+  byId("copy").textContent = "Copy";
+  if (chosen) byId("command").textContent = commands[chosen.dataset.language](shown);
+}
+
+for (const button of languages) {
+  button.onclick = () => showCode(button.ariaExpanded === "true" ? null : button);
+}
+
+byId("copy").onclick = async () => {
+  try {
+    await navigator.clipboard.writeText(byId("command").textContent);
+    byId("copy").textContent = "Copied";
+  } catch {
+    // Browsers keep the clipboard from pages that come over plain HTTP.
+    getSelection().selectAllChildren(byId("command"));
+    byId("copy").textContent = "Now press Ctrl+C";
+  }
+};
+
+// The frame is as tall as its report, so that the page has one scroll bar.
+byId("report").onload = ({ target: frame }) => {
+  const { body } = frame.contentDocument;
+  new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 1}px`)).observe(body);
+};

@@ -1,0 +1,138 @@
+// The left-hand side: choosing a file, a job and its options, and sending them.
+
+import { Problem, get, operations, post, session } from "./api.js";
+import { byId, element } from "./dom.js";
+import { field, guesses, read } from "./fields.js";
+import { EXAMPLES, JOBS } from "./jobs.js";
+import { clearAnswer, clearProblem, save, showAnswer, showProblem } from "./outcome.js";
+
+const form = byId("request");
+const state = { operations: {}, table: null, columns: [], values: {} };
+let running = new AbortController();
+
+const operation = () => state.operations[byId("job").value];
+
+/** Do `work` in place of any that is under way, and show what goes wrong. */
+async function attempt(work) {
+  running.abort();
+  const { signal } = (running = new AbortController());
+  clearProblem();
+  byId("outcome").ariaBusy = true;
+  byId("run").textContent = byId("status").textContent = "Working…";
+  try {
+    await work(signal);
+  } catch (problem) {
+    if (signal.aborted) return;
+    clearAnswer();
+    showProblem(problem);
+    if (problem.status === 401) askForKey(work);
+  }
+  byId("outcome").ariaBusy = false;
+  byId("run").textContent = "Run";
+}
+
+function askForKey(retry) {
+  byId("unlock").hidden = false;
+  byId("key").focus();
+  byId("unlock").onsubmit = (event) => {
+    event.preventDefault();
+    session.key = byId("key").value.trim();
+    byId("unlock").hidden = true;
+    attempt(retry);
+  };
+}
+
+function showOptions() {
+  const { options } = operation();
+  const { main } = JOBS[byId("job").value];
+  const first = main.map((name) => options.find((option) => option.name === name));
+  const rest = options.filter((option) => !first.includes(option));
+  const fields = (described) => described.map((each) => field(each, state.columns, state.values));
+  byId("main-options").replaceChildren(...fields(first));
+  byId("more-options").replaceChildren(...fields(rest));
+}
+
+/** Keep what was entered, so that it survives a change of job. */
+function remember({ target: { name } }) {
+  const { options } = operation();
+  const changed = options.find((option) => option.name === name);
+  if (!changed) return;
+  state.values[name] = read(form, [changed]).options[name];
+  if (name === "actual" || name === "target") {
+    const truth = state.values[name];
+    Object.assign(state.values, { actual: truth, target: truth, positive_label: undefined });
+    const positive = options.find((option) => option.name === "positive_label");
+    const shown = byId("option-positive_label")?.parentElement;
+    shown?.replaceWith(field(positive, state.columns, state.values));
+  }
+}
+
+async function open(table, signal) {
+  Object.assign(state, { table, columns: [], values: {} });
+  clearAnswer();
+  showOptions();
+  byId("table-name").textContent = table.name;
+  byId("table-note").textContent = "Choose or drop another file";
+  const request = { route: "/v1/columns", files: [["table", table]], options: {} };
+  const { rows, columns } = await (await post(request, signal)).json();
+  Object.assign(state, { columns, values: guesses(columns) });
+  const size = `${counted(rows, "row")}, ${counted(columns.length, "column")}`;
+  byId("table-note").textContent = byId("status").textContent = size;
+  showOptions();
+}
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+async function run(signal) {
+  const { route, formats, readsTable, options: described } = operation();
+  if (readsTable && !state.table) throw new Problem({ detail: "Choose a file or an example first." });
+  const request = { job: byId("job").value, route, formats, ...read(form, described) };
+  if (readsTable) request.files.unshift(["table", state.table]);
+  const answer = (format, signal) => post({ ...request, options: { ...request.options, format } }, signal);
+  const download = (format) =>
+    attempt(async (signal) => save(await (await answer(format, signal)).blob(), request.job, format));
+  const response = await answer(formats.includes("html") ? "html" : "json", signal);
+  showAnswer(request, await response.text(), download);
+}
+
+async function runExample({ file, job, options }, signal) {
+  const response = await get(`/web/examples/${file}`, { signal });
+  byId("job").value = job;
+  await open(new File([await response.blob()], file), signal);
+  const truth = options.actual ?? options.target;
+  state.values = { actual: truth, target: truth, ...options };
+  showOptions();
+  await run(signal);
+}
+
+function listen() {
+  const take = ([file]) => file && attempt((signal) => open(file, signal));
+  byId("table").onchange = ({ target }) => {
+    take(target.files);
+    target.value = ""; // So that choosing the same file again, after mending it, counts as a change.
+  };
+  document.ondragover = document.ondragleave = document.ondrop = (event) => {
+    if (event.target.type === "file" || !event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", event.type === "dragover");
+    if (event.type === "drop") take(event.dataTransfer.files);
+  };
+  byId("job").onchange = showOptions;
+  form.oninput = remember;
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    attempt(run);
+  };
+}
+
+attempt(async () => {
+  state.operations = await operations();
+  byId("job").append(...Object.entries(JOBS).map(([name, { title }]) => new Option(title, name)));
+  for (const [title, example] of Object.entries(EXAMPLES)) {
+    const onclick = () => attempt((signal) => runExample(example, signal));
+    byId("examples").append(element("button", { type: "button", onclick }, title));
+  }
+  showOptions();
+  listen();
+  byId("status").textContent = "";
+});

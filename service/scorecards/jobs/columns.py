@@ -1,0 +1,46 @@
+"""Table → its columns. It lets the web page offer them without reading any file format itself."""
+
+import numpy as np
+
+from scorecards.columns import Labels
+from scorecards.errors import InputError, LimitError, bad_option
+from scorecards.jobs import Job
+from scorecards.labels import canonical
+from scorecards.limits import Limits
+from scorecards.results.columns import ColumnListing, Columns
+from scorecards.schemas.base import TableRequest
+from scorecards.tables import Table, load_table
+
+_MOST_VALUES = 20
+
+
+class ColumnsRequest(TableRequest):
+    """List the columns of a table."""
+
+
+COLUMNS = Job("columns", "/v1/columns", ColumnsRequest, Columns, ("json",))
+
+
+def run(request: ColumnsRequest, limits: Limits) -> Columns:
+    if request.table is None:
+        raise bad_option("table", "Send the table whose columns are to be listed.", "missing_table")
+    table = load_table(request.table, request.wanted(), limits, request.missing_values)
+    return Columns(rows=table.rows, columns=[_listing(table, name) for name in table.names])
+
+
+def _listing(table: Table, name: str) -> ColumnListing:
+    try:
+        column = table.column(name, "table").feature()
+    except LimitError:
+        raise
+    except InputError:
+        # One odd column must not hide the others, which may be all that a job needs.
+        return ColumnListing(name=name, kind=None)
+    if isinstance(column, Labels):
+        few = len(column.values) <= _MOST_VALUES
+        return ColumnListing(
+            name=name, kind="categorical", values=[*column.values] if few else None
+        )
+    distinct = np.unique(column[~np.isnan(column)])
+    values = [*map(canonical, distinct.tolist())] if len(distinct) <= _MOST_VALUES else None
+    return ColumnListing(name=name, kind="numeric", values=values)
