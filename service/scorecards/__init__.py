@@ -1,1 +1,78 @@
-"""How good is this model? Scorecards, split criteria and decision trees."""
+"""How good is this model? Scorecards, split criteria, decision trees and drift.
+
+    card = scorecards.classification(actual=y, score=p, require=["roc_auc.low >= 0.8"])
+    card.metrics["roc_auc"], card.verdict, card.to_dict()
+
+`Client(url)` has the same functions, and runs them on a server.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorecards.calls import (
+        catalogue,
+        classification,
+        drift,
+        merge,
+        predict,
+        profile,
+        regression,
+        splits,
+        tree,
+    )
+    from scorecards.client import Client
+    from scorecards.errors import (
+        InputError,
+        LimitError,
+        ScorecardsError,
+        ServiceError,
+        UnreadableError,
+        UnsupportedFormatError,
+    )
+    from scorecards.results.catalogue import Catalogue
+    from scorecards.results.drift import Drift, Profiled
+    from scorecards.results.scorecard import Scorecard
+    from scorecards.results.trees import GrownTree, Predictions, Splits
+
+__all__ = [
+    "Catalogue",
+    "Client",
+    "Drift",
+    "GrownTree",
+    "InputError",
+    "LimitError",
+    "Predictions",
+    "Profiled",
+    "Scorecard",
+    "ScorecardsError",
+    "ServiceError",
+    "Splits",
+    "UnreadableError",
+    "UnsupportedFormatError",
+    "catalogue",
+    "classification",
+    "drift",
+    "merge",
+    "predict",
+    "profile",
+    "regression",
+    "splits",
+    "tree",
+]
+
+# Where the public names live, the lightest to load first.
+_HOMES = ("errors", "results.trees", "results.drift", "calls", "client")
+
+if not TYPE_CHECKING:  # A type checker that saw `__getattr__` would accept any misspelling.
+
+    def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        for home in _HOMES if name in __all__ else ():
+            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return found
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __all__

@@ -1,0 +1,86 @@
+"""Paths and earlier results as options. Only the caller's own process opens a path."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from scorecards.errors import Fault, InputError, UnreadableError, bad_option
+from scorecards.jobs import Job
+from scorecards.limits import UNLIMITED
+from scorecards.results.scorecard import Scorecard
+
+_MAX_SHOWN_PATH = 200
+
+
+def with_files_read(job: Job[Any, Any], options: Mapping[str, object]) -> dict[str, Any]:
+    """The options, with what each path holds in its place."""
+    read = dict(options)
+    for name, reader in _READERS.items():
+        if name in job.request.model_fields and read.get(name) is not None:
+            read[name] = reader(name, read[name])
+    return read
+
+
+def _table(option: str, given: object) -> Any:
+    # Imported late, here and below, so that `--help` loads no polars.
+    from scorecards.tables import Document
+
+    if not isinstance(given, str | os.PathLike):
+        return given
+    try:
+        return Document(Path(given).expanduser().read_bytes())
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        path = os.fspath(given)[:_MAX_SHOWN_PATH]
+        detail = f"{option}: the file {path!r} cannot be read: {cause}. Check the path."
+        fault = Fault(field=option, message=detail)
+        raise UnreadableError("unreadable_file", detail, [fault]) from None
+
+
+def _reference(option: str, given: object) -> object:
+    from scorecards.tables import Document, read_body
+
+    source = _table(option, given)
+    return read_body(source, UNLIMITED) if isinstance(source, Document) else source
+
+
+def _saved_json(option: str, given: object) -> object:
+    from scorecards.tables import Document, decompress, parse_json
+
+    source = _table(option, given)
+    if not isinstance(source, Document):
+        return source
+    try:
+        return parse_json(decompress(source.data, UNLIMITED), UNLIMITED)
+    except InputError as error:
+        where = "" if source is given else f" (the file {str(given)!r})"
+        raise type(error)(error.code, f"{option}{where}: {error.detail}", error.errors) from None
+
+
+def _summaries(option: str, given: object) -> list[object]:
+    lone = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
+    items: Any = [given] if lone else given
+    return [_summary(place, _saved_json(option, item)) for place, item in enumerate(items, 1)]
+
+
+def _summary(place: int, given: object) -> object:
+    """The summary itself, whether it comes alone or in its scorecard."""
+    if isinstance(given, Scorecard):
+        summary = given.summary
+    elif isinstance(given, Mapping) and "format" not in given and "warnings" in given:
+        summary = given.get("summary")
+    else:
+        return given
+    if summary is None:
+        detail = f"summaries (item {place}) holds no summary. Make it with include=summary."
+        raise bad_option("summaries", detail, "no_summary")
+    return summary
+
+
+_READERS: dict[str, Callable[[str, object], object]] = {
+    "table": _table,
+    "reference": _reference,
+    "tree": _saved_json,
+    "summaries": _summaries,
+}
