@@ -2,6 +2,7 @@
 
 # A job's method is a signature and a docstring: `_runs` supplies what it does.
 # mypy: disable-error-code="empty-body"
+# ruff: noqa: B027
 
 import inspect
 from abc import ABC, abstractmethod
