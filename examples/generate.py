@@ -13,15 +13,17 @@ from sklearn.model_selection import KFold, cross_val_predict
 FOLDS = KFold(5, shuffle=True, random_state=0)
 
 
-def churn(rows: int = 2000) -> pd.DataFrame:
+def churn(
+    rows: int = 2000, seed: int = 0, start: str = "2025-01-06", mean_calls: float = 1.5
+) -> pd.DataFrame:
     """Invented customers. The new model is better overall, but misjudges newcomers in the south."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     plan = random.choice(["basic", "plus", "premium"], rows, p=[0.5, 0.3, 0.2])
     region = random.choice(["north", "south", "west"], rows)
     tenure = random.integers(1, 61, rows)
-    calls = random.poisson(1.5, rows)
+    calls = random.poisson(mean_calls, rows)
     seconds = np.sort(random.integers(0, 8 * 7 * 24 * 3600, rows))
-    time = pd.Timestamp("2025-01-06") + pd.to_timedelta(seconds, unit="s")
+    time = pd.Timestamp(start) + pd.to_timedelta(seconds, unit="s")
 
     old_logit = -0.6 + 0.9 * (plan == "basic") - 0.05 * tenure
     new_logit = old_logit + 0.9 * (calls - 1.5)
@@ -38,6 +40,11 @@ def churn(rows: int = 2000) -> pd.DataFrame:
             "old_score": expit(old_logit + random.normal(0, 0.3, rows)).round(4),
         }
     )
+
+
+def churn_later() -> pd.DataFrame:
+    """The eight weeks after, in which customers call support more often."""
+    return churn(rows=1000, seed=1, start="2025-03-03", mean_calls=2.3)
 
 
 def diabetes() -> pd.DataFrame:
@@ -68,5 +75,5 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, diabetes, iris):
+    for make in (churn, churn_later, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)
