@@ -1,23 +1,29 @@
 """What all requests share."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from itertools import islice
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scorecards.errors import Fault, InputError, did_you_mean, shorten
+from scorecards.errors import MAX_FAULTS, Fault, InputError, did_you_mean, shorten
 from scorecards.schemas.fields import Column, Names, TableSource
+from scorecards.schemas.wording import fault
 from scorecards.wanted import Wanted
 
+_TRUTH = ("y", "y_true", "truth", "label", "actual", "target")
 _OTHER_TOOLS_NAMES = {
-    "y_true": "actual",
-    "y_pred": "predicted",
-    "y_score": "score",
-    "y_prob": "score",
-    "y_proba": "probabilities",
-    "sample_weight": "weight",
-    "pos_label": "positive_label",
-    "random_state": "seed",
+    "actual": _TRUTH,
+    "target": _TRUTH,
+    "predicted": ("y_pred", "y_hat", "pred", "estimate", "score"),
+    "score": ("y_score", "y_prob"),
+    "probabilities": ("y_proba", "proba", "probs"),
+    "weight": ("sample_weight",),
+    "positive_label": ("pos_label", "positive"),
+    "seed": ("random_state",),
+    "min_gain": ("min_impurity_decrease",),
+    "by": ("segment", "segments", "group_by", "groupby"),
+    "table": ("x", "data", "df"),
 }
 
 
@@ -28,6 +34,7 @@ class Request(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
+        str_max_length=10_000,  # Any constraint also makes pydantic refuse lone surrogates.
         use_attribute_docstrings=True,
         defer_build=True,
     )
@@ -35,24 +42,26 @@ class Request(BaseModel):
     @classmethod
     def parse(cls, options: Mapping[str, object]) -> Self:
         """Validate options from any door. `None` means that an option was not given."""
+        known = cls.model_fields
+        # Before pydantic, which would describe every one of a million unknown names.
+        if unknown := [*islice((name for name in options if name not in known), MAX_FAULTS)]:
+            faults = [cls._unknown(shorten(name), options[name]) for name in unknown]
+            raise InputError("unknown_option", faults[0].message, faults)
         try:
-            return cls.model_validate(
-                {k: v for k, v in options.items() if v is not None or k not in cls.model_fields}
-            )
+            return cls.model_validate({k: v for k, v in options.items() if v is not None})
         except ValidationError as error:
-            problems = error.errors(include_url=False)
-        faults = [cls._fault(problem) for problem in problems]
-        code = "unknown_option" if problems[0]["type"] == "extra_forbidden" else "invalid_option"
-        raise InputError(code, faults[0].message, faults)
+            faults = [fault(problem) for problem in error.errors(include_url=False)[:MAX_FAULTS]]
+        raise InputError("invalid_option", faults[0].message, faults)
 
     @classmethod
-    def _fault(cls, problem: Mapping[str, Any]) -> Fault:
-        field = shorten(problem["loc"][0]) if problem["loc"] else None
-        if field and problem["type"] == "extra_forbidden":
-            hint = did_you_mean(_OTHER_TOOLS_NAMES.get(field, field), cls.model_fields)
-            return Fault(field=field, message=f"There is no option {field!r}.{hint}")
-        reason = problem["msg"].removeprefix("Value error, ")
-        return Fault(field=field, message=f"{field}: {reason}." if field else f"{reason}.")
+    def _unknown(cls, name: str, value: object) -> Fault:
+        known = cls.model_fields
+        meant = [option for option, others in _OTHER_TOOLS_NAMES.items() if name.lower() in others]
+        hint = did_you_mean(next((option for option in meant if option in known), name), known)
+        if not hint and "table" in known and isinstance(value, list | dict):
+            hint = ' If it is a column, put the columns under "table".'
+        hint = hint or f" The options are {', '.join(sorted(known))}."
+        return Fault(field=name, message=f"There is no option {name!r}.{hint}")
 
 
 class TableRequest(Request):

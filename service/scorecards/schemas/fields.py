@@ -4,7 +4,9 @@ Arrays and tables pass through untouched: `tables` checks their values in bulk, 
 every format, where a list validator would take ten times as long and echo its input.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Set
+from sys import float_info
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
@@ -13,20 +15,29 @@ from scorecards.labels import Label, canonical
 
 T = TypeVar("T")
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 _CELL = {"type": ["number", "string", "boolean", "null"]}
 _ARRAY = {"type": "array", "items": _CELL}
 _COLUMN = {"anyOf": [{"type": "string"}, _ARRAY]}
 
 
-def _column(value: object) -> object:
-    if isinstance(value, Mapping | bytes | set) or not hasattr(value, "__len__"):
-        raise ValueError("give an array of values, or the name of a column of the table")
+def _unicode(value: T) -> T:
+    if isinstance(value, str) and _SURROGATE.search(value):
+        raise ValueError("it is not valid Unicode text")
     return value
+
+
+def _column(value: object) -> object:
+    is_array = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
+    if isinstance(value, Mapping | bytes | Set) or not is_array:
+        raise ValueError("give an array of values, or the name of a column of the table")
+    return _unicode(value)
 
 
 def _probabilities(value: object) -> object:
     if isinstance(value, Mapping):
-        return {label: _column(column) for label, column in value.items()}
+        return {_unicode(label): _column(column) for label, column in value.items()}
     return _column(value)
 
 
@@ -37,9 +48,9 @@ def _python_value(value: Any) -> Any:
 
 def _label(value: object) -> Label:
     value = _python_value(value)
-    if not isinstance(value, Label) or value != value or value in (float("inf"), float("-inf")):
-        raise ValueError("a label is text, a finite number or a boolean")
-    return canonical(value)
+    if isinstance(value, str) or (isinstance(value, int | float) and abs(value) <= float_info.max):
+        return canonical(_unicode(value))
+    raise ValueError("a label is text, a finite number or a boolean")
 
 
 def _listed(value: object) -> object:
@@ -47,8 +58,13 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, Label) else value
 
 
+def _number_as_text(value: Any) -> object:
+    value = _python_value(value)
+    return str(value) if type(value) in (int, float) and abs(value) <= float_info.max else value
+
+
 def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
+    if isinstance(_python_value(value), bool):
         raise ValueError("give a number")
     return value
 
@@ -56,7 +72,7 @@ def _not_boolean(value: object) -> object:
 Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
 """A list, for which a lone value may stand."""
 
-Names = Many[Annotated[str, Field(coerce_numbers_to_str=True)]]
+Names = Many[Annotated[str, BeforeValidator(_number_as_text)]]
 NotBoolean = BeforeValidator(_not_boolean)
 LabelOption = Annotated[
     Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
