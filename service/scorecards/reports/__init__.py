@@ -25,7 +25,7 @@ _WRITERS = {
     "html": "html:document",
     "markdown": "markdown:comment",
     "prometheus": "prometheus:gauges",
-    "svg": "charts.tree:svg_file",
+    "svg": "charts.tree:document",
     "mermaid": "flowchart:mermaid",
     "dot": "flowchart:dot",
 }

@@ -8,6 +8,16 @@ Tone = Literal["good", "bad", "caution"]
 
 
 @dataclass(frozen=True)
+class Whisker:
+    """A value and its interval beside a reference, each placed from 0 to 1 across the cell."""
+
+    low: float
+    value: float
+    high: float
+    reference: float | None
+
+
+@dataclass(frozen=True)
 class Cell:
     """A table cell that is more than its text."""
 
@@ -21,14 +31,21 @@ class Cell:
     """From 0 to 1: how strongly the cell is coloured, as in a confusion matrix."""
     bar: float | None = None
     """From 0 to 1: the length of a bar beside the text."""
+    former_bar: float | None = None
+    """The length of a fainter bar to compare it with."""
+    whisker: Whisker | None = None
+
+
+Row = Sequence[Cell | str]
 
 
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell | str]]
+    rows: Sequence[Row]
     align: str
-    """A letter for each column: `l` for a name, `r` for a figure, `p` for prose."""
+    """A letter for each column: `l` for a name, `r` for a figure, `p` for prose, `g` for a
+    graphic that only repeats the figures."""
     title: str = ""
     note: str = ""
     """Shown under the table: how to read it, or what was left out."""
@@ -43,6 +60,8 @@ class Chart:
     draw: Callable[[], str]
     """Gives the SVG. Formats without pictures never call it."""
     wide: bool = False
+    legend: Sequence[str] = ()
+    """The names of the series, in the order of the palette."""
 
 
 @dataclass(frozen=True)

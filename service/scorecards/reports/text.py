@@ -27,7 +27,7 @@ def number(value: float | None) -> str:
     if size >= 1:
         return f"{value:,.{max(0, 3 - math.floor(math.log10(size)))}f}"
     # 0.99996 is not perfect: keep the first digit that says so.
-    leading = min(size, max(1 - size, 1e-12) * 100)
+    leading = min(size, (1 - size) * 100) if size < 1 - 1e-12 else 0.1
     return f"{value:.{2 - math.floor(math.log10(leading))}f}"
 
 
@@ -49,7 +49,15 @@ def setting(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share * 100:.10g}%" if round(share, 6) == share else f"{share:.1%}"
+    """A share to a tenth of a percent, never rounded to none or all."""
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "< 0.1%" if share < 0.5 else "> 99.9%"
+    return f"{share:.1%}"
+
+
+def level(confidence: float) -> str:
+    """`95% interval`."""
+    return f"{confidence * 100:.10g}% interval"
 
 
 def p_value(value: float | None) -> str:
@@ -93,3 +101,14 @@ def label(value: Label | None, most: int = 60) -> str:
 def where(values: Mapping[str, Label | None]) -> str:
     """The name of a segment: `sex = male, pclass = 3`."""
     return ", ".join(f"{label(column)} = {label(value)}" for column, value in values.items())
+
+
+def left_out(shown: int, total: int, what: str, which: str = "first") -> str:
+    """A sentence that owns up to a shortened list; or nothing."""
+    if shown >= total:
+        return ""
+    return f"Showing the {which} {shown:,} of {total:,} {what}; the JSON has them all."
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

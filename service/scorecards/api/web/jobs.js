@@ -72,4 +72,10 @@ export const EXAMPLES = {
     options: { actual: "progression", predicted: "predicted", baseline_predicted: "old_predicted" },
   },
   "Weather tree": { file: "weather.csv", job: "tree", options: { target: "play" } },
+  "Churn drift": {
+    file: "churn_later.csv",
+    reference: "churn.csv",
+    job: "drift",
+    options: { features: ["plan", "region", "tenure_months", "support_calls", "score"] },
+  },
 };

@@ -95,13 +95,19 @@ async function run(signal) {
   showAnswer(request, await response.text(), download);
 }
 
-async function runExample({ file, job, options }, signal) {
-  const response = await get(`/web/examples/${file}`, { signal });
+async function runExample({ file, reference, job, options }, signal) {
+  const fetched = async (name) =>
+    new File([await (await get(`/web/examples/${name}`, { signal })).blob()], name);
   byId("job").value = job;
-  await open(new File([await response.blob()], file), signal);
+  await open(await fetched(file), signal);
   const truth = options.actual ?? options.target;
   state.values = { actual: truth, target: truth, ...options };
   showOptions();
+  if (reference) {
+    const chosen = new DataTransfer();
+    chosen.items.add(await fetched(reference));
+    byId("option-reference").files = chosen.files;
+  }
   await run(signal);
 }
 

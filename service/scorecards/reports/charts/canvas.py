@@ -1,0 +1,90 @@
+"""A function that draws on matplotlib's axes → SVG to put inside a page.
+
+No caller's text comes here: names go in the HTML around a chart, where the browser has a font for
+every script and `$` starts no formula.
+"""
+
+import io
+import re
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+from scorecards.reports.charts.palette import GUIDE, QUIET, RULE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+P = ParamSpec("P")
+
+_HALF, _WIDE = (400, 290), (860, 230)
+_LEFT, _RIGHT, _BOTTOM, _TOP = 64, 14, 44, 10
+_POINTS_PER_INCH = 72
+
+_STYLE: dict[str, Any] = {
+    "svg.fonttype": "none",
+    "font.size": 12,
+    "axes.edgecolor": GUIDE,
+    "axes.labelcolor": QUIET,
+    "axes.labelpad": 7,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.formatter.limits": (-4, 7),
+    "axes.formatter.useoffset": False,
+    "grid.color": RULE,
+    "xtick.color": QUIET,
+    "ytick.color": QUIET,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "xtick.major.pad": 6,
+    "ytick.major.pad": 6,
+    "lines.linewidth": 2,
+    "lines.solid_capstyle": "round",
+}
+
+# matplotlib keeps its settings and fonts in globals.
+_DRAWING = threading.Lock()
+
+# Its style sheet would apply to the whole page, and its group ids would repeat in each chart.
+_UNWANTED = re.compile(
+    r'^.*?(?=<svg)|<style.*?</style>|(?<=<g) id="[^"]*"|font-family: [^;"]*;?', re.DOTALL
+)
+
+
+def chart(
+    draw: "Callable[Concatenate[Axes, P], None]", *, wide: bool = False
+) -> Callable[P, Callable[[], str]]:
+    """Turn `draw(axes, ...)` into a function of the rest, whose result draws when it is called."""
+
+    @wraps(draw)
+    def later(*args: P.args, **kwargs: P.kwargs) -> Callable[[], str]:
+        return lambda: _svg(lambda axes: draw(axes, *args, **kwargs), draw.__name__, wide)
+
+    return later
+
+
+def wide_chart(draw: "Callable[Concatenate[Axes, P], None]") -> Callable[P, Callable[[], str]]:
+    return chart(draw, wide=True)
+
+
+def _svg(draw: "Callable[[Axes], None]", name: str, wide: bool) -> str:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    width, height = _WIDE if wide else _HALF
+    box = (_LEFT, _BOTTOM, width - _LEFT - _RIGHT, height - _BOTTOM - _TOP)
+    written = io.StringIO()
+    with _DRAWING, style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
+        figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        axes = figure.add_axes((box[0] / width, box[1] / height, box[2] / width, box[3] / height))
+        axes.locator_params(nbins=5)
+        draw(axes)
+        no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        figure.savefig(written, format="svg", transparent=True, metadata=no_metadata)
+    svg = _UNWANTED.sub("", written.getvalue())
+    svg = re.sub(r"\s+", " ", re.sub(r"(?<=\d\.\d\d)\d{4}(?=[ \"])", "", svg))
+    return svg.replace("<svg ", f'<svg role="img" aria-label="{name.replace("_", " ")} chart" ', 1)

@@ -1,0 +1,128 @@
+"""The charts of a scorecard."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from math import nan
+from typing import TYPE_CHECKING
+
+from scorecards.reports.charts.canvas import chart, wide_chart
+from scorecards.reports.charts.palette import ACCENT, GUIDE, INK, SERIES
+from scorecards.results.curves import (
+    CalibrationBin,
+    Decile,
+    PrecisionRecallCurve,
+    ResidualBand,
+    ResidualSpread,
+    RocCurve,
+)
+from scorecards.results.scorecard import Window
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Point = tuple[float, float]
+
+_UNIT = (-0.015, 1.015)
+_MOST_MARKERS = 60
+
+
+@chart
+def roc(axes: Axes, curves: Sequence[RocCurve], chosen: Point | None) -> None:
+    _diagonal(axes, "False positive rate", "True positive rate (recall)")
+    for curve, colour in zip(curves, SERIES, strict=False):
+        axes.plot(curve.fpr, curve.tpr, color=colour)
+    _mark(axes, chosen)
+
+
+@chart
+def precision_recall(
+    axes: Axes, curves: Sequence[PrecisionRecallCurve], chosen: Point | None, chance: float | None
+) -> None:
+    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel="Recall", ylabel="Precision")
+    _level(axes, chance)
+    for curve, colour in zip(curves, SERIES, strict=False):
+        # Each precision holds back to the recall before it, as in average precision.
+        precision = [*curve.precision[:1], *curve.precision]
+        axes.step([0, *curve.recall][: len(precision)], precision, where="pre", color=colour)
+    _mark(axes, chosen)
+
+
+@chart
+def calibration(axes: Axes, bins: Sequence[CalibrationBin]) -> None:
+    _diagonal(axes, "Predicted probability", "Observed rate")
+    said, seen = [each.mean_probability for each in bins], [each.observed_rate for each in bins]
+    largest = max(each.support for each in bins)
+    areas = [10 + 130 * (each.support / largest) for each in bins]
+    axes.plot(said, seen, color=ACCENT, linewidth=1.2)
+    axes.scatter(said, seen, s=areas, color=ACCENT, edgecolors="white", zorder=3, clip_on=False)
+
+
+@chart
+def lift(axes: Axes, deciles: Sequence[Decile]) -> None:
+    places = [each.decile for each in deciles]
+    axes.bar(places, [each.lift for each in deciles], color=ACCENT, alpha=0.75, width=0.7)
+    axes.set(xticks=places, xlabel="Tenth of the rows, highest scores first", ylabel="Lift")
+    axes.grid(False, axis="x")
+    _level(axes, 1)
+
+
+@chart
+def error_histogram(axes: Axes, spread: ResidualSpread) -> None:
+    total = sum(spread.support)
+    shares = [support / total for support in spread.support]
+    axes.stairs(shares, spread.edges, fill=True, color=ACCENT, alpha=0.75)
+    axes.axvline(0, color=INK, linewidth=1, linestyle="--")
+    axes.set(xlabel="Error (actual − predicted)", ylabel="Share of rows")
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+
+
+@chart
+def error_bands(axes: Axes, bands: Sequence[ResidualBand]) -> None:
+    predicted = [band.mean_predicted for band in bands]
+    _band(axes, predicted, [band.p05 for band in bands], [band.p95 for band in bands])
+    _band(axes, predicted, [band.p25 for band in bands], [band.p75 for band in bands])
+    axes.plot(predicted, [band.p50 for band in bands], color=ACCENT, marker="o", markersize=4)
+    axes.set(xlabel="Predicted value", ylabel="Error")
+    _level(axes, 0)
+
+
+@wide_chart
+def over_time(axes: Axes, windows: Sequence[Window], metric: str, overall: float | None) -> None:
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+
+    starts = date2num([datetime.fromisoformat(each.start) for each in windows])  # type: ignore[no-untyped-call]
+    values = [nan if (value := each.metrics.get(metric)) is None else value for each in windows]
+    intervals = [each.intervals.get(metric) for each in windows]
+    low = [each.low if each else nan for each in intervals]
+    high = [each.high if each else nan for each in intervals]
+    few = len(windows) <= _MOST_MARKERS
+    _band(axes, starts, low, high)
+    axes.plot(starts, values, color=ACCENT, lw=2 if few else 1, marker="o", ms=5 if few else 1.5)
+    _level(axes, overall)
+    # Empty windows at either end belong in the picture too.
+    margin = (starts[-1] - starts[0]) / 50 or 1
+    axes.set(xlim=(starts[0] - margin, starts[-1] + margin), ylabel=metric)
+    locator = AutoDateLocator(tz="UTC", minticks=3, maxticks=12)  # type: ignore[no-untyped-call]
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, tz="UTC"))  # type: ignore[no-untyped-call]
+
+
+def _diagonal(axes: Axes, across: str, up: str) -> None:
+    axes.set(xlim=_UNIT, ylim=_UNIT, xlabel=across, ylabel=up)
+    axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=1, linestyle="--")
+
+
+def _level(axes: Axes, value: float | None) -> None:
+    if value is not None:
+        axes.axhline(value, color=GUIDE, linewidth=1, linestyle="--")
+
+
+def _band(axes: Axes, at: Sequence[float], low: Sequence[float], high: Sequence[float]) -> None:
+    axes.fill_between(at, low, high, color=ACCENT, alpha=0.15, linewidth=0)
+
+
+def _mark(axes: Axes, point: Point | None) -> None:
+    if point:
+        axes.plot(*point, marker="o", ms=9, color=INK, markeredgecolor="white", clip_on=False)

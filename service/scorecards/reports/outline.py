@@ -1,0 +1,46 @@
+"""Result → report, in no format yet."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from scorecards.reports.blocks import Items, Report, Section
+from scorecards.reports.sections import drift, plain, scorecard, splits, tree
+from scorecards.results.base import Result
+from scorecards.results.catalogue import Catalogue
+from scorecards.results.drift import Drift, Profiled
+from scorecards.results.scorecard import Scorecard
+from scorecards.results.trees import GrownTree, Predictions, Splits
+
+_REPORTS: dict[type[Result], Callable[[Any], Report]] = {
+    Scorecard: scorecard.report,
+    Splits: splits.report,
+    GrownTree: tree.report,
+    Drift: drift.report,
+    Predictions: plain.predictions,
+    Profiled: plain.profile,
+    Catalogue: plain.catalogue,
+}
+
+
+def outline(result: Result) -> Report:
+    """What the report of a result says, for a writer to walk."""
+    return _REPORTS[type(result)](result)
+
+
+def fitting(sections: Iterable[Section], write: Callable[[Section], str], room: int) -> list[str]:
+    """The sections, written, that fit in `room` bytes, and a last one that names any others.
+
+    Each section limits its own rows, so only many of them with very long names come to this.
+    """
+    kept, omitted = [], []
+    for section in sections:
+        written = write(section)
+        if (size := len(written.encode())) <= room:
+            kept.append(written)
+            room -= size
+        else:
+            omitted.append(section.title)
+    if omitted:
+        lead = "These sections would make the report too long. The JSON has them."
+        kept.append(write(Section("Left out", [Items(omitted)], lead)))
+    return kept

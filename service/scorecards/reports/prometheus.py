@@ -1,0 +1,118 @@
+"""A scorecard or a test for drift as gauges, ready for a Pushgateway.
+
+It refuses timestamps and repeated series, and sets the labels `job` and `instance` itself.
+"""
+
+from collections.abc import Iterable
+from math import nan
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from scorecards.labels import Label, spelled
+from scorecards.results.drift import Drift
+from scorecards.results.scorecard import Bounds, ClassScores, Interval, Scorecard, Scores
+
+_VERDICTS = ("pass", "fail", "inconclusive")
+
+
+class _Gauges(Collector):
+    """Plain families: a `Gauge` would write to the server's own files when it has many workers."""
+
+    def __init__(self) -> None:
+        self._families: dict[str, GaugeMetricFamily] = {}
+        self._series: set[tuple[str, ...]] = set()
+
+    def set(self, name: str, meaning: str, value: float | None, **labels: str) -> None:
+        if name not in self._families:
+            self._families[name] = GaugeMetricFamily(name, meaning, labels=list(labels))
+        if (series := (name, *labels.values())) not in self._series:
+            self._series.add(series)
+            self._families[name].add_metric(series[1:], nan if value is None else value)
+
+    def collect(self) -> Iterable[GaugeMetricFamily]:
+        return self._families.values()
+
+
+def gauges(result: Scorecard | Drift) -> str:
+    found = _Gauges()
+    if isinstance(result, Drift):
+        _drift(found, result)
+    else:
+        _scorecard(found, result)
+    found.set("scorecard_warnings", "How many warnings the result has.", len(result.warnings))
+    return generate_latest(found).decode()
+
+
+def _scorecard(found: _Gauges, card: Scorecard) -> None:
+    _scores(found, "scorecard", card)
+    for each in card.classes or ():
+        label = spelled(each.label)
+        found.set("scorecard_class_support", "The class's weight.", each.support, label=label)
+        _metrics(found, "scorecard_class", each, label=label)
+    for segment in card.segments or ():
+        by, value = _crossed(segment.where), _crossed(segment.where.values())
+        _scores(found, "scorecard_segment", segment, by=by, value=value)
+    for window in card.windows or ():
+        _scores(found, "scorecard_window", window, start=window.start)
+    for verdict in _VERDICTS if card.verdict else ():
+        meaning = "1 for the verdict that was reached, else 0."
+        found.set("scorecard_verdict", meaning, card.verdict == verdict, verdict=verdict)
+        for check in card.checks or ():
+            meaning, holds = "1 for the check's status, else 0.", check.status == verdict
+            found.set("scorecard_check", meaning, holds, require=check.require, status=verdict)
+
+
+def _scores(found: _Gauges, prefix: str, scores: Scores, **labels: str) -> None:
+    found.set(f"{prefix}_rows", "The rows scored.", scores.rows, **labels)
+    found.set(
+        f"{prefix}_dropped_rows", "The rows left out.", sum(scores.dropped.values()), **labels
+    )
+    _metrics(found, prefix, scores, **labels)
+    if compared := scores.comparison:
+        for metric, delta in compared.delta.items():
+            named = {**labels, "metric": metric}
+            baseline = compared.baseline.get(metric)
+            found.set(f"{prefix}_baseline", "The baseline's metric.", baseline, **named)
+            found.set(f"{prefix}_delta", "Model minus baseline.", delta, **named)
+            _ends(found, f"{prefix}_delta", "interval", compared.intervals.get(metric), named)
+
+
+def _metrics(found: _Gauges, prefix: str, scores: Scores | ClassScores, **labels: str) -> None:
+    for metric, value in scores.metrics.items():
+        named = {**labels, "metric": metric}
+        found.set(f"{prefix}_metric", "The metric's value; NaN if undefined.", value, **named)
+        _ends(found, f"{prefix}_metric", "interval", scores.intervals.get(metric), named)
+        _ends(found, f"{prefix}_bound", "hard bounds", (scores.bounds or {}).get(metric), named)
+
+
+def _ends(
+    found: _Gauges, name: str, what: str, ends: Interval | Bounds | None, labels: dict[str, str]
+) -> None:
+    if ends:
+        found.set(f"{name}_low", f"The low end of its {what}.", ends.low, **labels)
+        found.set(f"{name}_high", f"The high end of its {what}.", ends.high, **labels)
+
+
+def _crossed(parts: Iterable[Label | None]) -> str:
+    """`female*3`. A missing value is empty, and in a cross a part's own `*` is escaped."""
+    spellings = ["" if part is None else spelled(part) for part in parts]
+    if len(spellings) == 1:
+        return spellings[0]
+    return "*".join(each.replace("\\", "\\\\").replace("*", "\\*") for each in spellings)
+
+
+def _drift(found: _Gauges, drift: Drift) -> None:
+    found.set("scorecard_drift_detected", "1 if any column has drifted.", drift.drifted)
+    found.set("scorecard_drift_rows", "The rows tested.", drift.rows)
+    found.set("scorecard_drift_reference_rows", "The rows of the reference.", drift.reference_rows)
+    for each in drift.columns:
+        for name, meaning, value in (
+            ("detected", "1 if the column has drifted.", each.drifted),
+            ("psi", "The population stability index.", each.psi),
+            ("noise_floor", "The PSI that chance stays under, 95 times in 100.", each.noise_floor),
+            ("p_value", "Of the two-sample chi-square test.", each.p_value),
+            ("adjusted_p_value", "After Holm's correction.", each.adjusted_p_value),
+        ):
+            found.set(f"scorecard_drift_column_{name}", meaning, value, column=each.column)

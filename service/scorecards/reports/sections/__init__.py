@@ -1,0 +1,1 @@
+"""What each report says. A section is a function from a result to a `Section`, or to `None`."""

@@ -1,0 +1,77 @@
+"""Which classes are found, and which are taken for which."""
+
+import heapq
+
+from scorecards.reports import text
+from scorecards.reports.blocks import Cell, Section, Table
+from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.reports.sections.metrics import measured
+from scorecards.results.scorecard import ClassScores, ConfusionTable, Mistake, Scorecard
+
+_LARGEST_MATRIX = 12
+_MOST_MISTAKES = 10
+
+
+def confusion(card: Scorecard) -> Section | None:
+    if (table := card.confusion) is None:
+        return None
+    if table.matrix is not None and len(table.labels) <= _LARGEST_MATRIX:
+        lead = "Each row is an actual class, shared out by what was predicted for it."
+        return Section("Confusion matrix", [_matrix(table, table.matrix)], lead)
+    rows = [
+        [text.label(each.actual), text.label(each.predicted), text.amount(each.support)]
+        for each in _commonest(table)
+    ]
+    lead = f"A matrix of {len(table.labels):,} classes is too large to show. "
+    lead += "These are its commonest mistakes." if rows else "It holds no mistakes."
+    mistakes = Table(["Actual", "Predicted", "Times"], rows, "llr")
+    return Section("Confusions", [mistakes] if rows else [], lead)
+
+
+def _matrix(table: ConfusionTable, matrix: list[list[int | float]]) -> Table:
+    few = len(matrix) <= 5
+    names = [text.label(label, 30 if few else 14) for label in table.labels]
+    rows = []
+    for name, counts in zip(names, matrix, strict=True):
+        shares = [count / (sum(counts) or 1) for count in counts]
+        cells = [
+            Cell(text.amount(count), text.percent(share) if few and count else "", shade=share)
+            for count, share in zip(counts, shares, strict=True)
+        ]
+        rows.append([Cell(f"actual {name}" if few else name), *cells])
+    header = ["", *(f"predicted {n}" for n in names)] if few else ["actual ↓ predicted →", *names]
+    return Table(header, rows, "l" + "r" * len(names), matrix=True)
+
+
+def _commonest(table: ConfusionTable) -> list[Mistake]:
+    mistakes = table.commonest or [
+        Mistake(actual=actual, predicted=predicted, support=count)
+        for actual, counts in zip(table.labels, table.matrix or [], strict=False)
+        for predicted, count in zip(table.labels, counts, strict=True)
+        if count and actual != predicted
+    ]
+    return heapq.nlargest(_MOST_MISTAKES, mistakes, key=lambda mistake: mistake.support)
+
+
+def by_class(card: Scorecard) -> Section | None:
+    if card.task != "multiclass" or not card.classes:
+        return None
+    shown = card.classes
+    if len(shown) > MOST_ROWS:
+        shown = heapq.nlargest(MOST_ROWS, shown, key=_missed)
+    names = [name for name in ("precision", "recall", "f1", "roc_auc") if name in shown[0].metrics]
+    rows = [
+        [
+            Cell(text.label(each.label)),
+            Cell(text.amount(each.support)),
+            *(measured(each, name) for name in names),
+        ]
+        for each in shown
+    ]
+    note = text.left_out(len(rows), len(card.classes), "classes", "most often missed")
+    table = Table(["Class", "Support", *names], rows, "lr" + "r" * len(names), note=note)
+    return Section("Classes", [table], "Each class against all the others.")
+
+
+def _missed(scores: ClassScores) -> float:
+    return scores.support * (1 - (scores.metrics.get("recall") or 0))

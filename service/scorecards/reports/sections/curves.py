@@ -1,0 +1,112 @@
+"""A scorecard's curves, each with a line on how to read it."""
+
+import heapq
+from collections.abc import Iterator
+
+from scorecards.labels import spelled
+from scorecards.reports import text
+from scorecards.reports.blocks import Block, Cell, Chart, Folded, Row, Section, Table
+from scorecards.reports.charts import curves as draw
+from scorecards.reports.charts.palette import SERIES
+from scorecards.results.curves import BestThreshold, Curves, Decile
+from scorecards.results.scorecard import Scorecard
+
+_AIMS = {"f1": "Highest f1", "youden": "Highest recall − fpr (Youden)", "cost": "Lowest cost"}
+
+
+def ranking(card: Scorecard) -> Section | None:
+    if (curves := card.curves) is None:
+        return None
+    blocks: list[Block] = [*_binary_charts(card, curves), *_class_charts(card, curves)]
+    if curves.calibration:
+        what = "top probability" if card.task == "multiclass" else "probability"
+        note = f"On the diagonal, the {what} can be taken at its word. Larger dots hold more rows."
+        blocks.append(Chart("Calibration", note, draw.calibration(curves.calibration)))
+    if curves.lift:
+        note = "How many times the overall rate of positives each tenth has. Dashed: no lift."
+        blocks.append(Chart("Lift", note, draw.lift(curves.lift)))
+    if curves.best_thresholds:
+        blocks.append(_thresholds(curves.best_thresholds))
+    if curves.lift:
+        blocks.append(Folded("Gains by tenth", [_gains(curves.lift)]))
+    return Section("Ranking and calibration", blocks) if blocks else None
+
+
+def _binary_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
+    def point(across: str, up: str) -> tuple[draw.Point | None, str]:
+        x, y = card.metrics.get(across), card.metrics.get(up)
+        if x is None or y is None or card.threshold is None:
+            return None, ""
+        return (x, y), f" The dot is threshold {text.setting(card.threshold)}."
+
+    if curves.roc:
+        chosen, dot = point("fpr", "recall")
+        note = f"Nearer the top left is better; the diagonal is chance.{dot}"
+        yield Chart("ROC", note, draw.roc([curves.roc], chosen))
+    if curves.precision_recall:
+        chosen, dot = point("recall", "precision")
+        chance = card.metrics.get("prevalence")
+        note = f"Nearer the top right is better{'; dashed is chance' if chance else ''}.{dot}"
+        picture = draw.precision_recall([curves.precision_recall], chosen, chance)
+        yield Chart("Precision and recall", note, picture)
+
+
+def _class_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
+    if not (rocs := curves.roc_by_class):
+        return
+    support = {spelled(each.label): each.support for each in card.classes or ()}
+    largest = heapq.nlargest(len(SERIES), rocs, key=lambda name: support.get(name, 0))
+    names = [name for name in rocs if name in largest]
+    legend = [text.label(name, 30) for name in names]
+    total = max(len(support), len(rocs))
+    which = f"{len(names)} of the {total:,} classes, each" if len(names) < total else "Each class"
+    note = f"{which} against the rest. Nearer the top %s is better."
+    yield Chart("ROC", note % "left", draw.roc([rocs[n] for n in names], None), legend=legend)
+    if precisions := curves.precision_recall_by_class:
+        names = [name for name in names if name in precisions]
+        picture = draw.precision_recall([precisions[name] for name in names], None, None)
+        legend = [text.label(name, 30) for name in names]
+        yield Chart("Precision and recall", note % "right", picture, legend=legend)
+
+
+def _thresholds(best: dict[str, BestThreshold]) -> Table:
+    rows = [
+        [_AIMS.get(aim, aim), text.setting(found.threshold), text.number(found.value)]
+        for aim, found in best.items()
+    ]
+    note = "These were chosen on the same rows, so expect a little less on new ones."
+    return Table(["Aim", "Threshold", "Reaches"], rows, "lrr", "Best thresholds", note)
+
+
+def _gains(deciles: list[Decile]) -> Table:
+    rows: list[Row] = [
+        [
+            str(each.decile),
+            text.number(each.min_score),
+            text.percent(each.positive_rate),
+            text.number(each.lift),
+            text.percent(each.cumulative_gain),
+            Cell("", bar=each.cumulative_gain),
+        ]
+        for each in deciles
+    ]
+    header = ["Tenth", "Lowest score", "Positive", "Lift", "Positives found so far", ""]
+    return Table(header, rows, "lrrrrg")
+
+
+def errors(card: Scorecard) -> Section | None:
+    if card.curves is None or (spread := card.curves.residuals) is None:
+        return None
+    at = {name: text.number(value) for name, value in spread.quantiles.items()}
+    lead = (
+        "Error is actual − predicted, so it is negative where the model predicts too high. "
+        f"Nine errors in ten are from {at['p05']} to {at['p95']}; "
+        f"all are from {at['min']} to {at['max']}."
+    )
+    histogram = "Best when narrow and centred on the dashed line, which is no error."
+    bands = "The median error, the middle half and the middle 90%. Best when level and even."
+    charts = [
+        Chart("Spread of the errors", histogram, draw.error_histogram(spread)),
+        Chart("Errors by predicted value", bands, draw.error_bands(spread.by_predicted)),
+    ]
+    return Section("Errors", charts, lead)

@@ -1,0 +1,149 @@
+"""Where and when the model does better or worse: segments, windows and weak spots."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
+from typing import TypeVar
+
+from scorecards.labels import Label
+from scorecards.reports import text
+from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table, Whisker
+from scorecards.reports.charts import curves as draw
+from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.reports.sections.metrics import better, difference, leading, measured
+from scorecards.results.scorecard import Scorecard, Scores, Segment, Window
+
+GroupT = TypeVar("GroupT", bound=Scores)
+
+_MOST_COLUMNS = 10
+_MOST_PLOTTED = 400
+_SMALL = 30
+"""A group of fewer rows comes out worst by chance alone."""
+_STATUSES = {"ok": "", "no_data": "no data", "no_labels": "no labels yet"}
+
+
+def segments(card: Scorecard) -> Section | None:
+    if not card.segments:
+        return None
+    by_columns: dict[tuple[str, ...], list[Segment]] = defaultdict(list)
+    for segment in card.segments:
+        by_columns[tuple(segment.where)].append(segment)
+    tables = [
+        _table(
+            card, groups, _crossed(columns), "segments", lambda s: Cell(_crossed(s.where.values()))
+        )
+        for columns, groups in list(by_columns.items())[:_MOST_COLUMNS]
+    ]
+    lead = text.sentences(
+        f"Each value stands over its {text.level(card.confidence)}.",
+        text.left_out(len(tables), len(by_columns), "segment columns"),
+    )
+    return Section("Segments", tables, lead)
+
+
+def _crossed(values: Iterable[Label | None]) -> str:
+    return text.one_line(" × ".join(map(text.label, values)), 100)
+
+
+def windows(card: Scorecard) -> Section | None:
+    if not card.windows:
+        return None
+    recent = card.windows[-_MOST_PLOTTED:]
+    note = text.sentences(
+        f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
+        text.left_out(len(recent), len(card.windows), "windows", "latest"),
+    )
+    blocks: list[Block] = [
+        Chart(f"{name} by window", note, draw.over_time(recent, name, card.metrics[name]), True)
+        for name in leading(card, 2)
+        if sum(window.metrics.get(name) is not None for window in recent) > 1
+    ]
+    daily = all(window.start[11:19] == "00:00:00" for window in card.windows)
+
+    def name_of(window: Window) -> Cell:
+        start = window.start[:10] if daily else window.start[:16].replace("T", " ")
+        return Cell(start, _STATUSES[window.status])
+
+    table = _table(card, card.windows, "From", "windows", name_of)
+    blocks.append(Folded("Figures by window", [table]) if blocks else table)
+    statuses = Counter(window.status for window in card.windows)
+    gaps = [f"{count:,} with {_STATUSES[s]}" for s, count in statuses.items() if s != "ok"]
+    lead = ", ".join([f"{text.counted(len(card.windows), 'window')} in UTC", *gaps]) + "."
+    return Section("Over time", blocks, lead)
+
+
+def _table(
+    card: Scorecard,
+    groups: Sequence[GroupT],
+    heading: str,
+    what: str,
+    name_of: Callable[[GroupT], Cell],
+) -> Table:
+    """A row for each group, with the first metric also drawn against its overall value."""
+    names = leading(card, 3)
+    shown = groups if len(groups) <= MOST_ROWS else _worst(card, groups)
+    header, align = [heading, "Rows"], "lr"
+    columns = [[name_of(g) for g in shown], [Cell(text.amount(g.rows)) for g in shown]]
+    for name in names:
+        header, align = [*header, name], align + "r"
+        columns.append([measured(group, name) for group in shown])
+        if name == names[0]:
+            header, align = [*header, "against all rows"], align + "g"
+            columns.append(_whiskers(shown, name, card.metrics[name] or 0))
+    if card.comparison and names:
+        header, align = [*header, f"{names[0]} − baseline"], align + "r"
+        columns.append(
+            [difference(g.comparison, names[0]) if g.comparison else Cell("") for g in shown]
+        )
+    note = text.left_out(len(shown), len(groups), what, "worst")
+    return Table(header, list(zip(*columns, strict=True)), align, note=note)
+
+
+def _worst(card: Scorecard, groups: Sequence[GroupT]) -> list[GroupT]:
+    metric = next(iter(leading(card, 1)), "")
+    direction = better(card, metric)
+
+    def badness(group: Scores) -> tuple[bool, float]:
+        if (value := group.metrics.get(metric)) is None:
+            return False, -inf
+        harm = {"higher": -value, "nearer_zero": abs(value)}.get(direction, value)
+        return group.rows >= _SMALL, harm
+
+    return heapq.nlargest(MOST_ROWS, groups, key=badness)
+
+
+def _whiskers(groups: Sequence[Scores], metric: str, overall: float) -> list[Cell]:
+    def points(group: Scores) -> tuple[float, ...]:
+        if (value := group.metrics.get(metric)) is None:
+            return ()
+        interval = group.intervals.get(metric)
+        low, high = (interval.low, interval.high) if interval else (value, value)
+        return low, value, high, overall
+
+    found = [points(group) for group in groups]
+    ends = [overall, *(point for each in found for point in each)]
+    start, length = min(ends), max(ends) - min(ends)
+    placed = [[(at - start) / length if length else 0.5 for at in each] for each in found]
+    return [Cell("", whisker=Whisker(*each) if each else None) for each in placed]
+
+
+def weak_spots(card: Scorecard) -> Section | None:
+    if card.weak_spots is None:
+        return None
+    if not card.weak_spots:
+        return Section("Weak spots", [], "None was found that chance could not explain.")
+    rows = [
+        [
+            text.one_line(spot.rule, 300),
+            text.amount(spot.rows),
+            text.number(spot.loss),
+            text.number(spot.loss_elsewhere),
+            text.p_value(spot.p_value),
+        ]
+        for spot in card.weak_spots[:MOST_ROWS]
+    ]
+    note = text.left_out(len(rows), len(card.weak_spots), "weak spots")
+    table = Table(["Where", "Rows", "Mean loss", "Elsewhere", "p-value"], rows, "lrrrr", note=note)
+    lead = "The model does worse here, as confirmed on rows that had no part in finding the rule."
+    return Section("Weak spots", [table], lead)

@@ -1,0 +1,144 @@
+"""A scorecard's metrics, alone and beside a baseline's."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from scorecards.reports import text
+from scorecards.reports.blocks import Block, Cell, Folded, Row, Section, Table
+from scorecards.results.catalogue import Entry
+from scorecards.results.scorecard import ClassScores, Comparison, Scorecard, Scores, Task
+
+_FIRST_READ = {
+    "regression": "rmse mae r2 mape bias median_ae",
+    "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
+    "multiclass": "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
+}
+_MOST_UNFOLDED = 8
+_DIRECTIONS = {
+    "higher": "Higher is better.",
+    "lower": "Lower is better.",
+    "nearer_zero": "Nearer 0 is better.",
+}
+
+
+@cache
+def entries(task: Task) -> dict[str, Entry]:
+    # Imported late, as the metrics load numpy.
+    from scorecards.jobs.catalogue import catalogue
+
+    return {entry.name: entry for entry in catalogue().metrics if task in entry.tasks}
+
+
+def better(card: Scorecard, metric: str) -> str:
+    entry = entries(card.task).get(metric)
+    return entry.better if entry else "neither"
+
+
+def leading(card: Scorecard, most: int) -> list[str]:
+    """The defined metrics to read first: those that checks name, then the task's usual ones."""
+    required = (re.findall(r"\w+", check.require) for check in card.checks or ())
+    usual = _FIRST_READ[card.task].split()
+    names = dict.fromkeys([*(word for words in required for word in words), *usual])
+    if len(card.metrics) <= _MOST_UNFOLDED or all(card.metrics.get(n) is None for n in names):
+        names |= dict.fromkeys(card.metrics)
+    return [name for name in names if card.metrics.get(name) is not None][:most]
+
+
+def measured(scores: Scores | ClassScores, metric: str) -> Cell:
+    """A metric's value over its interval."""
+    return Cell(text.number(scores.metrics.get(metric)), text.span(scores.intervals.get(metric)))
+
+
+def metrics(card: Scorecard) -> Section:
+    first, rest = _first_and_rest(card, card.metrics)
+    blocks: list[Block] = [metric_table(card, first)]
+    if rest:
+        undefined = sum(card.metrics[name] is None for name in rest)
+        title = text.counted(len(rest), "more metric")
+        title += f", {undefined} undefined" if undefined else ""
+        blocks.append(Folded(title, [metric_table(card, rest)]))
+    lead = "The interval is how far a value could move on another sample of this size."
+    return Section("Metrics", blocks, lead if card.intervals else "")
+
+
+def metric_table(card: Scorecard, names: Sequence[str]) -> Table:
+    rows: list[Row] = [
+        [
+            Cell(name, code=True),
+            text.number(card.metrics[name]),
+            text.span(card.intervals.get(name)),
+            meaning(card, name),
+        ]
+        for name in names
+    ]
+    interval = text.level(card.confidence) if card.intervals else ""
+    return Table(["Metric", "Value", interval, "Meaning"], rows, "lrrp")
+
+
+def meaning(card: Scorecard, name: str) -> str:
+    if name in card.undefined:
+        return f"Undefined: {text.one_line(card.undefined[name]).rstrip('.')}."
+    entry = entries(card.task).get(name)
+    bounds = (card.bounds or {}).get(name)
+    return text.sentences(
+        entry.meaning.replace("`", "") if entry else "",
+        _DIRECTIONS.get(better(card, name), ""),
+        f"From binned rows: the exact value is {text.span(bounds)}." if bounds else "",
+    )
+
+
+def _first_and_rest(card: Scorecard, names: Iterable[str]) -> tuple[list[str], list[str]]:
+    names = list(names)
+    first = [name for name in leading(card, _MOST_UNFOLDED) if name in names]
+    rest = [name for name in names if name not in first]
+    return (first, rest) if first and len(names) > _MOST_UNFOLDED else (first + rest, [])
+
+
+def comparison(card: Scorecard) -> Section | None:
+    if (compared := card.comparison) is None:
+        return None
+    first, rest = _first_and_rest(card, compared.delta)
+    blocks: list[Block] = [_comparison_table(card, compared, first)]
+    if rest:
+        title = text.counted(len(rest), "more metric")
+        blocks.append(Folded(title, [_comparison_table(card, compared, rest)]))
+    lead = (
+        "Both models on the same rows. A difference is clear when its "
+        f"{text.level(card.confidence)} leaves out 0."
+    )
+    return Section("Against the baseline", blocks, lead)
+
+
+def difference(compared: Comparison, metric: str) -> Cell:
+    return Cell(text.signed(compared.delta.get(metric)), text.span(compared.intervals.get(metric)))
+
+
+def _comparison_table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
+    rows: list[Row] = [
+        [
+            Cell(name, code=True),
+            text.number(card.metrics.get(name)),
+            text.number(compared.baseline.get(name)),
+            difference(compared, name),
+            text.p_value(compared.p_values.get(name)),
+            _reading(compared, name, better(card, name)),
+        ]
+        for name in names
+    ]
+    header = ["Metric", "Model", "Baseline", "Difference", "p-value", "The model is"]
+    return Table(header, rows, "lrrrrl")
+
+
+def _reading(compared: Comparison, name: str, direction: str) -> Cell:
+    interval = compared.intervals.get(name)
+    if compared.delta[name] is None:
+        return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))
+    if interval is None:
+        return Cell("not tested")
+    if interval.low <= 0 <= interval.high:
+        return Cell("not clearly different")
+    moved = "higher" if interval.low > 0 else "lower"
+    if direction not in ("higher", "lower"):
+        return Cell(moved)
+    return Cell("better", tone="good") if moved == direction else Cell("worse", tone="bad")

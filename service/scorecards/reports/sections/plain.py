@@ -1,0 +1,71 @@
+"""The results that are data for a program, as a glance at them in a notebook."""
+
+from scorecards.reports import text
+from scorecards.reports.blocks import Cell, Report, Section, Table
+from scorecards.reports.sections import common
+from scorecards.results.catalogue import Catalogue, Entry
+from scorecards.results.drift import Profiled
+from scorecards.results.trees import Predictions
+
+_MOST_CLASSES = 6
+
+
+def predictions(result: Predictions) -> Report:
+    shares = result.probabilities or {}
+    shares = shares if len(shares) <= _MOST_CLASSES else {}
+    rows = [
+        [
+            str(row + 1),
+            text.label(value) if result.probabilities else text.number(float(value)),
+            *(text.number(column[row]) for column in shares.values()),
+            str(result.leaf_ids[row]),
+        ]
+        for row, value in enumerate(result.predictions[: common.MOST_ROWS])
+    ]
+    header = ["Row", "Prediction", *(f"P({text.label(name, 20)})" for name in shares), "Leaf"]
+    note = text.left_out(len(rows), len(result.predictions), "rows")
+    return Report(
+        title="Predictions",
+        facts=[text.counted(len(result.predictions), "row")],
+        warnings=common.warnings(result.warnings),
+        sections=[Section("Rows", [Table(header, rows, "llr" + "r" * len(shares), note=note)])],
+    )
+
+
+def profile(result: Profiled) -> Report:
+    columns = result.profile.columns
+    rows = [
+        [text.label(each.column), each.kind, f"{len(each.counts):,}", f"{each.missing:,}"]
+        for each in columns[: common.MOST_ROWS]
+    ]
+    note = text.left_out(len(rows), len(columns), "columns")
+    table = Table(["Column", "Kind", "Bins", "Missing"], rows, "llrr", note=note)
+    return Report(
+        title="Profile",
+        facts=[text.counted(result.profile.rows, "row")],
+        warnings=common.warnings(result.warnings),
+        sections=[Section("Columns", [table], "Keep it as the reference of a test for drift.")],
+    )
+
+
+def catalogue(result: Catalogue) -> Report:
+    return Report(
+        title="Catalogue",
+        facts=[
+            text.counted(len(result.metrics), "metric"),
+            text.counted(len(result.criteria), "criterion", "criteria"),
+        ],
+        sections=[_entries("Metrics", result.metrics), _entries("Split criteria", result.criteria)],
+    )
+
+
+def _entries(title: str, entries: list[Entry]) -> Section:
+    rows = [
+        [
+            Cell(entry.name, ", ".join(entry.tasks), code=True),
+            Cell(entry.better.replace("_", " ")),
+            Cell(entry.meaning.replace("`", "")),
+        ]
+        for entry in entries
+    ]
+    return Section(title, [Table(["Name", "Better", "Meaning"], rows, "llp")])

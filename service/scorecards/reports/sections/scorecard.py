@@ -1,0 +1,79 @@
+"""The report of a scorecard."""
+
+from scorecards.reports import text
+from scorecards.reports.blocks import Cell, Figure, Report, Row, Table, Tone, Verdict
+from scorecards.reports.sections import classes, common, curves, groups, metrics
+from scorecards.results.scorecard import CheckResult, Scorecard
+
+SECTIONS = (
+    metrics.metrics,
+    classes.confusion,
+    classes.by_class,
+    curves.ranking,
+    curves.errors,
+    metrics.comparison,
+    groups.segments,
+    groups.windows,
+    groups.weak_spots,
+)
+
+_TITLES = {
+    "regression": "Regression scorecard",
+    "binary": "Binary classification scorecard",
+    "multiclass": "Multiclass scorecard",
+}
+_TONES: dict[str, Tone] = {"fail": "bad", "inconclusive": "caution", "pass": "good"}
+_MOST_COLUMNS = 8
+
+
+def report(card: Scorecard) -> Report:
+    return Report(
+        title=_TITLES[card.task],
+        facts=_facts(card),
+        verdict=_verdict(card),
+        warnings=common.warnings(card.warnings),
+        figures=[_figure(card, name) for name in metrics.leading(card, 4)],
+        sections=common.sections_of(card, SECTIONS),
+    )
+
+
+def _facts(card: Scorecard) -> list[str]:
+    facts = common.row_facts(card.rows, card.dropped)
+    for option, column in list(card.columns.items())[:_MOST_COLUMNS]:
+        facts.append(f"{text.label(option).replace('_', ' ')}: {text.label(column)}")
+    if card.positive_label is not None:
+        facts.append(f"positive label: {text.label(card.positive_label)}")
+    if card.threshold is not None:
+        facts.append(f"threshold: {text.setting(card.threshold)}")
+    return facts
+
+
+def _figure(card: Scorecard, name: str) -> Figure:
+    cell = metrics.measured(card, name)
+    return Figure(name, cell.text, cell.note)
+
+
+def _verdict(card: Scorecard) -> Verdict | None:
+    if card.verdict is None or not card.checks:
+        return None
+    total = len(card.checks)
+    deciding = sum(check.status == card.verdict for check in card.checks)
+    outcome = {"pass": "passed", "fail": "failed", "inconclusive": "could not be decided"}
+    which = "The check" if total == 1 else f"{deciding} of {total} checks"
+    worst_first = sorted(card.checks, key=lambda check: list(_TONES).index(check.status))
+    rows = [_check(check) for check in worst_first[: common.MOST_ROWS]]
+    note = text.left_out(len(rows), total, "checks", "worst")
+    return Verdict(
+        card.verdict.capitalize(),
+        _TONES[card.verdict],
+        f"{which} {outcome[card.verdict]}.",
+        Table(["Result", "Check", "Detail"], rows, "llp", note=note),
+    )
+
+
+def _check(check: CheckResult) -> Row:
+    return [
+        Cell(check.status, tone=_TONES[check.status]),
+        Cell(text.one_line(check.require, 100), code=True),
+        text.one_line(check.detail),
+    ]
