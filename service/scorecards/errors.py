@@ -65,7 +65,8 @@ def bad_option(field: str, detail: str, code: str = "invalid_option") -> InputEr
 
 def shorten(value: object) -> str:
     """A caller's value, cut to a length that is safe to echo."""
-    text = str(value)
+    # Python refuses to spell a whole number of over 4,300 digits.
+    text = "a huge number" if isinstance(value, int) and value.bit_length() > 4096 else str(value)
     return text if len(text) <= _MAX_SHOWN_CHARACTERS else f"{text[:_MAX_SHOWN_CHARACTERS]}…"
 
 

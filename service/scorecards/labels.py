@@ -9,7 +9,7 @@ Label = bool | int | float | str
 """A class or category. `True` equals 1 and `False` equals 0, as in Python."""
 
 _BOOLEANS = {"true": True, "false": False}
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,39})(\.0)?")
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,308})(\.0)?")
 _NEGATIVE_OF: dict[Label, tuple[Label, ...]] = {1: (0, -1), "yes": ("no",)}
 
 

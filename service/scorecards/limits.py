@@ -20,6 +20,8 @@ class Limits:
     max_nodes: int = 100_000
     max_resampled_rows: int = 200_000_000
     """Rows × resamples of a bootstrap, or rows × features × trees of a cross-validation."""
+    max_tree_steps: int = 2_000_000_000
+    """Rows × features × classes, over all levels of the trees that a request grows or applies."""
 
     def enforce(self, limit: str, amount: float, what: str, remedy: str) -> None:
         """Refuse, by the setting's name, an `amount` of `what` that is past `limit`."""

@@ -1,6 +1,7 @@
 """Which columns a request needs, so that readers and the client can leave the rest alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 
 def folded(name: str) -> str:
@@ -16,10 +17,14 @@ class Wanted:
     prefixes: tuple[str, ...] = ()
     everything: bool = False
 
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(map(folded, self.required + self.optional))
+
     def covers(self, name: str) -> bool:
         """Whether the request could use the column of this name."""
         return (
             self.everything
-            or folded(name) in map(folded, self.required + self.optional)
+            or folded(name) in self._names
             or folded(name).startswith(tuple(map(folded, self.prefixes)))
         )

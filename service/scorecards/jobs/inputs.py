@@ -6,7 +6,17 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorecards.columns import Bools, Feature, Floats, Index, Labels, Times, Weights, is_missing
+from scorecards.columns import (
+    Bools,
+    Feature,
+    Floats,
+    Index,
+    Ints,
+    Labels,
+    Times,
+    Weights,
+    is_missing,
+)
 from scorecards.errors import InputError, bad_option
 from scorecards.limits import Limits
 from scorecards.results.base import Notice
@@ -15,6 +25,7 @@ from scorecards.tables import Column, Table, as_column, load_table
 
 ColumnT = TypeVar("ColumnT", bound=Feature | Times)
 
+ZERO_WEIGHT = "zero_weight"
 # Variances square the weights, and squares of these still fit a float.
 _WEIGHT_RANGE = (1e-100, 1e100)
 _MAX_TOTAL_COUNT = 2**53
@@ -24,6 +35,7 @@ _MAX_TOTAL_COUNT = 2**53
 class Selection:
     """The rows that count, out of those sent."""
 
+    sent: int
     kept: Index
     weights: Weights
     """Of the kept rows."""
@@ -39,13 +51,24 @@ class Selection:
         kept = column[self.kept]
         return kept.without_unused() if isinstance(kept, Labels) else kept  # type: ignore[return-value]
 
-    def dropped(self, among: Index = slice(None)) -> dict[str, int]:
+    def sent_with_weight(self) -> Bools:
+        """Of the rows sent, those that a weight or count of 0 did not delete."""
+        return ~self.left_out.get(ZERO_WEIGHT, np.zeros(self.sent, dtype=bool))
+
+    def dropped(self) -> dict[str, int]:
         """How many rows were left out, by cause."""
-        totals = {
-            cause: rows[among].sum() if self.count is None else rows[among] @ self.count[among]
-            for cause, rows in self.left_out.items()
-        }
-        return {cause: int(total) for cause, total in totals.items() if total}
+        return self.dropped_by(None, 1)[0]
+
+    def dropped_by(self, codes: Ints | None, groups: int) -> list[dict[str, int]]:
+        """The same for each group, given the group of each row sent."""
+        dropped: list[dict[str, int]] = [{} for _ in range(groups)]
+        for cause, mask in self.left_out.items():
+            rows = np.flatnonzero(mask)
+            own = np.zeros_like(rows) if codes is None else codes[rows]
+            totals = np.bincount(own, None if self.count is None else self.count[rows])
+            for group in np.flatnonzero(totals):
+                dropped[group][cause] = int(totals[group])
+        return dropped
 
 
 class Inputs:
@@ -61,7 +84,7 @@ class Inputs:
         self._first: tuple[str, int] | None = None
         if request.table is not None:
             self.table = load_table(request.table, request.wanted(), limits, request.missing_values)
-            self._check_length("table", self.table.rows)
+            self.check_length("table", self.table.rows)
 
     def require_table(self, field: str) -> Table:
         if self.table is None:
@@ -78,7 +101,7 @@ class Inputs:
             self.columns[field] = column.name or given
             return column
         column = as_column(given, field, self.request.missing_values)
-        self._check_length(field, len(column))
+        self.check_length(field, len(column))
         return column
 
     def unused_columns(self) -> list[str]:
@@ -97,7 +120,7 @@ class Inputs:
         for _, values in amounts:
             gone |= values == 0
         if gone.any():
-            left_out["zero_weight"] = gone.copy()
+            left_out[ZERO_WEIGHT] = gone.copy()
         for column, typed in [*needed, *amounts]:
             lacking = is_missing(typed)
             if not lacking.any() or not (lacking := lacking & ~gone).any():
@@ -112,8 +135,8 @@ class Inputs:
         # A row whose count is missing is reported as one dropped row.
         counts = np.nan_to_num(count[1], nan=1) if count else None
         weights = Weights(size, weight[1] if weight else None, counts)[kept]
-        _check_scale(weights)
-        return Selection(kept, weights, left_out, counts)
+        _check_scale(weights.weight, counts)
+        return Selection(size, kept, weights, left_out, counts)
 
     def _amounts(self, field: str) -> tuple[Column, Floats] | None:
         given = getattr(self.request, field)
@@ -137,7 +160,7 @@ class Inputs:
             )
             self.warnings.append(Notice(code=f"unused_{field}", message=message))
 
-    def _check_length(self, field: str, length: int) -> None:
+    def check_length(self, field: str, length: int) -> None:
         self.limits.enforce("max_rows", length, "rows", "Send the rows in shards, and merge them.")
         if not length:
             raise bad_option(field, f"{field} has no rows. Send at least one.", "no_rows")
@@ -155,11 +178,11 @@ def no_rows_left(selection: Selection) -> InputError:
     return InputError("no_rows", f"No rows are left: all were dropped ({causes}). Send some more.")
 
 
-def _check_scale(weights: Weights) -> None:
-    if weights.count is not None and (weights.count / _MAX_TOTAL_COUNT).sum() >= 1:
+def _check_scale(weight: Floats | None, count: Floats | None) -> None:
+    if count is not None and (count / _MAX_TOTAL_COUNT).sum() >= 1:
         raise bad_option("count", "The counts add up to more than 2⁵³. For such sizes use weight.")
     low, high = _WEIGHT_RANGE
-    if weights.weight is not None and weights.size and not low <= weights.weight.max() <= high:
+    if weight is not None and len(weight) and not low <= weight.max() <= high:
         raise bad_option(
             "weight",
             f"The largest weight must be between {low:g} and {high:g}. "

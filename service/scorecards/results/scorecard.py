@@ -181,3 +181,9 @@ class Scorecard(Result, Scores, _Heading):
     checks: list[CheckResult] | None = None
     verdict: Verdict | None = None
     warnings: list[Notice]
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = super().to_dict()
+        if self.task == "binary":
+            plain.setdefault("threshold", None)
+        return plain

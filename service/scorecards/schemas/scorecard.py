@@ -124,4 +124,4 @@ class MergeRequest(JudgingOptions):
     """Combine summaries into the scorecard of all their rows."""
 
     summaries: Annotated[list[dict[str, Any]], Field(min_length=1, fail_fast=True)]
-    """The `summary` of each scorecard."""
+    """The `summary` of each scorecard, or the whole scorecard that holds it."""

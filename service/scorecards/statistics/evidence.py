@@ -37,6 +37,16 @@ class Evidence:
             return self.rankings
         return (Ranking.from_labels(self.confusion.positive, self.confusion.squared.positive),)
 
+    def totals(self) -> list[float]:
+        """The sum of the weights according to each statistic. They agree, but for rounding."""
+        return [
+            *(each.moments.mass for each in (self.residuals, self.losses) if each),
+            *(float(each.mass.sum()) for each in (self.confusion, self.top_k) if each),
+            *(each.positives.total + each.negatives.total for each in self.rankings or ()),
+            *([self.absolute_errors.sizes.total] if self.absolute_errors else []),
+            *([float(self.calibration.support.sum())] if self.calibration else []),
+        ]
+
     def binned(self, bins_each: int, bins_in_all: int) -> Self:
         """The form that is small enough to keep, and that merges."""
         rankings = self.rankings or ()

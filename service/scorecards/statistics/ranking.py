@@ -91,6 +91,7 @@ class Ranking:
         gained, totals = self.positives.each()[0], (self.positives.total, self.negatives.total)
         return Steps(gained, tp, above, fp, *totals, tp / (tp + fp))
 
+    @cached_property
     def area_variance(self) -> float:
         """DeLong's: that of each row's placement among the other class, class by class."""
         steps, (start, end) = self.steps, self._spans

@@ -1,0 +1,1 @@
+"""From typed columns to a scorecard: intervals, comparison, segments, checks and summaries."""

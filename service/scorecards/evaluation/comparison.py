@@ -1,0 +1,150 @@
+"""A model beside a baseline on the same rows: differences, with paired intervals and p-values."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from scorecards.columns import Floats
+from scorecards.evaluation.intervals.areas import paired_areas
+from scorecards.evaluation.intervals.bootstrap import paired_bootstrap
+from scorecards.evaluation.intervals.cells import Cells
+from scorecards.evaluation.intervals.estimate import Estimate
+from scorecards.evaluation.intervals.means import paired_means
+from scorecards.evaluation.intervals.proportions import mcnemar
+from scorecards.evaluation.plan import Plan
+from scorecards.evaluation.predictions import Classified, Rows
+from scorecards.evaluation.uncertainty import finished, leaders
+from scorecards.evaluation.values import TOO_LARGE, Values
+from scorecards.metrics.metric import Method, Metric
+from scorecards.results.scorecard import Comparison
+from scorecards.statistics.confusion import count_cells
+from scorecards.statistics.evidence import Evidence
+
+Pair = tuple[float, float]
+"""The model's value and the baseline's."""
+
+
+def compare(
+    plan: Plan, rows: Rows, evidence: Evidence, ours: Values, resamples: Mapping[str, Floats]
+) -> Comparison:
+    assert rows.baseline is not None
+    their_evidence = rows.baseline.evidence(rows.weights, plan.needs)
+    metrics = {metric.name: metric for metric in (*leaders(plan.metrics), *plan.metrics)}
+    offered = (metric for name, metric in metrics.items() if name not in plan.baseline_lacks)
+    theirs = Values.of(offered, their_evidence)
+    pairs: dict[str, Pair] = {}
+    undefined = {}
+    for name in metrics:
+        model, baseline = ours.by_name[name], theirs.by_name.get(name)
+        if name in plan.incomparable:
+            undefined[name] = plan.incomparable[name]
+        elif model is None:
+            undefined[name] = ours.undefined[name]
+        elif baseline is None:
+            undefined[name] = f"for the baseline, {theirs.undefined[name]}"
+        elif math.isinf(model - baseline):
+            undefined[name] = TOO_LARGE
+        else:
+            pairs[name] = model, baseline
+    paired = _Paired(plan, rows, (evidence, their_evidence), resamples)
+    estimates = paired.estimates(
+        {m: pairs[m.name] for m in leaders(plan.metrics) if m.name in pairs}
+    )
+    names = [metric.name for metric in plan.metrics]
+    comparison = Comparison(
+        baseline={name: theirs.by_name.get(name) for name in names},
+        delta={name: pairs[name][0] - pairs[name][1] if name in pairs else None for name in names},
+        undefined={name: undefined[name] for name in names if name in undefined},
+        intervals={},
+        p_values={},
+    )
+    for metric in plan.metrics:
+        estimate, delta = _own_or_followed(metric, estimates, pairs), comparison.delta[metric.name]
+        if estimate and delta is not None and math.isfinite(estimate.p_value):
+            width = metric.range[1] - metric.range[0]
+            if interval := finished(estimate, delta, (-width, width)):
+                comparison.intervals[metric.name] = interval
+                comparison.p_values[metric.name] = float(estimate.p_value)
+    return comparison
+
+
+def _own_or_followed(
+    metric: Metric, estimates: Mapping[str, Estimate | None], pairs: Mapping[str, Pair]
+) -> Estimate | None:
+    """A follower's difference is its leader's times a positive slope, and has the same p-value."""
+    if not metric.follows:
+        return estimates.get(metric.name)
+    leader, rising = metric.follows
+    if not (estimate := estimates.get(leader.name)) or not estimate.low < estimate.high:
+        return None
+    low, high = sorted(pairs[leader.name])
+    if math.isclose(low, high, rel_tol=1e-6):
+        high += estimate.high - estimate.low
+    slope = (rising(high) - rising(low)) / (high - low) if high > low else math.nan
+    return estimate._replace(low=estimate.low * slope, high=estimate.high * slope)
+
+
+@dataclass(frozen=True)
+class _Paired:
+    plan: Plan
+    rows: Rows
+    evidence: tuple[Evidence, Evidence]
+    resamples: Mapping[str, Floats]
+
+    def estimates(self, pairs: dict[Metric, Pair]) -> dict[str, Estimate | None]:
+        alpha = self.plan.alpha
+        found: dict[str, Estimate | None] = {}
+        of_means: dict[Metric, Pair] = {}
+        of_cells: dict[Metric, float] = {}
+        for metric, (model, baseline) in pairs.items():
+            match metric.interval:
+                case _ if metric.better == "neither":
+                    continue
+                case Method.WILSON if metric.same_rows:
+                    cells = self._top_k if metric.source.statistic == "top_k" else self._confusion
+                    ours, theirs = cells.confusions(cells.mass)
+                    found[metric.name] = mcnemar(metric, ours, theirs, alpha)
+                case Method.WILSON | Method.CELLS:
+                    of_cells[metric] = model - baseline
+                case Method.T | Method.DELTA:
+                    of_means[metric] = model, baseline
+                case Method.DELONG:
+                    models = list(
+                        zip(self._models, map(metric.statistic, self.evidence), strict=True)
+                    )
+                    found[metric.name] = paired_areas(
+                        metric, model - baseline, models, self.rows.weights, alpha
+                    )
+                case Method.BOOTSTRAP if metric.name in self.resamples:
+                    draws = self.resamples[metric.name]
+                    found[metric.name] = paired_bootstrap(
+                        metric, (model, baseline), draws, self.evidence[0], alpha
+                    )
+        if of_means:
+            found |= paired_means(of_means, self.rows, self.evidence, alpha)
+        if of_cells:
+            found |= self._confusion.estimates(of_cells, alpha, self.plan.seed)
+        return found
+
+    @property
+    def _models(self) -> list[Classified]:
+        return [m for m in (self.rows.model, self.rows.baseline) if isinstance(m, Classified)]
+
+    @cached_property
+    def _confusion(self) -> Cells:
+        return self._cells("confusion")
+
+    @cached_property
+    def _top_k(self) -> Cells:
+        return self._cells("top_k")
+
+    def _cells(self, statistic: str) -> Cells:
+        ours, theirs = (model.cells(statistic) for model in self._models)
+        assert ours
+        assert theirs
+        (classes, actual, predicted), weights = ours, self.rows.weights
+        counted = count_cells(
+            classes, (actual, predicted, theirs[2]), weights.mass, weights.squares
+        )
+        return Cells([getattr(each, statistic) for each in self.evidence], *counted)

@@ -1,0 +1,78 @@
+"""The row bootstrap, for the metrics that have no cheaper interval."""
+
+import math
+
+import numpy as np
+
+from scorecards.columns import Floats, Weights
+from scorecards.evaluation.intervals.estimate import (
+    Estimate,
+    difference_without_spread,
+    from_draws,
+    unseen_share,
+)
+from scorecards.evaluation.plan import Plan
+from scorecards.evaluation.predictions import Rows
+from scorecards.metrics.metric import Metric
+from scorecards.statistics.evidence import Evidence
+
+# With fewer rows than this in a class, resamples repeat each other and show too little spread.
+_ENOUGH_ROWS = 10
+
+
+def resample(rows: Rows, plan: Plan) -> dict[str, Floats]:
+    """For each bootstrapped metric, models × resamples. Both models get the same resamples."""
+    random = np.random.default_rng(plan.seed)
+    models = [rows.model] if rows.baseline is None else [rows.model, rows.baseline]
+    values = {m.name: np.full((len(models), plan.resamples), np.nan) for m in plan.bootstrapped}
+    for draw in range(plan.resamples):
+        counts = _redrawn_counts(rows.weights, random)
+        drawn = np.flatnonzero(counts)
+        weights = Weights(len(counts), rows.weights.weight, counts)[drawn]
+        for place, model in enumerate(models):
+            metrics = [m for m in plan.bootstrapped if not place or m.name not in plan.incomparable]
+            evidence = model[drawn].evidence(weights, {m.source.statistic for m in metrics})
+            for metric in metrics:
+                if (statistic := metric.statistic(evidence)) is not None:
+                    values[metric.name][place, draw] = metric.of(statistic)
+    return values
+
+
+def _redrawn_counts(weights: Weights, random: np.random.Generator) -> Floats:
+    if weights.count is None:
+        counts = np.bincount(random.integers(weights.size, size=weights.size), None, weights.size)
+    else:
+        counts = random.multinomial(weights.rows, weights.count / weights.rows)
+    return counts.astype(np.float64)
+
+
+def bootstrapped(
+    metric: Metric, value: float, draws: Floats, evidence: Evidence, alpha: float
+) -> Estimate | None:
+    """No resample of a perfect ranking has a mistake, so room is left for rows not yet seen."""
+    estimate = from_draws(value, draws, alpha, "bootstrap")
+    if estimate is None:
+        return None
+    share, (lowest, highest) = unseen_share(_fewest_rows(evidence), alpha), metric.range
+    headroom = highest - value if math.isfinite(highest) else value or 1
+    low = min(estimate.low, value - share * (value - lowest))
+    return Estimate(low, max(estimate.high, value + share * headroom), estimate.method)
+
+
+def paired_bootstrap(
+    metric: Metric, values: tuple[float, float], draws: Floats, evidence: Evidence, alpha: float
+) -> Estimate:
+    model, baseline = values
+    estimate = from_draws(model - baseline, draws[0] - draws[1], alpha, "bootstrap")
+    rows = _fewest_rows(evidence)
+    if estimate and estimate.low < estimate.high and rows >= _ENOUGH_ROWS:
+        return estimate
+    return difference_without_spread(metric, model, baseline, rows, alpha)
+
+
+def _fewest_rows(evidence: Evidence) -> float:
+    """The effective size of the smallest class, or of all rows where there are no classes."""
+    sides = [side for r in evidence.rankings or () for side in (r.positives, r.negatives)]
+    if evidence.absolute_errors:
+        sides.append(evidence.absolute_errors.sizes)
+    return min(side.effective_rows for side in sides if side.total)

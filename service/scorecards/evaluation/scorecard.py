@@ -1,0 +1,78 @@
+"""Puts a scorecard together."""
+
+from typing import Literal
+
+import numpy as np
+
+from scorecards.evaluation.checks import Scored, run_check, verdict
+from scorecards.evaluation.curves import classifier_curves
+from scorecards.evaluation.per_class import class_scores, confusion_table
+from scorecards.evaluation.plan import Plan
+from scorecards.evaluation.predictions import Numbers
+from scorecards.evaluation.residual_spread import residual_spread
+from scorecards.evaluation.scores import score_sample
+from scorecards.evaluation.segments import describe
+from scorecards.evaluation.study import Group, Sample, Study, Where
+from scorecards.evaluation.warnings import warnings
+from scorecards.evaluation.windows import Period
+from scorecards.results.curves import Curves
+from scorecards.results.scorecard import Scorecard, Segment, Window
+
+
+# Undefined values travel as NaN and overflows as infinity, until `Values` gives each its reason.
+@np.errstate(all="ignore")
+def build_scorecard(study: Study, plan: Plan) -> Scorecard:
+    sample = study.whole.load(plan.needs)
+    evidence, classes, terms = sample.evidence, study.classes, study.terms
+    scores = score_sample(sample, plan)
+    segments = [_segment(group, plan) for group in study.segments]
+    period = Period.parse(terms.window) if terms.window else None
+    windows = [_window(group, period, plan) for group in study.windows] if period else []
+    groups = [
+        *(Scored(describe(g.key), g, s) for g, s in zip(study.segments, segments, strict=True)),
+        *(
+            Scored(window.start, group, window, None if window.status == "ok" else window.status)
+            for group, window in zip(study.windows, windows, strict=True)
+        ),
+    ]
+    checks = [run_check(check, scores, groups, plan) for check in plan.checks]
+    confusion = evidence.confusion
+    return Scorecard(
+        task=study.task,
+        **vars(scores),
+        confidence=plan.confidence,
+        columns=study.columns,
+        positive_label=classes and classes.positive,
+        threshold=study.threshold,
+        confusion=confusion_table(confusion, classes, terms) if confusion and classes else None,
+        classes=class_scores(evidence, classes, terms, plan.alpha)
+        if confusion and classes
+        else None,
+        segments=segments if terms.by else None,
+        windows=windows if period else None,
+        curves=_curves(study, sample) if plan.curves else None,
+        checks=checks or None,
+        verdict=verdict(check.status for check in checks) if checks else None,
+        warnings=warnings(study, evidence, scores),
+    )
+
+
+def _segment(group: Group[Where], plan: Plan) -> Segment:
+    return Segment(where=dict(group.key), **vars(score_sample(group.load(plan.needs), plan)))
+
+
+def _window(group: Group[int], period: Period, plan: Plan) -> Window:
+    scores = score_sample(group.load(plan.needs), plan)
+    status: Literal["ok", "no_data", "no_labels"] = "ok"
+    if not scores.rows:
+        status = "no_labels" if "actual" in scores.dropped else "no_data"
+    start, end = period.start(group.key), period.start(group.key + 1)
+    return Window(start=start, end=end, status=status, **vars(scores))
+
+
+def _curves(study: Study, sample: Sample) -> Curves:
+    if study.classes:
+        return classifier_curves(sample.evidence, study.classes, study.terms)
+    if sample.rows and isinstance(sample.rows.model, Numbers):
+        return Curves(residuals=residual_spread(sample.rows.model, sample.rows.weights))
+    return Curves()

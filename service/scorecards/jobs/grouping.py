@@ -1,0 +1,109 @@
+"""Reads `by`, `time` and `window`, and cuts the rows into segments and windows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecards.columns import Ints, Labels, Times
+from scorecards.errors import bad_option, shorten
+from scorecards.evaluation import segments
+from scorecards.evaluation.predictions import Rows
+from scorecards.evaluation.study import Group, Where
+from scorecards.evaluation.summary import cannot_summarise
+from scorecards.evaluation.windows import Period
+from scorecards.jobs.inputs import Inputs, Selection
+from scorecards.limits import Limits
+from scorecards.schemas.scorecard import ScorecardRequest
+from scorecards.tables import Column
+
+
+def enforce_groups(groups: int, what: str, limits: Limits) -> None:
+    remedy = "Use a longer window." if what == "windows" else "Use a column with fewer values."
+    limits.enforce("max_segments", groups, what, remedy)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    period: Period
+    column: Column
+    times: Times
+
+    def windows(self, rows: Rows, selection: Selection, limits: Limits) -> list[Group[int]]:
+        timed = selection.sent_with_weight() & ~np.isnat(self.times)
+        if not timed.any():
+            return []
+        numbers = self.period.numbers(self.times)
+        first, last = int(numbers[timed].min()), int(numbers[timed].max())
+        span = range(first, last + 1)
+        enforce_groups(len(span), "windows", limits)
+        # Rows that are in no window go to a spare group.
+        codes = np.where(timed, numbers - first, len(span))
+        dropped = selection.dropped_by(codes, len(span) + 1)
+        return list(segments.split(rows, codes[selection.kept], dict(enumerate(span)), dropped))
+
+
+def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
+    if request.time is None and request.window is None:
+        return None
+    if request.time is None:
+        raise bad_option("time", "window needs time: name the column of timestamps.")
+    if request.window is None:
+        raise bad_option("window", "time needs window: give a length such as 1h or 1d.")
+    period, column = Period.parse(request.window), inputs.column("time", request.time)
+    return Timeline(period, column, column.times())
+
+
+def read_by(request: ScorecardRequest, inputs: Inputs) -> dict[tuple[str, ...], list[Column]]:
+    """For each way to segment, its columns, keyed by their names."""
+    crosses: dict[tuple[str, ...], list[Column]] = {}
+    for text in request.by:
+        table = inputs.require_table("by")
+        columns = [
+            table.column(name, "by") for name in ([text] if table.find(text) else text.split("*"))
+        ]
+        by_name = {column.name or "": column for column in columns}
+        if set(by_name) not in map(set, crosses):
+            crosses[tuple(by_name)] = list(by_name.values())
+    remedy = "Segment by fewer columns at a time."
+    cells = sum(len(column) for columns in crosses.values() for column in columns)
+    inputs.limits.enforce("max_cells", cells, "cells to segment by", remedy)
+    return crosses
+
+
+def cut_segments(
+    crosses: dict[tuple[str, ...], list[Column]],
+    rows: Rows,
+    selection: Selection,
+    limits: Limits,
+    *,
+    for_summary: bool,
+) -> list[Group[Where]]:
+    groups: list[Group[Where]] = []
+    for names, columns in crosses.items():
+        counted = selection.sent_with_weight()
+        labelled = {
+            name: _segment_labels(column, selection, for_summary)
+            for name, column in zip(names, columns, strict=True)
+        }
+        codes, size = segments.crossed(list(labelled.values()))
+        # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
+        examples = np.full(size, -1)
+        examples[codes[counted]] = np.flatnonzero(counted)
+        used: Ints = np.flatnonzero(examples >= 0)
+        enforce_groups(len(groups) + len(used), "segments", limits)
+        keys = {code: segments.where(labelled, examples[code]) for code in used.tolist()}
+        groups += segments.split(
+            rows, codes[selection.kept], keys, selection.dropped_by(codes, size)
+        )
+    return groups
+
+
+def _segment_labels(column: Column, selection: Selection, for_summary: bool) -> Labels:
+    values = column.feature()
+    if isinstance(values, Labels):
+        return values
+    if not segments.has_many_values(selection.take(values)):
+        return column.labels()
+    if for_summary:
+        raise cannot_summarise(f"Cutting the numbers of {shorten(column.name)!r} into fifths")
+    return segments.Fifths.of(selection.take(values), selection.weights).labels(values)

@@ -1,0 +1,42 @@
+"""Summaries → the scorecard of all their rows."""
+
+from dataclasses import replace
+
+from scorecards.evaluation.classes import check_positive_label
+from scorecards.evaluation.scorecard import build_scorecard
+from scorecards.evaluation.summary import Summary, cannot_summarise, merge
+from scorecards.jobs.grouping import enforce_groups
+from scorecards.jobs.planning import make_plan
+from scorecards.limits import Limits
+from scorecards.results.scorecard import Scorecard
+from scorecards.schemas.scorecard import JudgingOptions, MergeRequest
+from scorecards.schemas.stored_summary import load_summary, store_summary
+
+
+def run(request: MergeRequest, limits: Limits) -> Scorecard:
+    in_stages = "Merge them in stages, with include=summary."
+    limits.enforce("max_segments", len(request.summaries), "summaries", in_stages)
+    summaries = [
+        load_summary(stored.get("summary", stored), number)
+        for number, stored in enumerate(request.summaries, 1)
+    ]
+    labels = len({label for each in summaries for label in (*each.labels, *each.terms.labels)})
+    limits.enforce("max_classes", labels, "classes", "Group the rare ones.")
+    limits.enforce("max_cells", labels * len(summaries), "classes × summaries", in_stages)
+    enforce_groups(len({key for each in summaries for key in each.segments}), "segments", limits)
+    return score_summary(merge(summaries), request, limits)
+
+
+def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
+    terms, keep = summary.terms, "summary" in request.include
+    needs_rows = {"rows", "weak_spots", *(["curves"] if terms.job == "regression" else [])}
+    for section in needs_rows.intersection(request.include):
+        raise cannot_summarise(f"include={section}")
+    check_positive_label(terms.positive_label, terms.labels or summary.labels, shard=keep)
+    enforce_groups(len(summary.window_span), "windows", limits)
+    study = summary.study()
+    plan = make_plan(request, study, limits)
+    for metric in plan.bootstrapped:
+        raise cannot_summarise(f"The interval of {metric.name}, a row bootstrap,")
+    card = build_scorecard(study, plan)
+    return replace(card, summary=store_summary(summary)) if keep else card

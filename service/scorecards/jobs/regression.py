@@ -1,0 +1,68 @@
+"""Predicted numbers → scorecard."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scorecards.columns import Floats
+from scorecards.evaluation.predictions import Numbers, Rows
+from scorecards.evaluation.study import Terms
+from scorecards.jobs.scoring import Observed, Reading
+from scorecards.limits import Limits
+from scorecards.results.scorecard import RowErrors, Scorecard
+from scorecards.schemas.scorecard import RegressionRequest
+from scorecards.tables import Column
+
+# Sums and differences of values up to this size still fit a float.
+_LARGEST_VALUE = 1e300
+
+
+def run(request: RegressionRequest, limits: Limits) -> Scorecard:
+    observed = observe(request, limits)
+    card = observed.scorecard()
+    return replace(card, row_errors=_row_errors(observed)) if "rows" in request.include else card
+
+
+def observe(request: RegressionRequest, limits: Limits) -> Observed:
+    reading = Reading(request, limits)
+    given = {"actual": request.actual, **reading.predictions()}
+    given |= {f"baseline_{option}": value for option, value in reading.baseline().items()}
+    columns = [reading.inputs.column(field, value) for field, value in given.items()]
+    needed = [(column, _numbers(column)) for column in columns]
+    selection = reading.select(needed)
+    actual, predicted, *baseline = (selection.take(values) for _, values in needed)
+    rows = Rows(
+        Numbers(actual, predicted),
+        Numbers(actual, baseline[0]) if baseline else None,
+        selection.weights,
+    )
+    return reading.observed(Terms(job="regression", inputs=("predicted",)), rows, selection)
+
+
+def _numbers(column: Column) -> Floats:
+    values = column.numbers()
+    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > _LARGEST_VALUE:
+        too_large = np.abs(values) > _LARGEST_VALUE
+        raise column.refusal(too_large, "too_large", "is past ±1e300", "Use larger units.")
+    return values
+
+
+def _row_errors(observed: Observed) -> RowErrors:
+    model, selection = observed.rows.model, observed.selection
+    assert isinstance(model, Numbers)
+    errors = np.full(selection.sent, np.nan)
+    errors[selection.kept] = model.actual - model.predicted
+    with np.errstate(over="ignore"):
+        squares = errors * errors
+    return RowErrors(
+        error=_or_null(errors),
+        squared_error=_or_null(squares),
+        absolute_error=_or_null(abs(errors)),
+    )
+
+
+def _or_null(values: Floats) -> list[float | None]:
+    listed: list[float | None] = values.tolist()
+    for row in np.flatnonzero(~np.isfinite(values)):
+        listed[row] = None
+    return listed

@@ -1,0 +1,139 @@
+"""What regression and classification share: from their typed columns to the whole answer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from scorecards.columns import Feature, Times
+from scorecards.errors import bad_option
+from scorecards.evaluation.predictions import Classified, Rows
+from scorecards.evaluation.scorecard import build_scorecard
+from scorecards.evaluation.study import Group, Study, Terms
+from scorecards.evaluation.summary import Summary, cannot_summarise
+from scorecards.jobs.grouping import cut_segments, read_by, read_timeline
+from scorecards.jobs.inputs import Inputs, Selection, no_rows_left
+from scorecards.jobs.planning import make_plan
+from scorecards.limits import Limits
+from scorecards.results.scorecard import Scorecard, WeakSpot
+from scorecards.schemas.scorecard import ScorecardRequest
+from scorecards.schemas.stored_summary import store_summary
+from scorecards.tables import Column
+
+
+def refuse_what_needs_rows(request: ScorecardRequest) -> None:
+    """For a request that is to end in a summary."""
+    for option in (*(f"baseline_{each}" for each in request.prediction_options), "resamples"):
+        if option in request.model_fields_set and (option != "resamples" or request.resamples):
+            raise cannot_summarise(option)
+    for section in ("rows", "weak_spots"):
+        if section in request.include:
+            raise cannot_summarise(f"include={section}")
+
+
+class Reading:
+    """A scorecard request on its way to a study."""
+
+    def __init__(self, request: ScorecardRequest, limits: Limits) -> None:
+        self.request = request
+        self.for_summary = "summary" in request.include
+        if self.for_summary:
+            refuse_what_needs_rows(request)
+        if request.features and "weak_spots" not in request.include:
+            raise bad_option("features", "features are for weak spots: add include=weak_spots.")
+        self.inputs = Inputs(request, limits)
+        self._timeline = read_timeline(request, self.inputs)
+        self._by = read_by(request, self.inputs)
+
+    def predictions(self) -> dict[str, Any]:
+        """The model's options that were given; if none, those that the table has a column for."""
+        options, table = self.request.prediction_options, self.inputs.table
+        given = {name: v for name in options if (v := getattr(self.request, name)) is not None}
+        by_default = [name for name in options[:2] if table and table.find(name)]
+        if not (given or by_default):
+            columns = f" The table's columns are: {', '.join(table.names[:20])}." if table else ""
+            detail = f"There are no predictions to score: give {' or '.join(options)}.{columns}"
+            raise bad_option("predicted", detail, "missing_predictions")
+        return given or {name: name for name in by_default}
+
+    def baseline(self) -> dict[str, Any]:
+        given = {
+            name: getattr(self.request, f"baseline_{name}")
+            for name in self.request.prediction_options
+        }
+        return {name: value for name, value in given.items() if value is not None}
+
+    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+        timeline = self._timeline
+        of_time = [(timeline.column, timeline.times)] if timeline else []
+        selection = self.inputs.select([*needed, *of_time])
+        # An hour whose labels have yet to come is no mistake, but part of a longer story.
+        if not (selection.weights.size or timeline or self.for_summary):
+            raise no_rows_left(selection)
+        return selection
+
+    def observed(self, terms: Terms, rows: Rows, selection: Selection, **rest: Any) -> "Observed":
+        timeline, limits = self._timeline, self.inputs.limits
+        study = Study(
+            terms=replace(
+                terms,
+                weighted=self.request.weight is not None,
+                by=tuple(self._by),
+                window=str(timeline.period) if timeline else None,
+            ),
+            baseline_inputs=tuple(self.baseline()),
+            columns=self.inputs.columns,
+            whole=Group.of_rows(None, rows.weights.size, lambda: rows, selection.dropped()),
+            segments=cut_segments(self._by, rows, selection, limits, for_summary=self.for_summary),
+            windows=timeline.windows(rows, selection, limits) if timeline else [],
+            **rest,
+        )
+        return Observed(self.request, self.inputs, selection, rows, study)
+
+
+@dataclass(frozen=True)
+class Observed:
+    """A request whose rows have been read."""
+
+    request: ScorecardRequest
+    inputs: Inputs
+    selection: Selection
+    rows: Rows
+    study: Study
+
+    def scorecard(self) -> Scorecard:
+        request = self.request
+        plan = make_plan(request, self.study, self.inputs.limits, request.resamples)
+        weak_spots = self._weak_spots() if "weak_spots" in request.include else None
+        card = build_scorecard(self.study, plan)
+        return replace(
+            card,
+            weak_spots=weak_spots,
+            summary=store_summary(Summary.of(self.study)) if "summary" in request.include else None,
+            warnings=[*self.inputs.warnings, *card.warnings],
+        )
+
+    def _weak_spots(self) -> list[WeakSpot]:
+        from scorecards.evaluation.weak_spots import find_weak_spots
+        from scorecards.jobs.features import read_features
+
+        request, rows = self.request, self.rows
+        self.inputs.require_table("include=weak_spots")
+        if any(
+            isinstance(m, Classified) and m.predicted is None for m in (rows.model, rows.baseline)
+        ):
+            detail = "Weak spots are about wrong labels, so scores outside [0, 1] need a threshold."
+            raise bad_option("threshold", detail)
+        features = read_features(self.inputs, request.features, rows=rows.weights.rows)
+        if not rows.weights.size:
+            return []
+        loss = rows.model.row_losses()
+        if rows.baseline is not None:
+            loss -= rows.baseline.row_losses()
+        return find_weak_spots(
+            {name: self.selection.take(values) for name, values in features.items()},
+            loss,
+            rows.weights,
+            confidence=request.confidence,
+            seed=request.seed,
+            against_baseline=rows.baseline is not None,
+        )
