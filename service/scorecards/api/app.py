@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from scorecards.api import page
+from scorecards.api.linger import Linger
 from scorecards.api.meters import Meters
 from scorecards.api.observer import Observer
 from scorecards.api.openapi import document
@@ -33,6 +34,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.openapi = document  # type: ignore[method-assign]
     meters = Meters()
     app.add_middleware(Observer, meters=meters)
+    app.add_middleware(Linger)
     app.include_router(v1_router(settings or Settings.from_environment()))
     app.include_router(page.router)
 

@@ -1,6 +1,8 @@
 """A `multipart/form-data` body, split in memory: the file system may be read-only."""
 
 import math
+from io import BytesIO
+from typing import cast
 
 from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
@@ -25,9 +27,7 @@ def split_parts(body: bytes, content_type: str) -> list[tuple[str, Document]]:
         parts.append((name, Document(data, part.content_type)))
 
     def keep_file(part: File) -> None:
-        with part.file_object as content:
-            content.seek(0)
-            keep(part, content.read())
+        keep(part, cast(BytesIO, part.file_object).getvalue())  # Unlike `read`, it does not copy.
 
     try:
         FormParser(

@@ -5,7 +5,13 @@ from typing import Any, get_origin
 from urllib.parse import parse_qsl
 
 from scorecards.api.multipart import split_parts
-from scorecards.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
+from scorecards.errors import (
+    UnreadableError,
+    UnsupportedFormatError,
+    bad_option,
+    did_you_mean,
+    shorten,
+)
 from scorecards.limits import Limits
 from scorecards.schemas.base import Request
 from scorecards.tables import Document, decompress, parse_json, read_body
@@ -29,7 +35,7 @@ def gather(
     return _joined(in_query, in_body, "in the query and in the body")
 
 
-def is_list(model: type[Request], name: str) -> bool:
+def _is_list(model: type[Request], name: str) -> bool:
     field = model.model_fields.get(name)
     return field is not None and get_origin(field.annotation) in (tuple, list)
 
@@ -46,7 +52,7 @@ def _from_text(model: type[Request], pairs: Iterable[tuple[str, object]]) -> Opt
     """A list is its name repeated. Any other option given twice has no clear value."""
     options: Options = {}
     for name, value in pairs:
-        if is_list(model, name):
+        if _is_list(model, name):
             options.setdefault(name, []).append(value)
         elif name in options and (name in model.model_fields or name == "format"):
             detail = f"{name} is given more than once, but takes one value. Keep one."
@@ -91,7 +97,8 @@ def _from_document(model: type[Request], document: Document, limits: Limits) -> 
 def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits: Limits) -> Options:
     """Parts are read like query parameters, but for those that hold a table or JSON."""
     named = _from_text(
-        model, [(name, _part(name, part, limits)) for name, part in parts if name != "options"]
+        model,
+        [(name, _part(model, name, part, limits)) for name, part in parts if name != "options"],
     )
     for name, part in parts:
         if name == "options":
@@ -102,7 +109,11 @@ def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits:
     return named
 
 
-def _part(name: str, part: Document, limits: Limits) -> object:
+def _part(model: type[Request], name: str, part: Document, limits: Limits) -> object:
+    if name not in model.model_fields and name != "format":
+        hint = did_you_mean(name, model.model_fields) or " A table goes in the part `table`."
+        detail = f"There is no part or option {shorten(name)!r}.{hint}"
+        raise bad_option(shorten(name), detail, "unknown_option")
     if name == "table":
         return part
     if name == "reference":
@@ -112,5 +123,4 @@ def _part(name: str, part: Document, limits: Limits) -> object:
     try:
         return part.data.decode()
     except UnicodeDecodeError:
-        detail = f"The part {shorten(name)!r} is not UTF-8 text. A table goes in the part `table`."
-        raise bad_option(shorten(name), detail) from None
+        raise bad_option(name, f"The part {name!r} is not UTF-8 text.") from None

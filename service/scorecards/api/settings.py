@@ -20,7 +20,7 @@ from scorecards.limits import Limits
 _LIMITS = [limit.name for limit in fields(Limits)]
 
 
-class Settings(BaseSettings, Limits):
+class Settings(BaseSettings, Limits):  # type: ignore[misc]  # Frozen too, by its config.
     """The limits on one request, and those on many at once. Each worker has its own."""
 
     model_config = SettingsConfigDict(env_prefix="SCORECARDS_", env_ignore_empty=True, frozen=True)

@@ -1,0 +1,151 @@
+"""Keys, logs, meters, stalls and stopping, on real servers."""
+
+import asyncio
+import json
+import logging
+import select
+import socket
+from contextlib import closing, suppress
+from http.client import HTTPConnection
+from subprocess import TimeoutExpired
+
+import httpx
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from scorecards.api.app import create_app
+from scorecards.api.routes import SERVED_JOBS
+from scorecards.jobs import Job
+from tests.api.contract import check_response, contract_client, refused
+from tests.servers import running_server
+
+GOOD = {"actual": [1, 2], "predicted": [1, 3]}
+BODY = json.dumps(GOOD).encode()
+
+
+def begin_upload(server, length, **headers):
+    connection = HTTPConnection(server.url.removeprefix("http://"), timeout=30)
+    connection.putrequest("POST", "/v1/regression")
+    for name, value in {"Content-Length": length, **headers}.items():
+        connection.putheader(name, value)
+    connection.endheaders()
+    return closing(connection)
+
+
+def log_lines(server):
+    return [json.loads(line) for line in server.output.read_text().splitlines() if line[0] == "{"]
+
+
+@pytest.mark.parametrize("offered", ["", "Bearer", "Bearer firs", "Basic first", b"Bearer \xe9"])
+def test_every_v1_route_needs_a_key(strict_server, offered):
+    with contract_client(strict_server.url) as client:
+        headers = {"Authorization": offered}
+        answers = [client.post(job.route, json=GOOD, headers=headers) for job in SERVED_JOBS]
+        answers.append(client.get("/v1/catalogue", headers=headers))
+    for response in answers:
+        refused(response, 401, "unauthorized")
+        assert response.headers["www-authenticate"] == "Bearer"
+
+
+@pytest.mark.parametrize("offered", ["Bearer first", "bearer second"])
+def test_any_of_the_keys_will_do(strict, offered):
+    response = strict.post("/v1/regression", json=GOOD, headers={"Authorization": offered})
+    assert response.status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/", "/docs", "/healthz", "/metrics"])
+def test_probes_and_pages_need_no_key(strict_server, path):
+    assert httpx.get(strict_server.url + path).status_code == 200
+
+
+@pytest.mark.parametrize(("key", "length", "status"), [("wrong", 10, 401), ("first", 10**9, 413)])
+def test_a_refusal_by_the_headers_waits_for_no_body(strict_server, key, length, status):
+    with begin_upload(strict_server, length, Authorization=f"Bearer {key}") as connection:
+        assert connection.getresponse().status == status
+
+
+@pytest.mark.parametrize("drip", [b"", b" "], ids=["silent", "a byte now and then"])
+def test_a_stalled_upload_gets_408(strict_server, drip):
+    with begin_upload(strict_server, 200, Authorization="Bearer first") as connection:
+        while not select.select([connection.sock], [], [], 0.3)[0]:
+            connection.send(drip)
+        with connection.getresponse() as response:
+            assert (response.status, json.load(response)["code"]) == (408, "upload_stalled")
+
+
+def test_a_request_logs_one_line_with_its_id_and_none_of_its_data(strict, strict_server):
+    before = len(log_lines(strict_server))
+    answers = [
+        strict.post("/v1/regression?weight=private", json=GOOD, headers={"X-Request-ID": "job-7"}),
+        strict.get("/private", headers={"X-Request-ID": "private, and no id"}),
+    ]
+    lines = log_lines(strict_server)[before:]
+    assert [(line["route"], line["status"]) for line in lines] == [
+        ("/v1/regression", 422),
+        ("other", 404),
+    ]
+    assert [line["request_id"] for line in lines] == [a.headers["x-request-id"] for a in answers]
+    assert lines[0]["request_id"] == "job-7"
+    assert lines[0]["error_code"] == answers[0].json()["code"]
+    assert "private" not in strict_server.output.read_text()
+    assert "Bearer" not in strict_server.output.read_text()
+
+
+def test_a_bug_is_a_problem_whose_log_has_its_place_but_not_its_message(monkeypatch, caplog):
+    class Panic(BaseException):
+        pass
+
+    def panic(*_):
+        raise Panic("private")
+
+    async def post():
+        transport = httpx.ASGITransport(create_app())
+        async with httpx.AsyncClient(transport=transport, base_url="http://service") as client:
+            return await client.post("/v1/regression", json=GOOD)
+
+    monkeypatch.setattr(Job, "run", panic)
+    with caplog.at_level(logging.INFO, "scorecards.requests"):
+        response = asyncio.run(post())
+    refused(response, 500, "internal_error")
+    assert __file__ in caplog.text
+    assert "private" not in caplog.text + response.text
+    with pytest.raises(AssertionError):
+        check_response(response)  # No 5xx of this kind passes for a published answer.
+
+
+def test_two_workers_count_together_and_sigterm_finishes_the_request_in_flight():
+    with running_server(workers=2) as server:
+        for _ in range(20):  # A new connection each, which either worker may take.
+            with begin_upload(server, len(BODY)) as connection:
+                connection.send(BODY)
+                assert connection.getresponse().status == 200
+        assert {requests_counted(server) for _ in range(6)} == {20}
+        assert_stops_gracefully(server)
+
+
+def test_one_worker_finishes_the_request_in_flight():
+    with running_server() as server:
+        assert_stops_gracefully(server)
+
+
+def requests_counted(server):
+    families = text_string_to_metric_families(httpx.get(f"{server.url}/metrics").text)
+    return sum(
+        sample.value
+        for family in families
+        for sample in family.samples
+        if sample.name == "scorecards_requests_total"
+        and sample.labels == {"route": "/v1/regression", "status": "200"}
+    )
+
+
+def assert_stops_gracefully(server):
+    with begin_upload(server, len(BODY), Expect="100-continue") as connection:
+        assert connection.sock.recv(1, socket.MSG_PEEK)  # The app has asked for the body.
+        server.process.terminate()
+        with suppress(TimeoutExpired):
+            server.process.wait(1)
+        connection.send(BODY)
+        with connection.getresponse() as response:
+            assert json.load(response)["metrics"]["sse"] == 1
+    assert server.process.wait(30) == 0
