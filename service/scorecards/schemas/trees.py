@@ -16,7 +16,6 @@ from scorecards.wanted import Wanted
 
 MAX_FOLDS = 100
 
-Size = Annotated[int, Field(lt=2**53), NotBoolean]
 Strength = Annotated[float, Field(ge=0), NotBoolean]
 
 
@@ -66,11 +65,11 @@ class SplitsRequest(WeightedRequest):
 class TreeRequest(SplitsRequest):
     """Grow a decision tree on a table."""
 
-    max_depth: Annotated[Size, Field(ge=0)] = 6
+    max_depth: Annotated[int, Field(ge=0, lt=2**53), NotBoolean] = 6
     """The most questions on the way to a leaf; 0 is no limit."""
-    min_samples_split: Annotated[Size, Field(ge=2)] = 2
+    min_samples_split: Annotated[int, Field(ge=2, lt=2**53), NotBoolean] = 2
     """The fewest rows that a node needs to be split."""
-    min_samples_leaf: Annotated[Size, Field(ge=1)] = 1
+    min_samples_leaf: Annotated[int, Field(ge=1, lt=2**53), NotBoolean] = 1
     """The fewest rows that each branch must get."""
     min_gain: Strength = 0.0
     """The least decrease in impurity worth a split, times the node's share of all rows."""

@@ -1,0 +1,129 @@
+"""A table with a target, read for splitting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecards.columns import Feature, Labels
+from scorecards.errors import InputError, bad_option, listing, shorten
+from scorecards.jobs.features import read_features
+from scorecards.jobs.inputs import Inputs, no_rows_left
+from scorecards.labels import Label, conventional_pair
+from scorecards.limits import Limits
+from scorecards.results.base import Notice
+from scorecards.results.trees import CriterionName, TreeTask
+from scorecards.schemas.trees import SplitsRequest
+from scorecards.tables import Column
+from scorecards.trees.sample import Sample
+
+_MOST_WHOLE_CLASSES = 20
+_LARGEST_TARGET = 1e100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled:
+    sample: Sample
+    names: list[str]
+    """Of the sample's features."""
+    target: str
+    task: TreeTask
+    criterion: CriterionName
+    positive_label: Label | None
+    dropped: dict[str, int]
+    warnings: list[Notice]
+
+
+def read_labelled(request: SplitsRequest, limits: Limits) -> Labelled:
+    if request.table is None:
+        detail = "Send a table that holds the features and the target."
+        raise bad_option("table", detail, "missing_table")
+    inputs = Inputs(request, limits)
+    column = inputs.column("target", request.target)
+    given = _read_target(column, request.task, limits)
+    selection = inputs.select([(column, given)])
+    if not selection.weights.size:
+        raise no_rows_left(selection)
+    target = selection.take(given)
+    if request.task is None and _reads_as_classes(target):
+        target = selection.take(column.labels())
+    _check_size(column, given, target, limits)
+    task: TreeTask = "classification" if isinstance(target, Labels) else "regression"
+    features = _features(inputs, request, selection.weights.rows)
+    return Labelled(
+        sample=Sample(
+            [selection.take(each) for each in features.values()], target, selection.weights
+        ),
+        names=list(features),
+        target=column.name or "target",
+        task=task,
+        criterion=_criterion(request.criterion, task),
+        positive_label=_positive_label(request.positive_label, target),
+        dropped=selection.dropped(),
+        warnings=inputs.warnings,
+    )
+
+
+def _read_target(column: Column, task: TreeTask | None, limits: Limits) -> Feature:
+    if task is None:
+        return column.feature()
+    return column.numbers() if task == "regression" else column.labels(limits)
+
+
+def _reads_as_classes(target: Feature) -> bool:
+    if isinstance(target, Labels) or (target != np.floor(target)).any():
+        return False
+    return len(np.unique(target)) <= _MOST_WHOLE_CLASSES
+
+
+def _check_size(column: Column, given: Feature, target: Feature, limits: Limits) -> None:
+    if isinstance(target, Labels):
+        remedy = "If the target is a quantity, set task=regression."
+        limits.enforce("max_classes", len(target.values), "classes", remedy)
+    elif abs(target).max() > _LARGEST_TARGET:
+        problem = f"is beyond ±{_LARGEST_TARGET:g}"
+        rows = abs(np.asarray(given)) > _LARGEST_TARGET
+        raise column.refusal(rows, "number_too_large", problem, "Rescale it: its square must fit.")
+
+
+def _features(inputs: Inputs, request: SplitsRequest, rows: int) -> dict[str, Feature]:
+    features = read_features(inputs, request.features, request.exclude, request.categorical, rows)
+    if (target := inputs.columns.get("target")) in features:
+        detail = f"{shorten(target)!r} is the target, so it cannot be a feature. Leave it out."
+        raise bad_option("features", detail)
+    if not features:
+        reasons = "".join(f" {warning.message}" for warning in inputs.warnings)
+        detail = f"No feature is left to split on. Send a column besides the target.{reasons}"
+        raise InputError("no_features", detail)
+    return features
+
+
+def _criterion(asked: CriterionName | None, task: TreeTask) -> CriterionName:
+    default: CriterionName = "variance" if task == "regression" else "gini"
+    if asked is None or (asked == "variance") == (task == "regression"):
+        return asked or default
+    read_as, other = (
+        ("numbers", "classification") if task == "regression" else ("classes", "regression")
+    )
+    detail = (
+        f"The target was read as {read_as}, which criterion={asked} does not suit. "
+        f"Use criterion={default}, or set task={other}."
+    )
+    raise bad_option("criterion", detail)
+
+
+def _positive_label(asked: Label | None, target: Feature) -> Label | None:
+    if not isinstance(target, Labels):
+        if asked is not None:
+            detail = "The target was read as numbers, which have no positive_label. "
+            raise bad_option("positive_label", f"{detail}Leave it out, or set task=classification.")
+        return None
+    pair = conventional_pair(target.values)
+    if asked is None:
+        return pair[1] if pair else None
+    known = (*target.values, *(pair or ()))
+    if asked not in known:
+        detail = (
+            f"positive_label is {listing([asked])}, but the classes are {listing(target.values)}."
+        )
+        raise bad_option("positive_label", f"{detail} Name one of them.", "unknown_label")
+    return known[known.index(asked)]

@@ -1,0 +1,46 @@
+"""A labelled table → every feature's best split, ranked."""
+
+from scorecards.columns import Labels
+from scorecards.errors import listing
+from scorecards.jobs.labelled import Labelled, read_labelled
+from scorecards.labels import Label
+from scorecards.limits import Limits
+from scorecards.results.base import Notice
+from scorecards.results.trees import Splits
+from scorecards.schemas.trees import SplitsRequest
+from scorecards.trees.budget import Budget
+from scorecards.trees.criteria import BY_NAME
+from scorecards.trees.growth import Growth
+from scorecards.trees.splits import Ranking, describe
+
+
+def run(request: SplitsRequest, limits: Limits) -> Splits:
+    data = read_labelled(request, limits)
+    target = data.sample.target
+    classes = target.values if isinstance(target, Labels) else ()
+    positive = classes.index(data.positive_label) if data.positive_label in classes else None
+    growth = Growth(criterion=BY_NAME[data.criterion], binary=request.branching == "binary")
+    ranking = Ranking(data.sample, growth, positive, Budget(limits))
+    features = ranking.best_first(data.names)
+    return Splits(
+        task=data.task,
+        target=data.target,
+        criterion=data.criterion,
+        **describe(data.sample, ranking.root)[0],
+        dropped=data.dropped,
+        positive_label=data.positive_label,
+        best=features[0].feature if len(features[0].branches) > 1 else None,
+        features=features,
+        warnings=[*data.warnings, *_about_evidence(data, classes)],
+    )
+
+
+def _about_evidence(data: Labelled, classes: tuple[Label, ...]) -> list[Notice]:
+    if data.positive_label is None and len(classes) == 2:
+        message = f"woe needs a positive class. Set positive_label to one of {listing(classes)}."
+        return [Notice(code="no_positive_label", message=message)]
+    if data.positive_label is not None and len(classes) > 2:
+        rest = listing(label for label in classes if label != data.positive_label)
+        message = f"woe and information_value set {listing([data.positive_label])} against {rest}."
+        return [Notice(code="one_against_rest", message=message)]
+    return []

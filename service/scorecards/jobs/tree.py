@@ -1,0 +1,137 @@
+"""A labelled table → a decision tree, and how well it does."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecards.columns import Labels, Weights
+from scorecards.errors import bad_option
+from scorecards.jobs.labelled import Labelled, read_labelled
+from scorecards.jobs.typed import score_classes, score_numbers
+from scorecards.limits import Limits
+from scorecards.results.scorecard import Scorecard
+from scorecards.results.trees import GrownTree, PruningStep, Tree
+from scorecards.schemas.trees import TreeRequest
+from scorecards.trees.budget import Budget
+from scorecards.trees.criteria import BY_NAME
+from scorecards.trees.growth import Fitted, Growth, grow
+from scorecards.trees.pruning import prunings
+from scorecards.trees.reading import Reading, rule
+from scorecards.trees.routing import LEAF
+from scorecards.trees.sample import Sample
+from scorecards.trees.validation import PRUNING_FOLDS, best_alpha, folded
+
+Columns = dict[str, NDArray[Any]]
+"""What a scorecard is made from, with the rows along the last axis."""
+
+
+@dataclass(frozen=True)
+class _Learner:
+    """Growth and pruning as one step, so that validation tests both."""
+
+    growth: Growth
+    ccp_alpha: float | Literal["cv"]
+    seed: int
+    budget: Budget
+
+    def learn(self, sample: Sample) -> tuple[Fitted, float, list[PruningStep]]:
+        pruning = prunings(grow(sample, self.growth, self.budget))
+        alpha = self.ccp_alpha
+        if alpha == "cv":
+            alpha = best_alpha(pruning, sample, self.growth, self.seed, self.budget)
+        return pruning.at(alpha), alpha, pruning.path
+
+
+def run(request: TreeRequest, limits: Limits) -> GrownTree:
+    data = read_labelled(request, limits)
+    sample, budget = data.sample, Budget(limits)
+    _check_work(request, sample, limits)
+    growth = Growth(
+        criterion=BY_NAME[data.criterion],
+        binary=request.branching == "binary",
+        max_depth=request.max_depth,
+        min_samples_split=request.min_samples_split,
+        min_samples_leaf=request.min_samples_leaf,
+        min_gain=request.min_gain,
+    )
+    learner = _Learner(growth, request.ccp_alpha, request.seed, budget)
+    fitted, alpha, path = learner.learn(sample)
+    reading = Reading(fitted, sample, data.names)
+    nodes, leaves = reading.nodes(), list(reading.leaves())
+    grown = GrownTree(
+        tree=Tree(
+            format=1,
+            task=data.task,
+            target=data.target,
+            criterion=data.criterion,
+            classes=list(sample.target.values) if isinstance(sample.target, Labels) else None,
+            nodes=nodes,
+        ),
+        leaves=len(leaves),
+        depth=max(depth for _, depth, _ in leaves),
+        rules=[rule(way, data.target, nodes[leaf]) for leaf, _, way in leaves],
+        importances=reading.importances(),
+        ccp_alpha=alpha,
+        pruning_path=path,
+        training=_scorecard([_predict(fitted, sample, budget)], data),
+        warnings=data.warnings,
+    )
+    return _validated(grown, data, learner, request.folds) if request.folds else grown
+
+
+def _check_work(request: TreeRequest, sample: Sample, limits: Limits) -> None:
+    size, rows, folds = sample.weights.size, sample.weights.rows, request.folds or 0
+    if folds > rows:
+        detail = f"{folds} folds need as many rows, and there are {rows}. Ask for fewer folds."
+        raise bad_option("folds", detail)
+    trees = (1 + folds) * (1 + PRUNING_FOLDS if request.ccp_alpha == "cv" else 1)
+    if trees > 1:
+        work = size * len(sample.features) * trees
+        remedy = "Use fewer folds, give ccp_alpha as a number, or send fewer rows or features."
+        limits.enforce("max_resampled_rows", work, "rows × features × trees", remedy)
+    # A row with a count may fall in every fold.
+    scored = min(rows, size * max(folds, 1))
+    remedy = "Send fewer rows or classes, or use fewer folds."
+    limits.enforce("max_rows", scored, "rows to score", remedy)
+    limits.enforce("max_cells", scored * sample.width, "probabilities (rows × classes)", remedy)
+
+
+def _validated(grown: GrownTree, data: Labelled, learner: _Learner, folds: int) -> GrownTree:
+    roots: Counter[str] = Counter()
+    predicted = []
+    for rest, held in folded(data.sample, folds, learner.seed):
+        fitted = learner.learn(rest)[0]
+        predicted.append(_predict(fitted, held, learner.budget))
+        if (root := fitted.router.feature[0]) != LEAF:
+            roots[data.names[root]] += 1
+    validation = _scorecard(predicted, data)
+    return replace(grown, validation=validation, root_features=dict(roots.most_common()))
+
+
+def _predict(tree: Fitted, sample: Sample, budget: Budget) -> Columns:
+
+    ends = tree.router.ends(sample.features, sample.weights.size, budget)
+    target, census, weights = sample.target, tree.census, sample.weights
+    columns: dict[str, NDArray[Any] | None] = {"weight": weights.weight, "count": weights.count}
+    if isinstance(target, Labels):
+        columns |= {"actual": target.codes, "predicted": census.majority[ends]}
+        columns["probabilities"] = census.shares[:, ends]
+    else:
+        columns |= {"actual": target, "predicted": census.totals[0, ends]}
+    return {name: column for name, column in columns.items() if column is not None}
+
+
+def _scorecard(parts: Sequence[Columns], data: Labelled) -> Scorecard:
+    columns = {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
+    actual, predicted, target = columns["actual"], columns["predicted"], data.sample.target
+    weights = Weights(len(actual), columns.get("weight"), columns.get("count"))
+    if isinstance(target, Labels):
+        labels = Labels(actual, target.values), Labels(predicted, target.values)
+        card = score_classes(*labels, columns["probabilities"], weights, data.positive_label)
+    else:
+        card = score_numbers(actual, predicted, weights)
+    return replace(card, dropped=data.dropped)

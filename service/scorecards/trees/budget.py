@@ -1,0 +1,39 @@
+"""The limits on a tree's work, much of which is only known as the tree grows."""
+
+from dataclasses import dataclass
+
+from scorecards.limits import UNLIMITED, Limits
+
+OVERHEAD = 10_000
+"""The steps that a pass over a feature costs before it has touched a row."""
+_BYTES_OF_WORK = 10
+"""A class's count in a node takes about this many times the memory of a table's cell."""
+_SMALLER = "Lower max_depth, raise min_samples_leaf, or send fewer features or rows."
+
+
+@dataclass
+class Budget:
+    """One request's allowance, shared by all the trees that it grows."""
+
+    limits: Limits = UNLIMITED
+    steps: int = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        what = "steps of work on trees (rows × features × classes, at each level)"
+        self.limits.enforce("max_tree_steps", self.steps, what, _SMALLER)
+
+    def sweep(self, rows: int, features: int, classes: int) -> None:
+        """Pay for the search of one level. Its bookkeeping costs about as much as five features."""
+        self.spend((rows * max(1, classes - 1) + OVERHEAD) * features + 5 * (rows + OVERHEAD))
+
+    def hold(self, counts: int) -> None:
+        """Make sure that there is room for a table of classes by nodes or categories."""
+        what = "cells of working memory for the classes in each branch"
+        remedy = "Use fewer classes, or leave out the features with the most categories."
+        self.limits.enforce("max_cells", counts * _BYTES_OF_WORK, what, remedy)
+
+    def allow_nodes(self, nodes: int, width: int) -> None:
+        remedy = "Lower max_depth, raise min_samples_leaf, or set branching=binary."
+        self.limits.enforce("max_nodes", nodes, "nodes", remedy)
+        self.hold(nodes * width)

@@ -1,0 +1,83 @@
+"""The test that a row must pass to take a branch, as data and in words."""
+
+import math
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from scorecards.labels import Label, spelled
+from scorecards.results.scorecard import Condition
+
+_MOST_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Span:
+    """The numbers above `low`, up to `high`."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The values of one feature that pass."""
+
+    feature: str
+    values: Span | tuple[Label, ...]
+    or_missing: bool
+
+    def within(self, earlier: Self | None) -> Self:
+        """This, and an earlier test of the same feature on the way from the root."""
+        # A later branch holds only values that came through the earlier one, so its categories
+        # and its missing values need no narrowing.
+        if earlier and isinstance(self.values, Span) and isinstance(earlier.values, Span):
+            low, high = self.values.low, self.values.high
+            span = Span(max(low, earlier.values.low), min(high, earlier.values.high))
+            return type(self)(self.feature, span, self.or_missing)
+        return self
+
+    def __str__(self) -> str:
+        name, values = self.feature, self.values
+        if not values:
+            return f"{name} is missing"
+        test = _span_in_words(name, values) if isinstance(values, Span) else _set(name, values)
+        return f"{test} or missing" if self.or_missing else test
+
+    def conditions(self) -> Iterator[Condition]:
+        feature, values, or_missing = self.feature, self.values, self.or_missing
+        if not isinstance(values, Span):
+            yield Condition(feature=feature, op="in", value=list(values), or_missing=or_missing)
+            return
+        if values.low > -math.inf:
+            yield Condition(feature=feature, op=">", value=values.low, or_missing=or_missing)
+        if values.high < math.inf or values.low == -math.inf:
+            high = min(values.high, sys.float_info.max)
+            yield Condition(feature=feature, op="<=", value=high, or_missing=or_missing)
+
+
+def all_of(filters: Collection[Filter]) -> str:
+    return " and ".join(
+        f"({each})" if each.or_missing and each.values and len(filters) > 1 else str(each)
+        for each in filters
+    )
+
+
+def _span_in_words(name: str, span: Span) -> str:
+    if span.high == math.inf:
+        return f"{name} is not missing" if span == Span() else f"{name} > {_number(span.low)}"
+    at_most = f"{name} <= {_number(span.high)}"
+    return at_most if span.low == -math.inf else f"{_number(span.low)} < {at_most}"
+
+
+def _set(name: str, values: tuple[Label, ...]) -> str:
+    if len(values) == 1:
+        return f"{name} = {spelled(values[0])}"
+    more = f" and {len(values) - _MOST_NAMED:,} more" if len(values) > _MOST_NAMED else ""
+    return f"{name} in {{{', '.join(map(spelled, values[:_MOST_NAMED]))}{more}}}"
+
+
+def _number(threshold: float) -> str:
+    """To 15 digits, which hides the residue of halving a sum; whole numbers may need more."""
+    return f"{threshold:.15g}" if abs(threshold) < 1e14 else repr(threshold)

@@ -1,0 +1,154 @@
+"""Greedy growth, from the root down, a level at a time."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from scorecards.columns import Bools, Feature, Floats, Ints, Labels
+from scorecards.trees.budget import Budget
+from scorecards.trees.criteria import Criterion, decrease, tie_floor
+from scorecards.trees.groups import CategorySearch
+from scorecards.trees.level import LEAST_MASS, Level, Offer
+from scorecards.trees.routing import LEAF, NOWHERE, Router
+from scorecards.trees.runs import Runs, grouped
+from scorecards.trees.sample import Census, Sample, take_census
+from scorecards.trees.thresholds import NumberSearch
+
+Search = NumberSearch | CategorySearch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth:
+    """How to split, and when to stop."""
+
+    criterion: Criterion
+    binary: bool = False
+    max_depth: int = 0
+    """0 is no limit."""
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    min_gain: float = 0.0
+    wary: bool = False
+    """Whether to handicap a feature by the number of its categories."""
+
+    def search(self, feature: Feature, budget: Budget) -> Search:
+        if isinstance(feature, Labels):
+            return CategorySearch(feature, budget, binary=self.binary, wary=self.wary)
+        return NumberSearch(feature)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A tree as arrays. The root is node 0, and each level follows the one above it."""
+
+    router: Router
+    parent: Ints
+    """`NOWHERE` for the root."""
+    census: Census
+
+    @property
+    def cost(self) -> Floats:
+        """Each node's impurity, weighted by its share of all the rows."""
+        share: Floats = self.census.mass / self.census.mass[0]
+        return share * self.census.impurity
+
+    @property
+    def removed(self) -> Floats:
+        """The part of each node's cost that its split removes."""
+        left = np.bincount(self.parent[1:], self.cost[1:], len(self.parent)).astype(float)
+        return np.where(self.router.feature == LEAF, 0.0, decrease(self.cost, left))
+
+
+def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
+    searches = [growth.search(feature, budget) for feature in sample.features]
+    rows: Ints = np.arange(sample.weights.size)
+    nodes = Runs(np.array([len(rows)]))
+    censuses = [take_census(sample, rows, nodes, growth.criterion)]
+    least_gain = growth.min_gain * float(censuses[0].mass[0])
+    fewest_rows = max(growth.min_samples_split, 2 * growth.min_samples_leaf)
+    record = _Record()
+    for depth in range(growth.max_depth) if growth.max_depth else count():
+        is_open = censuses[-1].mixed & (censuses[-1].rows >= fewest_rows)
+        if not is_open.any() or not searches:
+            break
+        rows, nodes = rows[nodes.spread(is_open)], Runs(nodes.sizes[is_open])
+        budget.sweep(len(rows), len(searches), sample.width)
+        if depth:
+            _regroup(searches, rows, nodes, sample.weights.size)
+        census = censuses[-1][is_open]
+        level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
+        router = _choose(level, [search.offer(level) for search in searches], least_gain)
+        if not len(router.child):
+            break
+        born = record.add(is_open, router)
+        budget.allow_nodes(record.size, sample.width)
+        children = router.step(sample.features, rows, nodes.owner)
+        order, nodes = grouped(children[children != NOWHERE], born)
+        rows = rows[children != NOWHERE][order]
+        censuses.append(take_census(sample, rows, nodes, growth.criterion))
+    return record.fitted(Census.joined(censuses))
+
+
+def _regroup(searches: list[Search], rows: Ints, nodes: Runs, size: int) -> None:
+    """Gather each feature's sorted rows by node, and let go of those that are in none.
+
+    A stable sort on so small a key is linear, and leaves each node's rows in order of the feature.
+    """
+    node_of = np.full(size, len(nodes), dtype=np.min_scalar_type(len(nodes)))
+    node_of[rows] = nodes.owner
+    for search in searches:
+        search.orders = [
+            order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])
+            for order in search.orders
+        ]
+
+
+def _choose(level: Level, offers: list[Offer], least_gain: float) -> Router:
+    """The winning question at each node of a level, with the children numbered from 0."""
+    gains = np.array([offer.gain for offer in offers])
+    removed = (np.maximum(gains, 0) * level.unit) * level.census.mass
+    eligible = (gains > -np.inf) & (removed >= tie_floor(least_gain))
+    if level.criterion.per_split_information:
+        gains /= np.maximum([offer.split_information for offer in offers], LEAST_MASS)
+    gains[~eligible] = -np.inf
+    winner = (gains >= tie_floor(gains.max(axis=0), level.impurity)).argmax(axis=0)
+    winner[~eligible.any(axis=0)] = LEAF
+    threshold = np.full(len(winner), np.nan)
+    won = [np.empty((3, 0), dtype=np.intp)]
+    for feature in np.unique(winner[winner != LEAF]).tolist():
+        offer, routes = offers[feature], offers[feature].routes
+        threshold[winner == feature] = offer.threshold[winner == feature]
+        table = np.array([routes.node, routes.answer, routes.branch])
+        won.append(table[:, winner[routes.node] == feature])
+    node, answer, branch = np.concatenate(won, axis=1)
+    fans = np.zeros(len(winner), dtype=np.intp)
+    np.maximum.at(fans, node, branch + 1)
+    return Router(winner, threshold, node, answer, (fans.cumsum() - fans)[node] + branch)
+
+
+class _Record:
+    """Each level's questions, renumbered for the whole tree."""
+
+    def __init__(self) -> None:
+        self.size = 1
+        self._levels: list[tuple[Ints, Router, int]] = []
+
+    def add(self, is_open: Bools, router: Router) -> int:
+        """Note the questions of the last level's open nodes; the number of their children."""
+        ids = self.size - len(is_open) + np.flatnonzero(is_open)
+        self._levels.append((ids, router, self.size))
+        born = int(router.child.max()) + 1
+        self.size += born
+        return born
+
+    def fitted(self, census: Census) -> Fitted:
+        feature, threshold = np.full(self.size, LEAF), np.full(self.size, np.nan)
+        routes = [np.empty((3, 0), dtype=np.intp)]
+        for ids, router, first_child in self._levels:
+            feature[ids], threshold[ids] = router.feature, router.threshold
+            routes.append(np.array([ids[router.node], router.answer, first_child + router.child]))
+        node, answer, child = np.concatenate(routes, axis=1)
+        parent = np.full(self.size, NOWHERE)
+        parent[child] = node
+        return Fitted(Router(feature, threshold, node, answer, child), parent, census)

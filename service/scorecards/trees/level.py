@@ -1,0 +1,183 @@
+"""The nodes of one depth, made ready for the search for their splits."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scorecards.columns import Bools, Floats, Ints, Labels
+from scorecards.trees.criteria import Criterion, surprise, tie_floor
+from scorecards.trees.runs import Runs
+from scorecards.trees.sample import Census, Sample, centred
+
+LEAST_MASS = 1e-15
+"""A side that is a smaller share of its node is lost in the rounding of a running sum."""
+BLOCK = 2**18
+"""How many numbers to work on at once, where there is a choice."""
+
+Deviations = Iterable[tuple[Floats, Floats]]
+"""In blocks of classes: each item's surplus (classes × items), each node's share (× nodes)."""
+
+
+@dataclass(frozen=True)
+class Sides:
+    """What lies on either side of each cut that could be made."""
+
+    left: Floats
+    right: Floats
+    """Both as shares of the node's mass."""
+    allowed: Bools
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Each node's best cut of a sequence."""
+
+    gain: Floats
+    """−inf where no cut is allowed."""
+    last_left: Ints
+    left: Floats
+
+
+@dataclass(frozen=True)
+class Routes:
+    """Which branch each answer to a node's question takes, in order of node and answer."""
+
+    node: Ints
+    answer: Ints
+    branch: Ints
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One feature's best split of each node."""
+
+    gain: Floats
+    """In units of `Level.unit`; −inf where the feature cannot split the node."""
+    split_information: Floats
+    threshold: Floats
+    """NaN for categories; inf where the split is between numbers and missing values."""
+    routes: Routes
+
+
+def two_way_information(left: Floats) -> Floats:
+    return surprise(left) + surprise(1 - left)
+
+
+class Level:
+    """Nodes whose rows lie end to end.
+
+    Each node is scaled to a mass of 1, and a numeric target to a variance of 1, so that one
+    running sum can pass through large and small nodes alike.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        rows: Ints,
+        nodes: Runs,
+        census: Census,
+        criterion: Criterion,
+        min_rows: int = 1,
+    ) -> None:
+        self.sample, self.nodes, self.census = sample, nodes, census
+        self.criterion, self.min_rows = criterion, min_rows
+        self.unit: Floats = np.ones(len(nodes))
+        """The impurity that a gain of 1 stands for."""
+        self.impurity = census.impurity
+        """In those units."""
+        self._deviation: Floats | None = None
+        target, part = sample.target, self.parts(rows)
+        if not isinstance(target, Labels):
+            self.unit, self.impurity = census.impurity, self.unit
+            self._keep_deviation(rows, part * self._standardised(target[rows], part))
+        elif sample.width == 2 and criterion.is_quadratic:
+            # The second class mirrors the first, so one pass counts for both.
+            surplus = (target.codes[rows] == 0) - nodes.spread(census.shares[0])
+            self._keep_deviation(rows, np.sqrt(2) * part * surplus)
+
+    def _standardised(self, values: Floats, part: Floats) -> Floats:
+        nodes = self.nodes
+        deviation = centred(values, part, nodes)[1]
+        # By the largest first, lest the squares underflow.
+        deviation /= nodes.spread(nodes.reduce(np.maximum, abs(deviation)) + 1e-320)
+        deviation /= nodes.spread(np.sqrt(nodes.sum(part * deviation**2) + 1e-300))
+        return deviation
+
+    def _keep_deviation(self, rows: Ints, deviation: Floats) -> None:
+        self._deviation = np.empty(self.sample.weights.size)
+        self._deviation[rows] = deviation
+
+    @cached_property
+    def _node_mass(self) -> Floats:
+        return self.nodes.spread(self.census.mass)
+
+    def parts(self, order: Ints) -> Floats:
+        """Each row's share of its node's mass. An `order` may shuffle rows within their nodes."""
+        mass = self.sample.weights.mass
+        return (1.0 if mass is None else mass.take(order)) / self._node_mass
+
+    def counts(self, order: Ints) -> Floats:
+        count = self.sample.weights.count
+        return np.ones(len(order)) if count is None else count.take(order)
+
+    def deviations(self, order: Ints) -> Iterator[tuple[Floats, Floats]]:
+        if self._deviation is not None:
+            yield self._deviation.take(order)[np.newaxis], self.unit[np.newaxis]
+            return
+        assert isinstance(self.sample.target, Labels)
+        codes, part = self.sample.target.codes.take(order), self.parts(order)
+        for classes, shares in self._class_blocks:
+            yield ((codes == classes) - self.nodes.spread(shares)) * part, shares
+
+    @cached_property
+    def _class_blocks(self) -> list[tuple[Ints, Floats]]:
+        present, shares = np.flatnonzero(self.census.totals.any(axis=1)), self.census.shares
+        step = max(1, BLOCK // len(self._node_mass))
+        blocks = np.split(present, range(step, len(present), step))
+        return [(block[:, np.newaxis], shares[block]) for block in blocks]
+
+    def sides(self, items: Runs, parts: Floats, counts: Floats) -> Sides:
+        """The sides of a cut after each item, be it a row or a category."""
+        # Less the even share, each node's parts add up to 0, as `running` needs.
+        even = items.spread(1 / items.sizes)
+        left = items.running(parts - even) + even * items.running(np.ones(len(parts)))
+        rows_left = items.running(counts)
+        return self.sides_from(left, rows_left, items.spread(self.census.rows) - rows_left)
+
+    def sides_from(self, left: Floats, rows_left: Floats, rows_right: Floats) -> Sides:
+        allowed = np.minimum(rows_left, rows_right) >= self.min_rows
+        return Sides(np.maximum(left, LEAST_MASS), np.maximum(1 - left, LEAST_MASS), allowed)
+
+    def row_sides(self, order: Ints) -> Sides:
+        if self.sample.weights.mass is None:
+            return self._unweighted_sides
+        return self.sides(self.nodes, self.parts(order), self.counts(order))
+
+    @cached_property
+    def _unweighted_sides(self) -> Sides:
+        """Without weights, the sides are the same in every feature's order."""
+        rows = self._node_mass
+        rows_left = self.nodes.running(np.ones(len(rows)))
+        return self.sides_from(rows_left / rows, rows_left, rows - rows_left)
+
+    def two_way_gain(self, surplus: Floats, sides: Sides, share: Floats) -> Floats:
+        """The gain of each cut, from the classes' surplus on its left."""
+        term = self.criterion.gain
+        if self.criterion.is_quadratic:
+            gains = term(surplus, sides.left * sides.right, share)
+        else:
+            gains = term(surplus, sides.left, share) + term(-surplus, sides.right, share)
+        total: Floats = gains[0] if len(gains) == 1 else gains.sum(axis=0)
+        return total
+
+    def best_cut(self, items: Runs, deviations: Deviations, sides: Sides, allowed: Bools) -> Cut:
+        """Sweep each node's items from left to right. Of equal cuts, the first wins."""
+        gains = np.where(allowed, 0.0, -np.inf)
+        for deviation, shares in deviations:
+            share = shares if self.criterion.is_quadratic else items.spread(shares)
+            gains += self.two_way_gain(items.running(deviation), sides, share)
+        best = items.reduce(np.maximum, gains)
+        place = items.first_where(gains >= items.spread(tie_floor(best, self.impurity)))
+        return Cut(best, place, sides.left[place])

@@ -1,0 +1,138 @@
+"""A fitted tree, read out: its branches, its rules and its stored nodes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scorecards.columns import MISSING, Feature, Floats, Labels
+from scorecards.labels import Label, spelled
+from scorecards.results.trees import Node
+from scorecards.trees.conditions import Filter, Span, all_of
+from scorecards.trees.growth import Fitted
+from scorecards.trees.routing import LEAF
+from scorecards.trees.sample import Sample
+from scorecards.trees.thresholds import ABOVE, AT_MOST
+
+_MOST_CLASSES_IN_FULL = 20
+
+
+class Reading:
+    """A tree beside the names and labels that its numbers stand for."""
+
+    def __init__(self, tree: Fitted, sample: Sample, names: Sequence[str]) -> None:
+        self.tree, self.sample, self.names = tree, sample, names
+        self.children: list[list[int]] = [[] for _ in tree.parent]
+        for child, parent in enumerate(tree.parent[1:].tolist(), start=1):
+            self.children[parent].append(child)
+
+    @cached_property
+    def filters(self) -> dict[int, Filter]:
+        """For each node but the root, the test that leads to it from its parent."""
+        router = self.tree.router
+        answers: dict[int, list[int]] = defaultdict(list)
+        for child, answer in zip(router.child.tolist(), router.answer.tolist(), strict=True):
+            answers[child].append(answer)
+        features = router.feature[self.tree.parent].tolist()
+        thresholds = router.threshold[self.tree.parent].tolist()
+        return {
+            child: Filter(
+                self.names[features[child]],
+                _passing(self.sample.features[features[child]], thresholds[child], given),
+                MISSING in given,
+            )
+            for child, given in answers.items()
+        }
+
+    def leaves(self) -> Iterator[tuple[int, int, list[Filter]]]:
+        """From left to right: each leaf, its depth, and the way there with one test a feature."""
+        waiting: list[tuple[int, int, dict[str, Filter]]] = [(0, 0, {})]
+        while waiting:
+            node, depth, way = waiting.pop()
+            if not self.children[node]:
+                yield node, depth, list(way.values())
+            for child in reversed(self.children[node]):
+                test = self.filters[child]
+                narrowed = test.within(way.get(test.feature))
+                waiting.append((child, depth + 1, way | {test.feature: narrowed}))
+
+    def nodes(self) -> list[Node]:
+        census, target = self.tree.census, self.sample.target
+        predictions: list[Label] = (
+            [target.values[place] for place in census.majority.tolist()]
+            if isinstance(target, Labels)
+            else census.totals[0].tolist()
+        )
+        columns = census.rows.tolist(), class_counts(self.sample, census.totals)
+        return [
+            Node(
+                id=node,
+                condition=str(self.filters[node]) if node else None,
+                rows=int(rows),
+                counts=counts,
+                impurity=impurity,
+                prediction=prediction,
+                children=self.children[node],
+                **self._question(node),
+            )
+            for node, (rows, counts, impurity, prediction) in enumerate(
+                zip(*columns, census.impurity.tolist(), predictions, strict=True)
+            )
+        ]
+
+    def _question(self, node: int) -> dict[str, Any]:
+        children = self.children[node]
+        if not children:
+            return {"feature": None, "threshold": None}
+        tests = [self.filters[child] for child in children]
+        first = tests[0].values
+        groups = [list(test.values) for test in tests if not isinstance(test.values, Span)]
+        return {
+            "feature": tests[0].feature,
+            "threshold": first.high if isinstance(first, Span) and first.high < math.inf else None,
+            "categories": None if isinstance(first, Span) else groups,
+            "missing": next((child for child in children if self.filters[child].or_missing), None),
+        }
+
+    def importances(self) -> dict[str, float]:
+        asked = self.tree.router.feature
+        removed = np.bincount(asked - LEAF, self.tree.removed, len(self.names) + 1)[1:]
+        shares = (removed / (removed.sum() or 1)).tolist()
+        return dict(sorted(zip(self.names, shares, strict=True), key=lambda each: -each[1]))
+
+
+def _passing(feature: Feature, threshold: float, answers: list[int]) -> Span | tuple[Label, ...]:
+    if isinstance(feature, Labels):
+        return tuple(feature.values[code] for code in answers if code != MISSING)
+    if AT_MOST in answers:
+        return Span(high=threshold)
+    return Span(low=threshold) if ABOVE in answers else ()
+
+
+def class_counts(sample: Sample, totals: Floats) -> Sequence[dict[str, int | float] | None]:
+    """For each node, its sum of weights by class; `None` for a numeric target."""
+    if not isinstance(sample.target, Labels):
+        return [None] * totals.shape[1]
+    names = [spelled(label) for label in sample.target.values]
+    shown = (totals.T > 0) | (len(names) <= _MOST_CLASSES_IN_FULL)
+    amounts = totals.T[shown].astype(np.int64 if sample.weights.weight is None else float)
+    counts: list[dict[str, int | float]] = [{} for _ in range(totals.shape[1])]
+    for (node, place), amount in zip(np.argwhere(shown).tolist(), amounts.tolist(), strict=True):
+        counts[node][names[place]] = amount
+    return counts
+
+
+def rule(way: list[Filter], target: str, leaf: Node) -> str:
+    """A leaf as a sentence."""
+    detail = f"{leaf.rows:,} row{'' if leaf.rows == 1 else 's'}"
+    if leaf.counts is None:
+        answer = f"{leaf.prediction:.6g}"
+    else:
+        answer = spelled(leaf.prediction)
+        share = leaf.counts[answer] / sum(leaf.counts.values())
+        # Only a pure leaf reads 100%.
+        detail += f", {share if share == 1 else min(share, 0.99):.0%} right"
+    return f"{f'if {all_of(way)} then' if way else 'always'} {target} = {answer} ({detail})"

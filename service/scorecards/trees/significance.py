@@ -1,0 +1,116 @@
+"""The chance that a feature unrelated to the target splits it as well as this one did."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from scorecards.columns import Feature, Floats, Ints, Labels, Weights
+
+
+@dataclass(frozen=True)
+class _Table:
+    """Branches against classes, with the variance of a row's membership over a class's."""
+
+    cells: Floats
+    dispersion: float
+
+    def chi_square(self) -> float:
+        """The lesser of Pearson's statistic and the likelihood ratio.
+
+        Each overstates the evidence in one kind of sparse table: Pearson's when a small branch
+        holds a rare class, the other when there are many small branches.
+        """
+        rows = self.cells.sum()
+        expected = np.outer(self.cells.sum(axis=1), self.cells.sum(axis=0) / rows)
+        observed, expected = self.cells[expected > 0], expected[expected > 0]
+        pearson = ((observed - expected) ** 2 / expected).sum()
+        ratio = 2 * special.kl_div(observed, expected).sum()
+        return max(float(min(pearson, ratio) * (1 - 1 / rows) / self.dispersion), 0.0)
+
+
+class Significance:
+    """Tests the splits of one target, which must vary.
+
+    A numeric target counts by its ranks, scaled from 0 to 1 and read as part membership of two
+    classes, so that an outlier cannot pass for a signal.
+    """
+
+    def __init__(self, target: Feature, weights: Weights) -> None:
+        self._weights = weights
+        self._count = np.ones(weights.size) if weights.count is None else weights.count
+        self._dispersion = 1.0
+        self._target = target
+        self._freedom = len(target.values) - 1 if isinstance(target, Labels) else 1
+        if not isinstance(target, Labels):
+            self._target = ranks = self._ranks(target)
+            mean = float(np.average(ranks, weights=self._count))
+            variance = float(np.average((ranks - mean) ** 2, weights=self._count))
+            self._dispersion = variance / (mean * (1 - mean))
+
+    def _ranks(self, values: Floats) -> Floats:
+        place = np.unique(values, return_inverse=True)[1]
+        ties = np.bincount(place, self._count)
+        middles = ties.cumsum() - ties / 2
+        ranks: Floats = ((middles - middles[0]) / (middles[-1] - middles[0]))[place]
+        return ranks
+
+    def of_categories(self, feature: Labels) -> float:
+        """One test of all the categories, which covers every way to group them."""
+        category = np.unique(feature.codes, return_inverse=True)[1]
+        return float(special.chdtrc(category.max() * self._freedom, self._chi_square(category)))
+
+    def of_threshold(self, values: Floats, branch: Ints) -> float:
+        """The tail of the largest chi-square along the thresholds.
+
+        Neighbouring thresholds are nearly the same test. What counts is how often the statistic
+        would climb through its observed height on the way along (Miller and Siegmund 1982, with
+        Siegmund's correction for discrete steps).
+        """
+        height = self._chi_square(branch)
+        if not height:
+            return 1.0
+        once = float(special.chdtrc(self._freedom, height))
+        half = self._freedom / 2
+        density = 2 * np.exp(half * np.log(height / 2) - height / 2 - special.gammaln(half))
+        steps = self._steps(values)
+        climbs = density * float(steps @ _overshoot(np.sqrt(2 * height * steps)))
+        return float(once - (1 - once) * np.expm1(-climbs))
+
+    def _steps(self, values: Floats) -> Floats:
+        """−log of the correlation between the statistics of neighbouring thresholds."""
+        distinct, place = np.unique(values, return_inverse=True)
+        ties = np.bincount(place, self._count)
+        sweeps = [ties, np.roll(ties, 1)] if np.isnan(distinct[-1]) else [ties]
+        lefts = (sweep[:-1].cumsum() for sweep in sweeps)
+        steps = np.concatenate([np.diff(np.log(left / (ties.sum() - left))) / 2 for left in lefts])
+        return steps[steps > 0]
+
+    def _chi_square(self, branch: Ints) -> float:
+        plain = _Table(self._cells(branch, self._count), self._dispersion).chi_square()
+        mass, squares = self._weights.mass, self._weights.squares
+        if self._weights.weight is None or mass is None or squares is None:
+            return plain
+        # With weights the evidence must show both in the rows as sampled, and in the weighted
+        # branches, each shrunk to its effective size.
+        shrink = np.bincount(branch, mass) / np.maximum(np.bincount(branch, squares), 1e-300)
+        cells = self._cells(branch, mass) * shrink[:, np.newaxis]
+        return min(plain, _Table(cells, self._dispersion).chi_square())
+
+    def _cells(self, branch: Ints, mass: Floats) -> Floats:
+        target, classes = self._target, self._freedom + 1
+        if isinstance(target, Labels):
+            size = (int(branch.max()) + 1) * classes
+            cells = np.bincount(branch * classes + target.codes, mass, size)
+            return cells.astype(float).reshape(-1, classes)
+        return np.column_stack([np.bincount(branch, mass * part) for part in (target, 1 - target)])
+
+
+def _overshoot(step: Floats) -> Floats:
+    """The share of a continuous path's climbs that are seen in steps of this size."""
+    half = step / 2
+    rise = special.erf(half / np.sqrt(2)) / 2
+    share: Floats = (
+        rise / half / (half * (rise + 0.5) + np.exp(-(half**2) / 2) / np.sqrt(2 * np.pi))
+    )
+    return share

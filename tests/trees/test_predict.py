@@ -1,0 +1,121 @@
+"""Stored trees: the format that later releases must read, and damaged ones."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import scorecards
+from scorecards import InputError, LimitError
+from tests.trees.common import limited, messy_table, records, walk
+
+STORED = (Path(__file__).parents[1] / "stored" / "tree-1.json").read_text()
+ROWS = {
+    "plan": ["basic", "trial", "basic", "plus", None, "gold"],
+    "months": [6.5, None, 7, 1e300, None, 1],
+}
+
+
+def changed(node=None, **fields):
+    tree = json.loads(STORED)
+    (tree if node is None else tree["nodes"][node]).update(fields)
+    return tree
+
+
+def test_the_stored_sample_of_format_1():
+    said = scorecards.predict(ROWS, tree=json.loads(STORED))
+    assert said.leaf_ids == [3, 3, 4, 5, 6, 0]
+    assert said.predictions == ["yes", "yes", "no", "no", "yes", "no"]
+    assert said.probabilities["yes"] == [1, 1, 0.25, 0, 1, 0.45]
+    assert [warning.message[:11] for warning in said.warnings] == ["1 of 6 rows"]
+
+
+@pytest.mark.parametrize("branching", ["binary", "multiway"])
+@pytest.mark.parametrize("classes", [0, 3])
+def test_new_rows_go_where_the_documented_format_sends_them(classes, branching):
+    random = np.random.default_rng(0)
+    grown = scorecards.tree(messy_table(random, 150, classes), branching=branching)
+    answer, rows = (
+        json.loads(json.dumps(grown.to_dict())),
+        records(messy_table(random, 300, classes)),
+    )
+    ends = [walk(answer["tree"], row) for row in rows]
+    assert any(node["children"] for node in ends)
+    for tree in (grown, grown.tree, answer, answer["tree"]):
+        said = scorecards.predict(rows, tree=tree)
+        assert said.leaf_ids == [node["id"] for node in ends]
+        assert said.predictions == [node["prediction"] for node in ends]
+
+
+def test_a_category_is_the_same_in_every_spelling():
+    table = {"code": [10, 20, 30], "vip": [True, True, False], "target": list("aba")}
+    grown = scorecards.tree(table, categorical="code")
+    assert scorecards.predict({"code": ["20", "30.0"]}, tree=grown).predictions == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("tree", "message"),
+    [
+        (changed(format=2), "format 2"),
+        ({"nodes": []}, "no format"),
+        (changed(nodes=[]), "no nodes"),
+        (changed(1, children=[3, 0]), "cycle"),
+        (changed(2, children=[2, 6]), "cycle"),
+        (changed(2, children=[3, 6]), "two parents"),
+        (changed(1, children=[3, 99]), "99, which does not exist"),
+        (changed(1, children=[], feature=None), "cannot be reached"),
+        (changed(4, id=3), "same id"),
+        (changed(1, feature=None), "no feature"),
+        (changed(3, feature="months", threshold=1), "two children"),
+        (changed(1, missing=5), "not its child"),
+        (changed(1, threshold=None), "no threshold"),
+        (changed(1, threshold=float("nan")), "not finite"),
+        (changed(1, threshold="high"), "nodes.1.threshold"),
+        (changed(1, feature="plan"), "as numbers and as categories"),
+        (changed(1, feature="age"), "'age', which the table does not have"),
+        (changed(0, categories=[["basic"], ["basic"]]), "two children"),
+        (changed(3, prediction="maybe"), "does not list"),
+        (changed(3, counts={"yes": -1}), "counts"),
+        (changed(classes=["no", "no"]), "each class once"),
+        (changed(task="regression"), "finite number"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_tree_is_refused_with_the_cause(tree, message):
+    with pytest.raises(InputError, match=message):
+        scorecards.predict(ROWS, tree=tree)
+
+
+ODD = [None, True, -1, 0, 3, 10**400, 1e308, float("nan"), float("inf"), "", "no", "plan", "\ud800"]
+VALUES = st.recursive(
+    st.sampled_from(ODD),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["no", ""]), inner),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=400)
+@given(st.data())
+def test_any_damage_gives_a_refusal_or_valid_json(data):
+    node = data.draw(st.sampled_from([None, 0, 1, 2, 3]))
+    whole = changed()
+    field = data.draw(st.sampled_from(list(whole if node is None else whole["nodes"][0])))
+    try:
+        answer = scorecards.predict(ROWS, tree=changed(node, **{field: data.draw(VALUES)}))
+    except InputError as refusal:
+        assert refusal.detail.encode()  # noqa: PT017
+    else:
+        assert json.dumps(answer.to_dict(), allow_nan=False, ensure_ascii=False).encode()
+
+
+def test_text_where_the_tree_needs_numbers_is_refused():
+    with pytest.raises(InputError, match="not a number"):
+        scorecards.predict({"plan": ["basic"], "months": ["six"]}, tree=changed())
+
+
+def test_too_many_nodes_are_refused_before_they_are_read():
+    with pytest.raises(LimitError, match="MAX_NODES"):
+        limited("predict", {"max_nodes": 6}, table=ROWS, tree=changed(nodes=[None] * 7))

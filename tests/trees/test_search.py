@@ -1,0 +1,162 @@
+"""The split search beside brute force, and its behaviour at the edges of arithmetic."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+import scorecards
+from tests.trees.common import best_two_way_gain, gain, messy_table, records, walk
+
+TARGETS = [("gini", 2), ("gini", 4), ("entropy", 2), ("entropy", 3), ("variance", 0)]
+
+
+def rows_by_node(tree, rows):
+    parent = {child: node["id"] for node in tree["nodes"] for child in node["children"]}
+    arrived = defaultdict(list)
+    for row in rows:
+        node = walk(tree, row)["id"]
+        while node is not None:
+            arrived[node].append(row)
+            node = parent.get(node)
+    return arrived
+
+
+def pairs(rows):
+    return [(row["target"], row["w"]) for row in rows]
+
+
+def best_gain(criterion, rows, branching, fewest):
+    gains = []
+    for name in ("size", "age", "colour"):
+        values = [row[name] for row in rows]
+        if name == "colour" and branching == "multiway":
+            branches = [pairs(row for row in rows if row[name] == value) for value in set(values)]
+            if len(branches) > 1 and min(map(len, branches)) >= fewest:
+                gains.append(gain(criterion, branches))
+        else:
+            options = {"numeric": name != "colour", "fewest": fewest}
+            gains.append(best_two_way_gain(criterion, values, pairs(rows), **options))
+    return max((each for each in gains if each is not None), default=None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("branching", ["binary", "multiway"])
+@pytest.mark.parametrize(("criterion", "classes"), TARGETS)
+def test_every_node_has_the_best_split_there_is(criterion, classes, branching, seed):
+    random = np.random.default_rng(seed)
+    table, fewest = messy_table(random, 70, classes), [1, 4][seed % 2]
+    table["w"] = (random.uniform(0.1, 5, 70) if seed > 1 else np.ones(70)).tolist()
+    options = {"criterion": criterion, "branching": branching, "min_samples_leaf": fewest}
+    weight = "w" if seed > 1 else None
+    grown = scorecards.tree(table, weight=weight, exclude="w", max_depth=0, **options)
+    tree = grown.tree.to_dict()
+    arrived = rows_by_node(tree, records(table))
+    for node in tree["nodes"]:
+        rows = arrived[node["id"]]
+        assert node["rows"] == len(rows) >= fewest
+        best = best_gain(criterion, rows, branching, fewest)
+        if node["children"]:
+            ours = gain(criterion, [pairs(arrived[child]) for child in node["children"]])
+            assert ours == pytest.approx(best, abs=1e-12)
+        else:
+            assert best is None or len({row["target"] for row in rows}) == 1
+
+
+@pytest.mark.parametrize(("criterion", "classes"), [("gini", 2), ("entropy", 2), ("variance", 0)])
+def test_sorting_finds_the_best_grouping_of_many_categories(criterion, classes):
+    random = np.random.default_rng(1)
+    target = messy_table(random, 40, classes)["target"]
+    values = [f"c{row % 13}" for row in range(40)]
+    options = {"criterion": criterion, "branching": "binary"}
+    (split,) = scorecards.splits({"x": values}, target=target, **options).features
+    ours = {"gini": split.gini_gain, "entropy": split.information_gain}
+    best = best_two_way_gain(criterion, values, [(each, 1) for each in target], numeric=False)
+    assert ours.get(criterion, split.variance_reduction) == pytest.approx(best)
+
+
+def test_many_categories_of_many_classes_are_grouped_by_class():
+    table = {"x": [f"c{row % 30}" for row in range(300)], "target": list("abc") * 100}
+    grown = scorecards.tree(table, branching="binary")
+    assert (grown.leaves, grown.training.metrics["accuracy"]) == (3, 1)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "gain_ratio", "variance"])
+def test_equal_gains_go_to_the_first_column_then_the_lowest_threshold(criterion):
+    x = np.arange(21.0)
+    options = {
+        "target": np.where(abs(x - 10) > 7, 1, 0),
+        "weight": 0.1 + abs(x - 10) / 7,
+        "criterion": criterion,
+        "task": "regression" if criterion == "variance" else None,
+    }
+    for table, threshold in [({"a": x, "b": -x}, 2.5), ({"a": -x, "b": x}, -17.5)]:
+        root = scorecards.tree(table, **options).tree.nodes[0]
+        assert (root.feature, root.threshold) == ("a", threshold)
+        assert scorecards.splits(table, **options).best == "a"
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "gain_ratio"])
+def test_xor_is_reached_through_a_split_that_gains_exactly_nothing(criterion):
+    table = {"a": [0, 0, 1, 1] * 3, "b": list("pq") * 6, "target": [0, 1, 1, 0] * 3}
+    options = {"criterion": criterion, "weight": [0.1] * 12}
+    for split in scorecards.splits(table, **options).features:
+        assert (split.information_gain, split.gini_gain, split.gain_ratio) == (0, 0, 0)
+        assert (split.information_value, split.p_value) == (0, 1)
+    assert scorecards.tree(table, **options).training.metrics["accuracy"] == 1
+    assert scorecards.tree(table, min_gain=1e-9, **options).leaves == 1
+
+
+@pytest.mark.parametrize(("shift", "scale"), [(2.0**40, 1), (0, 1e-200), (0, 1e90)])
+def test_the_targets_offset_and_scale_change_no_split(shift, scale):
+    random = np.random.default_rng(0)
+    table = {"a": random.random(200), "b": random.random(200)}
+    target = random.integers(0, 4000, 200) / 64
+
+    def questions(values):
+        nodes = scorecards.tree(table, target=values, max_depth=0).tree.nodes
+        return [(node.feature, node.threshold) for node in nodes]
+
+    assert questions(target * scale + shift) == questions(target)
+
+
+def test_a_huge_node_does_not_drown_its_small_neighbour():
+    table = {"x": list(range(8)), "target": [1e15, 3e15, 1e15, 4e15, 1e-9, 1e-9, 5e-9, 5e-9]}
+    table["w"] = [1e12] * 4 + [1e3] * 4
+    grown = scorecards.tree(table, weight="w", max_depth=0)
+    assert grown.leaves == 6
+    assert scorecards.predict({"x": [5, 6]}, tree=grown).predictions == [1e-9, 5e-9]
+
+
+@pytest.mark.parametrize(("values", "threshold"), [([1e308, 1.5e308], 1.25e308), ([0, 5e-324], 0)])
+def test_a_midpoint_at_the_ends_of_the_floats(values, threshold):
+    assert scorecards.splits({"x": values}, target=["a", "b"]).features[0].threshold == threshold
+
+
+@pytest.mark.parametrize(
+    ("target", "rules"),
+    [
+        ("aabbaa", ["x <= 2.5 or missing", "x > 2.5"]),
+        ("aabbbb", ["x <= 2.5", "x > 2.5 or missing"]),
+        ("aaaabb", ["x is not missing", "x is missing"]),
+    ],
+)
+def test_where_missing_numbers_go(target, rules):
+    (split,) = scorecards.splits({"x": [1, 2, 3, 4, None, None]}, target=list(target)).features
+    assert [branch.rule for branch in split.branches] == rules
+
+
+def test_features_that_cannot_be_split_come_last():
+    table = {"same": [1] * 4, "blank": [None] * 4, "useless": list("ppqq"), "target": list("abab")}
+    splits = scorecards.splits(table)
+    assert [split.feature for split in splits.features] == ["useless", "same", "blank"]
+    assert (splits.features[1].gain_ratio, splits.features[1].p_value) == (None, 1)
+    assert scorecards.splits(table, exclude="useless").best is None
+
+
+def test_a_chain_deeper_than_the_recursion_limit():
+    table = {"x": np.arange(1100), "target": np.arange(1100) % 2}
+    grown = scorecards.tree(table, max_depth=0)
+    assert (grown.depth, grown.leaves) == (1099, 1100)
+    assert grown.rules[1] == "if 0.5 < x <= 1.5 then target = 1 (1 row, 100% right)"
+    assert scorecards.predict(table, tree=grown.to_dict()).predictions == table["target"].tolist()

@@ -1,0 +1,102 @@
+"""Weak spots on single samples. benchmarks/weak_spots.py measures the rates."""
+
+import operator
+
+import numpy as np
+import pytest
+
+from scorecards.columns import Labels, Weights
+from scorecards.evaluation.weak_spots import find_weak_spots
+
+ROWS = 4000
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def features(random):
+    return {
+        "age": random.integers(18, 90, ROWS).astype(float),
+        "income": np.where(random.random(ROWS) < 0.1, np.nan, random.random(ROWS)),
+        "plan": Labels(random.integers(-1, 3, ROWS), ("basic", "plus", "trial")),
+        "shop": Labels(random.integers(0, 150, ROWS), tuple(range(150))),
+    }
+
+
+def find(features, loss, weights=None, **options):
+    weights = weights or Weights(len(loss))
+    return find_weak_spots(features, 1.0 * loss, weights, confidence=0.95, seed=0, **options)
+
+
+def matching(features, spot):
+    """The rows that pass a spot's conditions, by their documented meaning."""
+    passing = np.ones(ROWS, dtype=bool)
+    for condition in spot.conditions:
+        column = features[condition.feature]
+        if isinstance(column, Labels):
+            missing, values = column.codes < 0, np.array(column.values)[column.codes]
+        else:
+            missing, values = np.isnan(column), column
+        test = {"<=": operator.le, ">": operator.gt, "in": np.isin}[condition.op]
+        passing &= np.where(missing, condition.or_missing, test(values, condition.value))
+    return passing
+
+
+def test_a_planted_region_is_found_and_described(features, random):
+    region = (features["age"] > 65) & (features["plan"].codes == 2)
+    (spot,) = find(features, random.random(ROWS) < np.where(region, 0.7, 0.1))
+    assert set(spot.rule.split(" and ")) == {"age > 65.5", "plan = trial"}
+    assert spot.rows == region.sum()
+    assert (matching(features, spot) == region).all()
+    assert (spot.loss, spot.loss_elsewhere) == pytest.approx((0.7, 0.1), abs=0.08)
+    assert spot.p_value < 1e-20
+
+
+def test_spots_come_worst_first_and_may_be_about_missing_values(features, random):
+    blank, middle = np.isnan(features["income"]), abs(features["age"] - 50) < 10
+    spots = find(features, random.exponential(size=ROWS) + np.where(blank, 9, 3 * middle))
+    assert [spot.rule for spot in spots] == [
+        "income is missing",
+        "income is not missing and 40.5 < age <= 59.5",
+    ]
+    for spot, region in zip(spots, [blank, middle & ~blank], strict=True):
+        assert (matching(features, spot) == region).all()
+
+
+def test_noise_yields_none(features, random):
+    assert [find(features, random.random(ROWS) < 0.2) for _ in range(10)] == [[]] * 10
+
+
+def test_a_smaller_improvement_than_elsewhere_is_not_a_weak_spot(features, random):
+    old, noise = features["age"] > 70, random.normal(size=ROWS)
+    assert find(features, noise + np.where(old, -0.2, -2))
+    assert not find(features, noise + np.where(old, -0.2, -2), against_baseline=True)
+    (spot,) = find(features, noise + np.where(old, 1, -2), against_baseline=True)
+    assert spot.rule == "age > 70.5"
+
+
+def test_a_count_is_the_row_repeated():
+    features, loss = {"x": np.array([0.0, 0, 1, 1])}, np.array([0, 1, 0, 1])
+    count = np.array([900, 100, 60, 40])
+    (ours,) = find(features, loss, Weights(4, count=1.0 * count))
+    (theirs,) = find({"x": features["x"].repeat(count)}, loss.repeat(count))
+    assert (ours.rule, ours.rows) == (theirs.rule, theirs.rows) == ("x > 0.5", 100)
+    assert (ours.loss, np.log(ours.p_value)) == pytest.approx((theirs.loss, np.log(theirs.p_value)))
+
+
+def test_weights_shape_the_loss_and_their_scale_nothing(features, random):
+    wrong = random.random(ROWS) < np.where(features["age"] > 70, 0.5, 0.1)
+    small, large = (
+        find(features, wrong, Weights(ROWS, np.where(wrong, 3.0, 1.0) * scale))[0]
+        for scale in (1e-50, 1e50)
+    )
+    assert small.loss == pytest.approx(0.75, abs=0.05)
+    assert (small.rule, small.loss) == (large.rule, pytest.approx(large.loss))
+
+
+@pytest.mark.parametrize("loss", [np.zeros(100), np.arange(100) == 0, np.arange(3)])
+def test_too_little_to_go_on(loss):
+    assert find({"x": np.arange(len(loss), dtype=float)}, loss) == []
