@@ -29,7 +29,10 @@ def _table(option: str, given: object) -> Any:
     if not isinstance(given, str | os.PathLike):
         return given
     try:
-        return Document(Path(given).expanduser().read_bytes())
+        file = Path(given).expanduser()
+        # The first bytes tell every other format, but one JSON line looks like a JSON object.
+        lines = {".jsonl", ".ndjson"}.intersection(file.suffixes)
+        return Document(file.read_bytes(), "application/jsonl" if lines else None)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         path = os.fspath(given)[:_MAX_SHOWN_PATH]

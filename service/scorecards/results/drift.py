@@ -65,7 +65,7 @@ class Bin(Record):
     new: bool
     """Whether the table has rows here and the reference had none."""
     moved: bool
-    """Whether the column has drifted, and this bin bears at least an even part of its PSI."""
+    """Whether the column has drifted, and this bin bears half an even part of its PSI or more."""
 
 
 @dataclass(frozen=True, kw_only=True)

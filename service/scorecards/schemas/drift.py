@@ -52,3 +52,8 @@ class DriftRequest(ProfileRequest):
         """The reference, checked, if it is a profile rather than a table."""
         found = find_profile(self.reference)
         return None if found is None else read_profile(found)
+
+    def wanted(self) -> Wanted:
+        if self.stored is None or self.features:
+            return super().wanted()
+        return Wanted(optional=tuple(column.column for column in self.stored.columns))

@@ -1,0 +1,1 @@
+"""Drift: whether columns still look like their reference, and whether chance explains the rest."""

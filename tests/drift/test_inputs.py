@@ -1,0 +1,143 @@
+"""Which columns are tested, and what is refused."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scorecards
+from scorecards.jobs import DRIFT
+from scorecards.limits import UNLIMITED
+
+STORED = Path(__file__).parents[1] / "stored" / "profile_1.json"
+BATCH = {"age": [30, 30.1, 51, None], "plan": ["7", "007", "007", "gold"]}
+
+
+def stored(place=None, **changes):
+    profile = json.loads(STORED.read_text())
+    (profile if place is None else profile["columns"][place]).update(changes)
+    return profile
+
+
+def test_a_stored_profile_of_format_1_is_read():
+    age, plan = scorecards.drift(BATCH, reference=STORED).columns
+    assert [(each.label, each.reference, each.current) for each in age.bins] == [
+        ("<= 30", 30, 1),
+        ("(30, 50.5]", 40, 1),
+        ("> 50.5", 25, 1),
+        ("(missing)", 5, 1),
+    ]
+    assert [(each.label, each.reference, each.current) for each in plan.bins] == [
+        ("7", 20, 1),
+        ("007", 30, 2),
+        ("gold", 0, 1),
+        ("plus", 50, 0),
+        ("(missing)", 0, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("profile", "words"),
+    [
+        (stored(format=2), "format is 2"),
+        ({"profile": {}}, "format is absent"),
+        (stored(rows=0), "rows must be"),
+        (stored(rows=10**400), "rows must be"),
+        (stored(columns=[]), "no columns"),
+        (stored(1, column="age"), "a column twice"),
+        (stored(0, kind="text"), "columns.0.kind"),
+        (stored(0, edges=[50, 30]), "each above the last"),
+        (stored(0, edges=[30, float("nan")]), "finite edges"),
+        (stored(0, edges=[30]), "one count more"),
+        (stored(0, edges=[*range(101)], counts=[0] * 102), "more than 100 edges"),
+        (stored(0, counts=[-1, 71, 25]), "negative"),
+        (stored(0, missing=6), "do not add up"),
+        (stored(1, categories=[7, "7.0", "plus"]), "a category twice"),
+        (stored(1, categories=[7, float("inf"), "plus"]), "not a finite number"),
+        (stored(1, categories=None), "needs categories"),
+    ],
+)
+def test_a_damaged_profile_is_refused_with_the_cause(profile, words):
+    with pytest.raises(scorecards.InputError, match=words):
+        scorecards.drift(BATCH, reference=profile)
+
+
+atoms = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
+
+
+@given(
+    st.sampled_from([0, 1]),
+    st.sampled_from(["column", "kind", "edges", "categories", "counts", "missing"]),
+    atoms | st.lists(atoms, min_size=2, max_size=3),
+)
+def test_any_edit_of_a_profile_is_refused_or_gives_valid_json(column, field, value):
+    try:
+        result = scorecards.drift(BATCH, reference=stored(column, **{field: value}))
+    except scorecards.InputError:
+        return
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["rows"] == 4
+
+
+@pytest.mark.parametrize("name", ["format", "profile"])
+def test_a_column_may_have_the_name_of_a_field_of_a_profile(name):
+    table = {name: [1, 2, 3]}
+    assert scorecards.drift(table, reference=table).columns[0].column == name
+
+
+@pytest.mark.parametrize("reference", [STORED, BATCH], ids=["profile", "table"])
+class TestColumns:
+    def names(self, *table, **options):
+        return [each.column for each in scorecards.drift(*table, **options).columns]
+
+    def test_features_and_exclude_narrow_them(self, reference):
+        assert self.names(BATCH, reference=reference, features="PLAN") == ["plan"]
+        assert self.names({"age": [1]}, reference=reference, exclude="plan") == ["age"]
+
+    def test_one_that_the_reference_lacks_is_named_unless_excluded(self, reference):
+        table = BATCH | {"extra": [1, 2, 3, 4]}
+        warnings = scorecards.drift(table, reference=reference).warnings
+        assert [each.code for each in warnings] == ["untested_column", "few_rows"]
+        assert "'extra'" in warnings[0].message
+        assert len(scorecards.drift(table, reference=reference, exclude="extra").warnings) == 1
+
+    @pytest.mark.parametrize(
+        ("table", "options", "words"),
+        [
+            ({"age": [1], "plans": ["a"]}, {}, "Did you mean 'plans'"),
+            (BATCH, {"features": "aeg"}, "Did you mean 'age'"),
+            (BATCH, {"exclude": "pln"}, "Did you mean 'plan'"),
+            (BATCH, {"exclude": ["age", "plan"]}, "No column is left"),
+            ({"age": ["old"], "plan": ["a"]}, {}, "not a number in row 1"),
+            ({"age": [], "plan": []}, {}, "no rows"),
+            (None, {}, "No table was sent"),
+        ],
+    )
+    def test_refusals(self, reference, table, options, words):
+        with pytest.raises(scorecards.InputError, match=words):
+            scorecards.drift(table, reference=reference, **options)
+
+
+def test_a_fault_in_the_reference_is_said_to_be_there():
+    with pytest.raises(scorecards.InputError, match=r"In the reference: .* infinite in row 2"):
+        scorecards.drift({"x": [1]}, reference={"x": [1, float("inf")]})
+
+
+def test_stored_numbers_cannot_become_categories():
+    with pytest.raises(scorecards.InputError, match="holds 'age' as numbers"):
+        scorecards.drift(BATCH, reference=STORED, categorical="age")
+
+
+def test_identifiers_are_left_out_of_a_profile_with_a_warning():
+    result = scorecards.profile({"id": [f"u{row}" for row in range(50)], "x": range(50)})
+    assert [each.column for each in result.profile.columns] == ["x"]
+    assert "'id'" in result.warnings[0].message
+
+
+@pytest.mark.parametrize("limit", ["max_classes", "max_resampled_rows"])
+def test_limits_refuse(limit):
+    request = DRIFT.request.parse({"table": BATCH, "reference": stored()})
+    with pytest.raises(scorecards.LimitError, match=limit.upper()):
+        DRIFT.run(request, replace(UNLIMITED, **{limit: 2}))
