@@ -92,7 +92,7 @@ def test_small_unshifted_batches_rarely_raise_an_alarm():
         ([None] * 200, ["a"] * 100, ["a", "(missing)"]),
         ([None] * 200, [1.5] * 100, ["any number", "(missing)"]),
         (repeated(a=100_000), repeated(b=50), ["a", "b"]),
-        (repeated(a=90_000, b=10_000), repeated(a=90, c=10), ["c"]),
+        (repeated(a=90_000, b=10_000), repeated(a=90, c=10), ["b", "c"]),
     ],
 )
 def test_shifts_that_plain_deciles_or_pooling_would_hide(reference, current, moved):
