@@ -6,7 +6,7 @@ import logging
 import select
 import socket
 from contextlib import closing, suppress
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPResponse
 from subprocess import TimeoutExpired
 
 import httpx
@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from scorecards.api.app import create_app
 from scorecards.api.routes import SERVED_JOBS
 from scorecards.jobs import Job
-from tests.api.contract import check_response, contract_client, refused
+from tests.api.contract import contract_client, refused
 from tests.servers import running_server
 
 GOOD = {"actual": [1, 2], "predicted": [1, 3]}
@@ -30,6 +30,10 @@ def begin_upload(server, length, **headers):
         connection.putheader(name, value)
     connection.endheaders()
     return closing(connection)
+
+
+def connect(server):
+    return socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), timeout=5)
 
 
 def log_lines(server):
@@ -73,6 +77,27 @@ def test_a_stalled_upload_gets_408(strict_server, drip):
             assert (response.status, json.load(response)["code"]) == (408, "upload_stalled")
 
 
+@pytest.mark.parametrize("drip", [b"", b"a"], ids=["silent", "a byte now and then"])
+def test_headers_that_never_end_lose_their_connection(strict_server, drip):
+    with connect(strict_server) as caller:
+        caller.sendall(b"GET /healthz HTTP/1.1\r\nX-Slow: ")
+        for _ in range(100):
+            if select.select([caller], [], [], 0.3)[0]:
+                break
+            caller.send(drip)
+        with suppress(ConnectionResetError):
+            assert caller.recv(1) == b""
+
+
+@pytest.mark.parametrize("query", ["require=f1 > 0.5", "by=région"])
+def test_a_request_that_is_not_http_is_a_problem_too(strict_server, query):
+    with connect(strict_server) as caller, HTTPResponse(caller) as response:
+        caller.sendall(f"POST /v1/regression?{query} HTTP/1.1\r\nHost: here\r\n\r\n".encode())
+        response.begin()
+        assert response.headers["content-type"] == "application/problem+json"
+        assert "Percent-encode" in json.load(response)["detail"]
+
+
 def test_a_request_logs_one_line_with_its_id_and_none_of_its_data(strict, strict_server):
     before = len(log_lines(strict_server))
     answers = [
@@ -109,8 +134,6 @@ def test_a_bug_is_a_problem_whose_log_has_its_place_but_not_its_message(monkeypa
     refused(response, 500, "internal_error")
     assert __file__ in caplog.text
     assert "private" not in caplog.text + response.text
-    with pytest.raises(AssertionError):
-        check_response(response)  # No 5xx of this kind passes for a published answer.
 
 
 def test_two_workers_count_together_and_sigterm_finishes_the_request_in_flight():

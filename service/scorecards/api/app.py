@@ -1,9 +1,5 @@
 """The application, put together."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from importlib import import_module
-
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
@@ -26,7 +22,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app = FastAPIOffline(
         title="scorecards",
         redoc_url=None,
-        lifespan=_lifespan,
         exception_handlers={ScorecardsError: refusal, HTTPException: refusal},
         # Swagger UI would otherwise send the document to a validator on the internet.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
@@ -47,11 +42,3 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         return Response(meters.exposition(), media_type=MEDIA_TYPES["prometheus"])
 
     return app
-
-
-@asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    # Jobs load when first asked for. The commonest are ready before the health check says so.
-    for job in ("classification", "regression"):
-        import_module(f"scorecards.jobs.{job}")
-    yield

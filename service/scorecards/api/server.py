@@ -1,14 +1,20 @@
 """Running the app on uvicorn."""
 
+import gc
 import os
 import signal
 import sys
 from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.config import LOGGING_CONFIG
 
+from scorecards.api.protocol import MAX_HEAD_BYTES, Protocol
 from scorecards.api.settings import Settings
 
 SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"
@@ -27,7 +33,7 @@ _LOGGING = LOGGING_CONFIG | {
 
 def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
     """Serve until SIGTERM or Ctrl+C, then finish the requests in flight."""
-    Settings.from_environment()  # A bad setting is one message here, not a traceback per worker.
+    settings = Settings.from_environment()  # A bad one is refused here, not in every worker.
     # uvicorn raises the signal again once it has finished; an orderly stop is a success.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
@@ -35,14 +41,30 @@ def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
             folder = stack.enter_context(TemporaryDirectory(prefix="scorecards-metrics-"))
             os.environ[SHARED_METRICS] = folder
         uvicorn.run(
-            "scorecards.api.app:create_app",
+            f"{__name__}:load_app",
             factory=True,
             host=host,
             port=port,
             workers=workers,
+            http=cast(type[Protocol], partial(Protocol, settings.stall_seconds)),
+            h11_max_incomplete_event_size=MAX_HEAD_BYTES,
             log_config=_LOGGING,
             access_log=False,
             server_header=False,
             # A worker that is parsing a large JSON body is silent, not dead.
             timeout_worker_healthcheck=60,
         )
+
+
+def load_app() -> ASGIApp:
+    """Each worker's app. Jobs load when first asked for, but the commonest are ready at once."""
+    # What imports create lives for good. Not searching it for garbage saves a tenth of the start.
+    gc.disable()
+    from scorecards.api.app import create_app
+
+    app = create_app()
+    for job in ("classification", "regression"):
+        import_module(f"scorecards.jobs.{job}")
+    gc.freeze()
+    gc.enable()
+    return app
