@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from scorecards.results.base import Result
 from scorecards.schemas.base import Request
-from scorecards.schemas.scorecard import ScorecardRequest
+from scorecards.schemas.scorecard import JudgingOptions, MergeRequest
 
 __all__ = ["MEDIA_TYPES", "notebook_html", "prepare", "render"]
 
@@ -33,9 +33,19 @@ _WRITERS = {
 
 def prepare(request: RequestT, format: str) -> RequestT:
     """The request whose result holds all that `format` can show: HTML draws the curves."""
-    if format == "html" and isinstance(request, ScorecardRequest):
+    if format == "html" and isinstance(request, JudgingOptions) and _has_curves(request):
         return request.model_copy(update={"include": (*request.include, "curves")})
     return request
+
+
+def _has_curves(request: JudgingOptions) -> bool:
+    """A regression's curves need the rows, which its summaries no longer have."""
+    if not isinstance(request, MergeRequest):
+        return True
+    match request.summaries[0].get("summary", request.summaries[0]):
+        case {"terms": {"job": "classification"}}:
+            return True
+    return False
 
 
 def render(result: Result, format: str) -> str:

@@ -46,7 +46,9 @@ def _opening(report: Report) -> Iterator[str]:
 
 def _section(section: Section) -> str:
     body = _paragraphs(_blocks(section.blocks))
-    return body and _paragraphs([f"### {_escaped(section.title)}", _escaped(section.lead), body])
+    if section.blocks and not body:
+        return ""
+    return _paragraphs([f"### {_escaped(section.title)}", _escaped(section.lead), body])
 
 
 def _blocks(blocks: Iterable[Block]) -> Iterator[str]:

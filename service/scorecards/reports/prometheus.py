@@ -24,7 +24,7 @@ class _Gauges(Collector):
         self._families: dict[str, GaugeMetricFamily] = {}
         self._series: set[tuple[str, ...]] = set()
 
-    def set(self, name: str, meaning: str, value: float | None, **labels: str) -> None:
+    def set(self, name: str, meaning: str, value: float | None, /, **labels: str) -> None:
         if name not in self._families:
             self._families[name] = GaugeMetricFamily(name, meaning, labels=list(labels))
         if (series := (name, *labels.values())) not in self._series:

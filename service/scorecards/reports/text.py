@@ -2,38 +2,59 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from scorecards.labels import Label, spelled
 from scorecards.results.scorecard import Bounds, Interval
 
 UNDEFINED = "–"
 
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
+
 # Controls, lone surrogates and line separators; then what XML forbids, and what reorders text.
 _UNPRINTABLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
 _UNPRINTABLE = {0xFFFE, 0xFFFF, *range(0x202A, 0x202F), *range(0x2066, 0x206A)}
 
 
-def number(value: float | None) -> str:
-    """A measurement to three or four digits, never rounded to a 0 or 1 that it is not."""
+def number(value: float | None, beside: float = 0) -> str:
+    """A measurement to three or four digits, never rounded to a 0 or 1 that it is not.
+
+    `beside` a larger number, it takes that one's decimal places, to compare at a glance.
+    """
     if value is None:
         return UNDEFINED
-    size = abs(value)
-    if size == 0:
+    if value == 0:
         return "0"
-    if not 1e-4 <= size < 1e12:
-        mantissa, exponent = f"{value:.2e}".split("e")
-        return f"{mantissa}e{int(exponent)}"
-    if size >= 1:
-        return f"{value:,.{max(0, 3 - math.floor(math.log10(size)))}f}"
+    for scale in (max(abs(value), abs(beside)), abs(value)):
+        if _SMALLEST_PLAIN <= scale < _LARGEST_PLAIN:
+            shown = f"{value:,.{_places(scale)}f}"
+            if scale == abs(value) or round(abs(value), _places(scale)) not in (0, 1):
+                return shown
+    mantissa, exponent = f"{value:.2e}".split("e")
+    return f"{mantissa}e{int(exponent)}"
+
+
+def _places(value: float) -> int:
+    size = abs(value)
+    if size >= 1 - 1e-12:
+        return max(0, 3 - math.floor(math.log10(max(size, 1))))
     # 0.99996 is not perfect: keep the first digit that says so.
-    leading = min(size, (1 - size) * 100) if size < 1 - 1e-12 else 0.1
-    return f"{value:.{2 - math.floor(math.log10(leading))}f}"
+    return 2 - math.floor(math.log10(min(size, (1 - size) * 200)))
 
 
-def signed(value: float | None) -> str:
+def column(sizes: Sequence[float | None]) -> list[str]:
+    """Sizes, such as gains, to the same decimal places, so that they line up."""
+    largest = max(filter(None, sizes), default=0)
+    if largest < _SMALLEST_PLAIN:
+        return [number(size) for size in sizes]
+    step = 10.0 ** -_places(largest)
+    negligible = f"< {step:.{_places(largest)}f}"
+    return [negligible if size and size < step else number(size, largest) for size in sizes]
+
+
+def signed(value: float | None, beside: float = 0) -> str:
     """A difference, with its sign."""
-    return f"+{number(value)}" if value is not None and value > 0 else number(value)
+    return ("+" if value and value > 0 else "") + number(value, beside)
 
 
 def amount(value: float | None) -> str:
@@ -45,7 +66,8 @@ def amount(value: float | None) -> str:
 
 def setting(value: float) -> str:
     """A threshold or other value that someone may type back in."""
-    return f"{value:.6g}"
+    short = f"{value:.11g}"
+    return short if math.isclose(float(short), value, rel_tol=1e-14) else f"{value:.6g}"
 
 
 def percent(share: float) -> str:
@@ -70,7 +92,8 @@ def span(interval: Interval | Bounds | None) -> str:
     """Both ends of an interval, with as many digits as it takes to tell them apart."""
     if interval is None:
         return ""
-    low, high = number(interval.low), number(interval.high)
+    beside = max(abs(interval.low), abs(interval.high))
+    low, high = number(interval.low, beside), number(interval.high, beside)
     if low == high and interval.low != interval.high:
         low, high = f"{interval.low:.7g}", f"{interval.high:.7g}"
     return f"{low} to {high}"
@@ -96,11 +119,6 @@ def _visible(character: str) -> str:
 def label(value: Label | None, most: int = 60) -> str:
     """A class, category or column name."""
     return "(missing)" if value is None else one_line(spelled(value), most)
-
-
-def where(values: Mapping[str, Label | None]) -> str:
-    """The name of a segment: `sex = male, pclass = 3`."""
-    return ", ".join(f"{label(column)} = {label(value)}" for column, value in values.items())
 
 
 def left_out(shown: int, total: int, what: str, which: str = "first") -> str:

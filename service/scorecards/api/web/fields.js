@@ -13,9 +13,16 @@ export function field(option, columns, values) {
   const help = HINTS[name] ?? description.replaceAll("`", "");
   const hint = element("p", { className: "hint", id: `hint-${name}` }, help);
   const properties = { className: "field" };
-  return control.matches(".choices")
-    ? element("fieldset", properties, element("legend", {}, title), control, hint)
-    : element("div", properties, element("label", { htmlFor: control.id }, title), control, hint);
+  if (!control.matches(".choices")) {
+    return element("div", properties, element("label", { htmlFor: control.id }, title), control, hint);
+  }
+  const further = name === "by" ? [crossing()] : [];
+  return element("fieldset", properties, element("legend", {}, title), control, ...further, hint);
+}
+
+function crossing() {
+  const placeholder = "or cross two: sex*age";
+  return element("input", { type: "text", name: "by", placeholder, ariaLabel: "Crossed columns" });
 }
 
 function controlFor({ name, schema, file }, columns, values) {

@@ -17,6 +17,12 @@ export const JOBS = {
   merge: { title: "Merge saved summaries", main: ["summaries", "require"] },
 };
 
+/** The options that come first under "More options". */
+export const NEXT = [
+  ...["threshold", "baseline_score", "baseline_predicted", "baseline_probabilities"],
+  ...["time", "window", "missing", "weight", "count"],
+];
+
 /** The options that name one column, each with the names that such a column usually has. */
 const TRUTH = ["actual", "target", "label", "y_true", "y", "class", "outcome"];
 export const ONE_COLUMN = {
@@ -34,9 +40,11 @@ export const MANY_COLUMNS = ["by", "features", "exclude", "categorical"];
 
 /** Help for the options whose description in the API speaks of forms that a page cannot send. */
 export const HINTS = {
-  by: "Report each value of these columns apart.",
+  actual: "The truth.",
+  target: "What is to be explained: classes or numbers.",
+  by: "Columns whose segments are each scored on their own.",
   include: "",
-  probabilities: "The prefix of one column for each class, such as p_.",
+  probabilities: "The prefix of the classes' columns, such as p_.",
   baseline_probabilities: "The prefix of another model's probabilities, to compare with.",
   predicted: "The predicted value or label.",
   score: "Higher means more likely positive.",
@@ -53,11 +61,10 @@ export const EXAMPLES = {
     options: {
       actual: "churned",
       score: "score",
-      baseline_score: "old_score",
       by: ["plan", "region"],
       time: "time",
       window: "1w",
-      require: ["roc_auc.low >= 0.7", "delta.roc_auc.low > 0"],
+      require: ["roc_auc.low >= 0.7", "each.accuracy >= 0.7"],
       include: ["weak_spots"],
     },
   },

@@ -28,12 +28,28 @@ export function showAnswer(request, body, download) {
     element("button", { type: "button", onclick: () => download(format) }, FORMATS[format][0]),
   );
   byId("downloads").replaceChildren(byId("downloads-label"), ...buttons);
+  showFiles(request.files.map(([, file]) => file));
   showCode(languages.find((button) => button.ariaExpanded === "true"));
   byId("welcome").hidden = true;
   byId("answer").hidden = false;
+  if (!isReport) announce();
+}
+
+/** The commands read files by name, and those of an example are not on the reader's disk yet. */
+function showFiles(files) {
+  for (const link of byId("needs").children) URL.revokeObjectURL(link.href);
+  const links = files.map((file) =>
+    element("a", { href: URL.createObjectURL(file.slice()), download: file.name }, file.name),
+  );
+  const listed = links.flatMap((link) => [", ", link]).slice(1);
+  byId("needs").replaceChildren("Run it in the folder that holds ", ...listed, ".");
+}
+
+function announce() {
   byId("status").textContent = "The result is ready.";
   byId("outcome").focus({ preventScroll: true });
-  byId("outcome").scrollIntoView();
+  const { top } = byId("outcome").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 3) byId("outcome").scrollIntoView();
 }
 
 /** An answer must not stay beside a file or a refusal that it does not belong to. */
@@ -104,5 +120,8 @@ byId("copy").onclick = async () => {
 // The frame is as tall as its report, so that the page has one scroll bar.
 byId("report").onload = ({ target: frame }) => {
   const { body } = frame.contentDocument;
-  new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 1}px`)).observe(body);
+  const fit = () => (frame.style.height = `${body.offsetHeight + 1}px`);
+  new ResizeObserver(fit).observe(body);
+  fit();
+  if (shown) announce();
 };

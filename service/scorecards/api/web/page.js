@@ -3,11 +3,11 @@
 import { Problem, get, operations, post, session } from "./api.js";
 import { byId, element } from "./dom.js";
 import { field, guesses, read } from "./fields.js";
-import { EXAMPLES, JOBS } from "./jobs.js";
+import { EXAMPLES, JOBS, NEXT } from "./jobs.js";
 import { clearAnswer, clearProblem, save, showAnswer, showProblem } from "./outcome.js";
 
 const form = byId("request");
-const state = { operations: {}, table: null, columns: [], values: {} };
+const state = { operations: {}, table: null, columns: [] };
 let running = new AbortController();
 
 const operation = () => state.operations[byId("job").value];
@@ -42,51 +42,62 @@ function askForKey(retry) {
   };
 }
 
-function showOptions() {
+/** The job's options, in two lists: those always shown, and those under "More options". */
+function optionLists() {
   const { options } = operation();
-  const { main } = JOBS[byId("job").value];
-  const first = main.map((name) => options.find((option) => option.name === name));
-  const rest = options.filter((option) => !first.includes(option));
-  const fields = (described) => described.map((each) => field(each, state.columns, state.values));
-  byId("main-options").replaceChildren(...fields(first));
-  byId("more-options").replaceChildren(...fields(rest));
+  const named = (names) => names.flatMap((name) => options.filter((each) => each.name === name));
+  const main = named(JOBS[byId("job").value].main);
+  return [main, [...new Set([...named(NEXT), ...options])].filter((each) => !main.includes(each))];
 }
 
-/** Keep what was entered, so that it survives a change of job. */
-function remember({ target: { name } }) {
-  const { options } = operation();
-  const changed = options.find((option) => option.name === name);
-  if (!changed) return;
-  state.values[name] = read(form, [changed]).options[name];
-  if (name === "actual" || name === "target") {
-    const truth = state.values[name];
-    Object.assign(state.values, { actual: truth, target: truth, positive_label: undefined });
-    const positive = options.find((option) => option.name === "positive_label");
-    const shown = byId("option-positive_label")?.parentElement;
-    shown?.replaceWith(field(positive, state.columns, state.values));
+function showOptions(values) {
+  const fields = (options) => options.map((each) => field(each, state.columns, values));
+  const [main, more] = optionLists();
+  byId("main-options").replaceChildren(...fields(main));
+  byId("more-options").replaceChildren(...fields(more));
+  countHiddenOptions();
+}
+
+function countHiddenOptions() {
+  const { length } = Object.keys(read(form, optionLists()[1]).options);
+  byId("more-count").textContent = length ? `(${length} set)` : "";
+}
+
+/** Of what was entered for one job, only the column of the truth means the same in the next. */
+function changeJob() {
+  const truth = (byId("option-actual") ?? byId("option-target"))?.value;
+  showOptions({ ...guesses(state.columns), ...(truth && { actual: truth, target: truth }) });
+}
+
+function changeOption({ target: { name, value } }) {
+  const positive = operation().options.find((option) => option.name === "positive_label");
+  if (positive && ["actual", "target"].includes(name)) {
+    const offered = field(positive, state.columns, { [name]: value });
+    byId("option-positive_label").parentElement.replaceWith(offered);
   }
+  countHiddenOptions();
 }
 
 async function open(table, signal) {
-  Object.assign(state, { table, columns: [], values: {} });
+  Object.assign(state, { table, columns: [] });
   clearAnswer();
-  showOptions();
+  showOptions({});
   byId("table-name").textContent = table.name;
   byId("table-note").textContent = "Choose or drop another file";
   const request = { route: "/v1/columns", files: [["table", table]], options: {} };
   const { rows, columns } = await (await post(request, signal)).json();
-  Object.assign(state, { columns, values: guesses(columns) });
+  state.columns = columns;
   const size = `${counted(rows, "row")}, ${counted(columns.length, "column")}`;
   byId("table-note").textContent = byId("status").textContent = size;
-  showOptions();
+  showOptions(guesses(columns));
 }
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 async function run(signal) {
-  const { route, formats, readsTable, options: described } = operation();
+  const { route, formats, readsTable } = operation();
   if (readsTable && !state.table) throw new Problem({ detail: "Choose a file or an example first." });
-  const request = { job: byId("job").value, route, formats, ...read(form, described) };
+  const request = { job: byId("job").value, route, formats, ...read(form, optionLists().flat()) };
   if (readsTable) request.files.unshift(["table", state.table]);
   const answer = (format, signal) => post({ ...request, options: { ...request.options, format } }, signal);
   const download = (format) =>
@@ -100,9 +111,7 @@ async function runExample({ file, reference, job, options }, signal) {
     new File([await (await get(`/web/examples/${name}`, { signal })).blob()], name);
   byId("job").value = job;
   await open(await fetched(file), signal);
-  const truth = options.actual ?? options.target;
-  state.values = { actual: truth, target: truth, ...options };
-  showOptions();
+  showOptions(options);
   if (reference) {
     const chosen = new DataTransfer();
     chosen.items.add(await fetched(reference));
@@ -123,8 +132,8 @@ function listen() {
     document.body.classList.toggle("dragging", event.type === "dragover");
     if (event.type === "drop") take(event.dataTransfer.files);
   };
-  byId("job").onchange = showOptions;
-  form.oninput = remember;
+  byId("job").onchange = changeJob;
+  form.onchange = changeOption;
   form.onsubmit = (event) => {
     event.preventDefault();
     attempt(run);
@@ -138,7 +147,7 @@ attempt(async () => {
     const onclick = () => attempt((signal) => runExample(example, signal));
     byId("examples").append(element("button", { type: "button", onclick }, title));
   }
-  showOptions();
+  showOptions({});
   listen();
   byId("status").textContent = "";
 });

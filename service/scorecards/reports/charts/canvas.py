@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 
 _HALF, _WIDE = (400, 290), (860, 230)
-_LEFT, _RIGHT, _BOTTOM, _TOP = 64, 14, 44, 10
+_LEFT, _RIGHT, _BOTTOM, _TOP = 66, 14, 44, 16
 _POINTS_PER_INCH = 72
 
 _STYLE: dict[str, Any] = {
@@ -33,8 +33,7 @@ _STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
-    "axes.formatter.limits": (-4, 7),
-    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-3, 5),
     "grid.color": RULE,
     "xtick.color": QUIET,
     "ytick.color": QUIET,
@@ -71,6 +70,16 @@ def wide_chart(draw: "Callable[Concatenate[Axes, P], None]") -> Callable[P, Call
     return chart(draw, wide=True)
 
 
+def _shorten_large_ticks(axes: "Axes") -> None:
+    """`50k` fits the margin where `50000` does not."""
+    from matplotlib.ticker import EngFormatter
+
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        if high - low >= 1_000 and max(-low, high) < 1e15:
+            axis.set_major_formatter(EngFormatter(sep=""))
+
+
 def _svg(draw: "Callable[[Axes], None]", name: str, wide: bool) -> str:
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -83,6 +92,7 @@ def _svg(draw: "Callable[[Axes], None]", name: str, wide: bool) -> str:
         axes = figure.add_axes((box[0] / width, box[1] / height, box[2] / width, box[3] / height))
         axes.locator_params(nbins=5)
         draw(axes)
+        _shorten_large_ticks(axes)
         no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(written, format="svg", transparent=True, metadata=no_metadata)
     svg = _UNWANTED.sub("", written.getvalue())

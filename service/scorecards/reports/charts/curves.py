@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
-from math import nan
+from math import ceil, nan
 from typing import TYPE_CHECKING
 
 from scorecards.reports.charts.canvas import chart, wide_chart
@@ -26,6 +25,7 @@ Point = tuple[float, float]
 
 _UNIT = (-0.015, 1.015)
 _MOST_MARKERS = 60
+_MOST_DATES = 8
 
 
 @chart
@@ -54,7 +54,7 @@ def calibration(axes: Axes, bins: Sequence[CalibrationBin]) -> None:
     _diagonal(axes, "Predicted probability", "Observed rate")
     said, seen = [each.mean_probability for each in bins], [each.observed_rate for each in bins]
     largest = max(each.support for each in bins)
-    areas = [10 + 130 * (each.support / largest) for each in bins]
+    areas = [25 + 115 * (each.support / largest) for each in bins]
     axes.plot(said, seen, color=ACCENT, linewidth=1.2)
     axes.scatter(said, seen, s=areas, color=ACCENT, edgecolors="white", zorder=3, clip_on=False)
 
@@ -89,24 +89,29 @@ def error_bands(axes: Axes, bands: Sequence[ResidualBand]) -> None:
 
 
 @wide_chart
-def over_time(axes: Axes, windows: Sequence[Window], metric: str, overall: float | None) -> None:
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
-
-    starts = date2num([datetime.fromisoformat(each.start) for each in windows])  # type: ignore[no-untyped-call]
+def over_time(
+    axes: Axes, windows: Sequence[Window], starts: Sequence[str], metric: str, overall: float | None
+) -> None:
+    places = range(len(windows))
     values = [nan if (value := each.metrics.get(metric)) is None else value for each in windows]
     intervals = [each.intervals.get(metric) for each in windows]
     low = [each.low if each else nan for each in intervals]
     high = [each.high if each else nan for each in intervals]
     few = len(windows) <= _MOST_MARKERS
-    _band(axes, starts, low, high)
-    axes.plot(starts, values, color=ACCENT, lw=2 if few else 1, marker="o", ms=5 if few else 1.5)
+    # As steps, so that a window between two empty ones still has its band.
+    edges = [edge for place in places for edge in (place - 0.5, place + 0.5)]
+    _band(axes, edges, _twice(low), _twice(high))
+    axes.plot(places, values, color=ACCENT, lw=2 if few else 1, marker="o", ms=5 if few else 1.5)
     _level(axes, overall)
-    # Empty windows at either end belong in the picture too.
-    margin = (starts[-1] - starts[0]) / 50 or 1
-    axes.set(xlim=(starts[0] - margin, starts[-1] + margin), ylabel=metric)
-    locator = AutoDateLocator(tz="UTC", minticks=3, maxticks=12)  # type: ignore[no-untyped-call]
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, tz="UTC"))  # type: ignore[no-untyped-call]
+    stride = ceil(len(windows) / _MOST_DATES)
+    ticks = places[stride // 2 :: stride]
+    axes.set_xticks(ticks, [starts[place].replace(" ", "\n") for place in ticks])
+    axes.set(xlim=(edges[0], edges[-1]))
+    axes.grid(False, axis="x")
+
+
+def _twice(values: Sequence[float]) -> list[float]:
+    return [value for value in values for _ in range(2)]
 
 
 def _diagonal(axes: Axes, across: str, up: str) -> None:

@@ -4,7 +4,7 @@ import heapq
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, count
 
 from scorecards.labels import spelled
 from scorecards.reports import text
@@ -12,9 +12,7 @@ from scorecards.reports.charts import palette
 from scorecards.reports.templating import TEMPLATES
 from scorecards.results.trees import GrownTree, Node, Tree
 
-WIDTH, HEIGHT = 184, 66
-_GAP_ACROSS, _GAP_DOWN, _MARGIN = 32, 10, 4
-_LINE_ROOM = 24
+_LINE_ROOM = 26
 """The narrow characters that fit on a line of a box."""
 _MOST_BRANCHES = 12
 _FILE_NODES, _FILE_DEPTH = 250, 30
@@ -22,13 +20,17 @@ _FILE_NODES, _FILE_DEPTH = 250, 30
 
 @dataclass
 class _Box:
-    heading: str
+    heading: list[str]
     answer: str
     detail: str
     tooltip: str
-    x: float
-    y: float = 0
+    column: int
+    row: float = 0
+    asks: str = ""
+    """The feature that its children test."""
     leaf: bool = False
+    cut: bool = False
+    """Whether it has children that are not drawn."""
     shares: tuple[tuple[float, float, str], ...] = ()
     """The start, length and colour of each class's part of the bar."""
     parent: "_Box | None" = None
@@ -41,7 +43,8 @@ class FlowChart:
         self._tree = tree
         self._nodes = {node.id: node for node in tree.nodes}
         self._opened = self._open(most_nodes, most_depth)
-        self.shown = 1 + sum(map(len, self._opened.values()))
+        self._shown = 1 + sum(map(len, self._opened.values()))
+        self.is_cut = self._shown < len(tree.nodes)
         counts = tree.nodes[0].counts or {}
         commonest = heapq.nlargest(len(palette.SERIES), counts, key=counts.__getitem__)
         self._colours = dict(
@@ -50,17 +53,18 @@ class FlowChart:
 
     def svg(self) -> str:
         boxes: list[_Box] = []
-        slots = (_MARGIN + row * (HEIGHT + _GAP_DOWN) for row in range(2 * self.shown))
-        self._place(self._tree.nodes[0], None, boxes, slots)
+        self._place(self._tree.nodes[0], None, boxes, count())
+        total, target = len(self._nodes), text.label(self._tree.target)
         return TEMPLATES.get_template("tree.svg").render(
-            title=f"Decision tree for {text.label(self._tree.target)}",
+            title=f"Decision tree for {target}",
             boxes=boxes,
-            box_width=WIDTH,
-            box_height=HEIGHT,
-            gap=_GAP_ACROSS,
-            width=max(box.x for box in boxes) + WIDTH + _MARGIN,
-            bottom=max(box.y for box in boxes) + HEIGHT + _MARGIN,
-            legend=[(_fitted(name), colour) for name, colour in self._colours.items()],
+            legend=[
+                (_fitted(name if len(target + name) > 20 else f"{target} = {name}"), c)
+                for name, c in self._colours.items()
+            ],
+            note=f"The top {self._shown} of {total:,} nodes. Dots lead on to the rest."
+            if self.is_cut
+            else "",
             palette=palette,
         )
 
@@ -80,39 +84,40 @@ class FlowChart:
         return opened
 
     def _place(
-        self, node: Node, parent: _Box | None, boxes: list[_Box], slots: Iterator[int]
+        self, node: Node, parent: _Box | None, boxes: list[_Box], rows: Iterator[int]
     ) -> _Box:
-        """Give each end of the chart the next slot down, and centre a parent on its children."""
+        """Give each end of the chart the next row down, and centre a parent on its children."""
         box = self._box(node, parent)
         boxes.append(box)
         opened = self._opened.get(node.id, [])
-        children = [self._place(child, box, boxes, slots) for child in opened]
+        children = [self._place(child, box, boxes, rows) for child in opened]
         if opened and (hidden := len(node.children) - len(opened)):
-            more = f"{text.counted(hidden, 'smaller branch', 'smaller branches')}"
-            children.append(
-                _Box(more, "", "not shown", more, children[0].x, next(slots), parent=box)
-            )
-            boxes.append(children[-1])
-        box.y = (children[0].y + children[-1].y) / 2 if children else next(slots)
+            more = text.counted(hidden, "smaller branch", "smaller branches")
+            rest = _Box([more], "not shown", "", more, box.column + 1, next(rows), parent=box)
+            children.append(rest)
+            boxes.append(rest)
+        box.row = (children[0].row + children[-1].row) / 2 if children else next(rows)
         return box
 
     def _box(self, node: Node, parent: _Box | None) -> _Box:
         condition = node.condition or "All rows"
-        answer = prediction(self._tree, node)
-        cut_short = node.children and node.id not in self._opened
-        detail = text.counted(node.rows, "row") + (" · splits further" if cut_short else "")
+        answer = _prediction(self._tree, node)
+        detail = text.counted(node.rows, "row")
         counts = node.counts or {}
         total = sum(counts.values()) or 1
         shares = [counts.get(name, 0) / total for name in self._colours]
         parts = zip(accumulate(shares, initial=0.0), shares, self._colours.values(), strict=False)
-        purity = f" ({text.percent(counts[spelled(node.prediction)] / total)})" if counts else ""
+        if counts:
+            detail += f", {text.percent(counts[spelled(node.prediction)] / total)} right"
         return _Box(
-            heading=_fitted(condition),
-            answer=_fitted(answer, _LINE_ROOM - len(purity)) + purity,
+            heading=_heading(condition, parent.asks if parent else ""),
+            answer=f"predicts {_fitted(answer, _LINE_ROOM - 7)}",
             detail=detail,
             tooltip=f"{text.one_line(condition, 120)}: {answer}",
-            x=parent.x + WIDTH + _GAP_ACROSS if parent else _MARGIN,
+            column=parent.column + 1 if parent else 0,
+            asks=node.feature or "",
             leaf=not node.children,
+            cut=bool(node.children) and node.id not in self._opened,
             shares=tuple(part for part in parts if part[1]),
             parent=parent,
         )
@@ -123,10 +128,17 @@ def document(result: GrownTree) -> str:
     return FlowChart(result.tree, _FILE_NODES, _FILE_DEPTH).svg() + "\n"
 
 
-def prediction(tree: Tree, node: Node) -> str:
+def _prediction(tree: Tree, node: Node) -> str:
     if tree.task == "regression":
-        return f"mean {text.number(float(node.prediction))}"
+        return text.number(float(node.prediction))
     return text.label(node.prediction)
+
+
+def _heading(condition: str, feature: str) -> list[str]:
+    """A long condition takes two lines: the feature, then its test."""
+    if _width(condition) <= _LINE_ROOM or not condition.startswith(feature):
+        return [_fitted(condition)]
+    return [_fitted(feature), _fitted(condition.removeprefix(feature).strip())]
 
 
 def _fitted(words: str, room: int = _LINE_ROOM) -> str:
@@ -140,7 +152,5 @@ def _fitted(words: str, room: int = _LINE_ROOM) -> str:
 
 def _width(words: str) -> float:
     """About how many lower-case letters' room the words take."""
-    return sum(
-        1.9 if unicodedata.east_asian_width(each) in "WF" else 1.35 if each.isupper() else 1
-        for each in words
-    )
+    wide = sum(unicodedata.east_asian_width(each) in "WF" or each in "mwMW@" for each in words)
+    return len(words) + 0.9 * wide + 0.3 * sum(each.isupper() or each.isdigit() for each in words)

@@ -45,12 +45,12 @@ def columns(drift: Drift) -> Section:
         [
             Cell(text.label(column.column)),
             _reading(drift, column),
-            Cell(text.number(column.psi)),
+            Cell(psi),
             common.bar(column.psi, longest),
-            Cell(text.number(column.noise_floor)),
+            Cell(text.number(column.noise_floor, longest)),
             Cell(text.p_value(column.adjusted_p_value)),
         ]
-        for column in shown
+        for column, psi in zip(shown, text.column([each.psi for each in shown]), strict=True)
     ]
     header = ["Column", "Result", "PSI", "", "Noise floor", "Adjusted p-value"]
     note = text.left_out(len(rows), len(drift.columns), "columns", "worst")
@@ -77,7 +77,7 @@ def bins(drift: Drift) -> Section:
     if rest := tables[unfolded:]:
         blocks.append(Folded(text.counted(len(rest), "more column"), rest))
     lead = text.sentences(
-        "The share of rows in each bin, in the reference and now.",
+        "The share of rows in each bin, in the reference and now. The largest moves stand out.",
         text.left_out(len(shown), len(drift.columns), "columns", "worst"),
     )
     return Section("Bins", blocks, lead)
@@ -93,9 +93,9 @@ def _bins(column: ColumnDrift) -> Table:
             Cell(text.percent(each.reference_share)),
             Cell(text.percent(each.current_share), tone="bad" if each.moved else None),
             Cell("", bar=each.current_share / longest, former_bar=each.reference_share / longest),
-            Cell(text.number(each.psi)),
+            Cell(psi),
         ]
-        for each in shown
+        for each, psi in zip(shown, text.column([each.psi for each in shown]), strict=True)
     ]
     header = ["Bin", "Reference", "Now", "grey: reference, blue: now", "Part of PSI"]
     note = text.left_out(len(rows), len(occupied), "bins", "most moved")

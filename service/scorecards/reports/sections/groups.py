@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import TypeVar
 
@@ -36,7 +36,7 @@ def segments(card: Scorecard) -> Section | None:
         for columns, groups in list(by_columns.items())[:_MOST_COLUMNS]
     ]
     lead = text.sentences(
-        f"Each value stands over its {text.level(card.confidence)}.",
+        f"The first metric comes with its {text.level(card.confidence)}.",
         text.left_out(len(tables), len(by_columns), "segment columns"),
     )
     return Section("Segments", tables, lead)
@@ -49,22 +49,23 @@ def _crossed(values: Iterable[Label | None]) -> str:
 def windows(card: Scorecard) -> Section | None:
     if not card.windows:
         return None
-    recent = card.windows[-_MOST_PLOTTED:]
-    note = text.sentences(
-        f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
-        text.left_out(len(recent), len(card.windows), "windows", "latest"),
-    )
-    blocks: list[Block] = [
-        Chart(f"{name} by window", note, draw.over_time(recent, name, card.metrics[name]), True)
-        for name in leading(card, 2)
-        if sum(window.metrics.get(name) is not None for window in recent) > 1
-    ]
     daily = all(window.start[11:19] == "00:00:00" for window in card.windows)
 
     def name_of(window: Window) -> Cell:
         start = window.start[:10] if daily else window.start[:16].replace("T", " ")
         return Cell(start, _STATUSES[window.status])
 
+    recent = card.windows[-_MOST_PLOTTED:]
+    starts = [name_of(window).text for window in recent]
+    note = text.sentences(
+        f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
+        text.left_out(len(recent), len(card.windows), "windows", "latest"),
+    )
+    blocks: list[Block] = [
+        Chart(name, note, draw.over_time(recent, starts, name, card.metrics[name]), wide=True)
+        for name in leading(card, 2, of_groups=True)
+        if sum(window.metrics.get(name) is not None for window in recent) > 1
+    ]
     table = _table(card, card.windows, "From", "windows", name_of)
     blocks.append(Folded("Figures by window", [table]) if blocks else table)
     statuses = Counter(window.status for window in card.windows)
@@ -81,27 +82,34 @@ def _table(
     name_of: Callable[[GroupT], Cell],
 ) -> Table:
     """A row for each group, with the first metric also drawn against its overall value."""
-    names = leading(card, 3)
     shown = groups if len(groups) <= MOST_ROWS else _worst(card, groups)
-    header, align = [heading, "Rows"], "lr"
-    columns = [[name_of(g) for g in shown], [Cell(text.amount(g.rows)) for g in shown]]
-    for name in names:
-        header, align = [*header, name], align + "r"
-        columns.append([measured(group, name) for group in shown])
-        if name == names[0]:
-            header, align = [*header, "against all rows"], align + "g"
-            columns.append(_whiskers(shown, name, card.metrics[name] or 0))
-    if card.comparison and names:
-        header, align = [*header, f"{names[0]} − baseline"], align + "r"
-        columns.append(
-            [difference(g.comparison, names[0]) if g.comparison else Cell("") for g in shown]
-        )
+    columns = [
+        (heading, "l", [name_of(group) for group in shown]),
+        ("Rows", "r", [Cell(text.amount(group.rows)) for group in shown]),
+        *_metric_columns(card, shown),
+    ]
+    header, align, cells = zip(*columns, strict=True)
     note = text.left_out(len(shown), len(groups), what, "worst")
-    return Table(header, list(zip(*columns, strict=True)), align, note=note)
+    return Table(header, list(zip(*cells, strict=True)), "".join(align), note=note)
+
+
+def _metric_columns(
+    card: Scorecard, groups: Sequence[Scores]
+) -> Iterator[tuple[str, str, list[Cell]]]:
+    names = leading(card, 3, of_groups=True)
+    for first in names[:1]:
+        overall = card.metrics[first] or 0
+        yield first, "r", [measured(group, first) for group in groups]
+        yield f"┆ all rows: {text.number(overall)}", "g", _whiskers(groups, first, overall)
+        if card.comparison:
+            deltas = [difference(g.comparison, first) if g.comparison else Cell("") for g in groups]
+            yield f"{first} − baseline", "r", deltas
+    for name in names[1:]:
+        yield name, "r", [Cell(text.number(group.metrics.get(name))) for group in groups]
 
 
 def _worst(card: Scorecard, groups: Sequence[GroupT]) -> list[GroupT]:
-    metric = next(iter(leading(card, 1)), "")
+    metric = next(iter(leading(card, 1, of_groups=True)), "")
     direction = better(card, metric)
 
     def badness(group: Scores) -> tuple[bool, float]:
@@ -131,19 +139,22 @@ def _whiskers(groups: Sequence[Scores], metric: str, overall: float) -> list[Cel
 def weak_spots(card: Scorecard) -> Section | None:
     if card.weak_spots is None:
         return None
+    than = "than the baseline" if card.comparison else "than elsewhere"
     if not card.weak_spots:
-        return Section("Weak spots", [], "None was found that chance could not explain.")
+        return Section("Weak spots", [], f"No place was found where it is clearly worse {than}.")
+    loss = "Mean absolute error" if card.task == "regression" else "Error rate"
+    loss, shown = (f"{loss} − baseline", text.signed) if card.comparison else (loss, text.number)
     rows = [
         [
             text.one_line(spot.rule, 300),
             text.amount(spot.rows),
-            text.number(spot.loss),
-            text.number(spot.loss_elsewhere),
+            shown(spot.loss),
+            shown(spot.loss_elsewhere),
             text.p_value(spot.p_value),
         ]
         for spot in card.weak_spots[:MOST_ROWS]
     ]
     note = text.left_out(len(rows), len(card.weak_spots), "weak spots")
-    table = Table(["Where", "Rows", "Mean loss", "Elsewhere", "p-value"], rows, "lrrrr", note=note)
-    lead = "The model does worse here, as confirmed on rows that had no part in finding the rule."
+    table = Table(["Where", "Rows", loss, "Elsewhere", "p-value"], rows, "lrrrr", note=note)
+    lead = f"Here the model does worse {than}, as confirmed on rows kept out of the search."
     return Section("Weak spots", [table], lead)

@@ -35,9 +35,13 @@ def better(card: Scorecard, metric: str) -> str:
     return entry.better if entry else "neither"
 
 
-def leading(card: Scorecard, most: int) -> list[str]:
+def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]:
     """The defined metrics to read first: those that checks name, then the task's usual ones."""
-    required = (re.findall(r"\w+", check.require) for check in card.checks or ())
+    checks = sorted(
+        card.checks or (),
+        key=lambda check: (of_groups and "each." not in check.require, check.status == "pass"),
+    )
+    required = (re.findall(r"\w+", check.require) for check in checks)
     usual = _FIRST_READ[card.task].split()
     names = dict.fromkeys([*(word for words in required for word in words), *usual])
     if len(card.metrics) <= _MOST_UNFOLDED or all(card.metrics.get(n) is None for n in names):
@@ -58,7 +62,7 @@ def metrics(card: Scorecard) -> Section:
         title = text.counted(len(rest), "more metric")
         title += f", {undefined} undefined" if undefined else ""
         blocks.append(Folded(title, [metric_table(card, rest)]))
-    lead = "The interval is how far a value could move on another sample of this size."
+    lead = "The rows are a sample: an interval is the range in which the true value plausibly lies."
     return Section("Metrics", blocks, lead if card.intervals else "")
 
 
@@ -111,23 +115,25 @@ def comparison(card: Scorecard) -> Section | None:
 
 
 def difference(compared: Comparison, metric: str) -> Cell:
-    return Cell(text.signed(compared.delta.get(metric)), text.span(compared.intervals.get(metric)))
+    interval = compared.intervals.get(metric)
+    widest = max(-interval.low, interval.high) if interval else 0
+    return Cell(text.signed(compared.delta.get(metric), widest), text.span(interval))
 
 
 def _comparison_table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
     rows: list[Row] = [
         [
             Cell(name, code=True),
+            _reading(compared, name, better(card, name)),
             text.number(card.metrics.get(name)),
             text.number(compared.baseline.get(name)),
             difference(compared, name),
             text.p_value(compared.p_values.get(name)),
-            _reading(compared, name, better(card, name)),
         ]
         for name in names
     ]
-    header = ["Metric", "Model", "Baseline", "Difference", "p-value", "The model is"]
-    return Table(header, rows, "lrrrrl")
+    header = ["Metric", "The model is", "Model", "Baseline", "Difference", "p-value"]
+    return Table(header, rows, "llrrrr")
 
 
 def _reading(compared: Comparison, name: str, direction: str) -> Cell:

@@ -1,5 +1,7 @@
 """The report of a scorecard."""
 
+from itertools import groupby
+
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Figure, Report, Row, Table, Tone, Verdict
 from scorecards.reports.sections import classes, common, curves, groups, metrics
@@ -23,7 +25,6 @@ _TITLES = {
     "multiclass": "Multiclass scorecard",
 }
 _TONES: dict[str, Tone] = {"fail": "bad", "inconclusive": "caution", "pass": "good"}
-_MOST_COLUMNS = 8
 
 
 def report(card: Scorecard) -> Report:
@@ -39,8 +40,10 @@ def report(card: Scorecard) -> Report:
 
 def _facts(card: Scorecard) -> list[str]:
     facts = common.row_facts(card.rows, card.dropped)
-    for option, column in list(card.columns.items())[:_MOST_COLUMNS]:
-        facts.append(f"{text.label(option).replace('_', ' ')}: {text.label(column)}")
+    # Probabilities have a column for each class, under `probabilities.<class>`.
+    for option, named in groupby(card.columns.items(), lambda each: each[0].partition(".")[0]):
+        columns = ", ".join(text.label(column) for _, column in named)
+        facts.append(f"{option.replace('_', ' ')}: {text.one_line(columns, 80)}")
     if card.positive_label is not None:
         facts.append(f"positive label: {text.label(card.positive_label)}")
     if card.threshold is not None:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Figure, Folded, Report, Section, Table
+from scorecards.reports.blocks import Block, Cell, Figure, Folded, Report, Row, Section, Table
 from scorecards.reports.sections import common
 from scorecards.results.trees import Branch, FeatureSplit, Splits
 
@@ -71,15 +71,16 @@ def ranking(splits: Splits) -> Section | None:
     first = "gain_ratio" if splits.criterion == "gain_ratio" else _MEASURES[splits.criterion][2]
     others = _defined([gain for gain in _GAINS if gain != first], shown)
     longest = max(getattr(split, first) or 0 for split in shown)
-    rows = [
+    gains = (text.column([getattr(split, gain) for split in shown]) for gain in (first, *others))
+    rows: list[Row] = [
         [
             Cell(text.label(split.feature), _how(split)),
-            Cell(text.number(getattr(split, first))),
+            gain,
             common.bar(getattr(split, first), longest),
-            *(Cell(text.number(getattr(split, gain))) for gain in others),
-            Cell(text.p_value(split.p_value)),
+            *other_gains,
+            text.p_value(split.p_value),
         ]
-        for split in shown
+        for split, gain, *other_gains in zip(shown, *gains, strict=True)
     ]
     header = ["Feature", _NAMES[first], "", *(_NAMES[gain] for gain in others), "p-value"]
     note = text.left_out(len(rows), len(splits.features), "features", "best")
@@ -137,7 +138,8 @@ def _sum(splits: Splits, split: FeatureSplit) -> str:
     """`Gini gain = 0.459 − 0.343 = 0.116.`"""
     impurity, after, gain = _MEASURES[splits.criterion]
     terms = getattr(splits, impurity), getattr(split, after), getattr(split, gain)
-    return "{} = {} − {} = {}.".format(_NAMES[gain], *map(text.number, terms))
+    shown = (text.number(term, beside=terms[0] or 0) for term in terms)
+    return "{} = {} − {} = {}.".format(_NAMES[gain], *shown)
 
 
 def _defined(fields: Sequence[str], records: Sequence[FeatureSplit | Branch]) -> list[str]:

@@ -44,8 +44,8 @@ def report(result: GrownTree) -> Report:
 def flow_chart(result: GrownTree) -> Section:
     chart = FlowChart(result.tree, _TOP_NODES, _TOP_DEPTH)
     note = "Follow the conditions from left to right. A shaded box is a leaf."
-    if chart.shown < (total := len(result.tree.nodes)):
-        note += f" Showing the top {chart.shown} of {total:,} nodes; the SVG format draws more."
+    if chart.is_cut:
+        note += " The SVG format has room for more of the tree."
     return Section("The tree", [Chart("", note, chart.svg, wide=True)])
 
 

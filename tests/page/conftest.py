@@ -1,0 +1,34 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.browser import chromium
+
+
+# Not for the whole session: Playwright holds this thread's event loop, which other tests need.
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("no chromium is on PATH; on Debian, `apt-get install chromium`")
+    expect.set_options(timeout=30_000)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must log no error and ask nothing of another host."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    page, faults, requested = context.new_page(), [], []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    context.on("request", lambda request: requested.append(request.url))
+    yield page
+    context.close()
+    # The browser itself logs each refusal, which some tests bring about.
+    assert [
+        fault for fault in faults if "status of 401" not in fault and "status of 422" not in fault
+    ] == []
+    assert [url for url in requested if not url.startswith(("http://127.0.0.1:", "blob:"))] == []

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scorecards.reports import text
+from scorecards.results.scorecard import Bounds
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (None, "–"),
+        (-0.0, "0"),
+        (0.843217, "0.843"),
+        (-0.012345, "-0.0123"),
+        (0.99996, "0.99996"),
+        (1.0, "1.000"),
+        (15432.77, "15,433"),
+        (3.2e-7, "3.20e-7"),
+        (1.5e300, "1.50e300"),
+    ],
+)
+def test_numbers_are_short(value, shown):
+    assert text.number(value) == shown
+
+
+@given(st.floats(-1e300, 1e300))
+def test_a_number_reads_back_within_half_a_percent(value):
+    assert float(text.number(value).replace(",", "")) == pytest.approx(value, rel=0.005, abs=0)
+
+
+@given(st.floats(0.9, 1 - 1e-11))
+def test_nearly_perfect_is_never_shown_as_perfect(value):
+    assert float(text.number(value)) < 1
+    assert text.percent(value) != "100.0%"
+
+
+def test_an_interval_shares_its_places_but_never_touches_zero_by_rounding():
+    assert text.span(Bounds(low=-0.00597, high=0.0813)) == "-0.0060 to 0.0813"
+    assert text.span(Bounds(low=0.00002, high=0.5)) == "2.00e-5 to 0.500"
+
+
+def test_a_column_lines_up():
+    assert text.column([0.27, 0.0271, 3e-6, 0, None]) == ["0.270", "0.027", "< 0.001", "0", "–"]
+
+
+def test_close_bounds_stay_apart():
+    assert text.span(Bounds(low=0.84321, high=0.84338)) == "0.84321 to 0.84338"
+
+
+def test_controls_are_spelled_out():
+    assert text.one_line("a\nb\x1b[31m\u202e\ud800 é　字") == "a\\nb\\x1b[31m\\u202e\\ud800 é　字"
