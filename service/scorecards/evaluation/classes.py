@@ -37,7 +37,10 @@ class Classes:
             if pair:
                 return cls(seen, labels if len(labels) == 2 else pair, pair[1])
             if needs_positive:
-                detail = f"Say which label a high score means: give positive_label, one of {listing(labels)}."
+                detail = (
+                    "Say which label a high score stands for: "
+                    f"give positive_label, one of {listing(labels)}."
+                )
                 raise bad_option("positive_label", detail, "positive_label_needed")
             return cls(seen, labels)
         positive = next((label for label in labels if label == positive), positive)

@@ -105,7 +105,7 @@ class _Sweep:
 
 
 def classifier_curves(evidence: Evidence, classes: Classes, terms: Terms) -> Curves:
-    calibration = evidence.calibration and _calibration_bins(evidence.calibration)
+    calibration = _calibration_bins(evidence.calibration) if evidence.calibration else None
     if classes.positive is None:
         rocs, precision_recalls = {}, {}
         for label, ranking in zip(classes.shown, evidence.rankings or (), strict=False):
@@ -120,7 +120,7 @@ def classifier_curves(evidence: Evidence, classes: Classes, terms: Terms) -> Cur
     rankings = evidence.rankings_or_labels
     sweep = _Sweep.of(rankings[0]) if rankings else None
     if not sweep or not evidence.rankings:
-        return Curves(roc=sweep and sweep.roc(), calibration=calibration)
+        return Curves(roc=sweep.roc() if sweep else None, calibration=calibration)
     return Curves(
         roc=sweep.roc(),
         precision_recall=sweep.precision_recall(),

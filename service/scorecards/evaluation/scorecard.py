@@ -42,7 +42,7 @@ def build_scorecard(study: Study, plan: Plan) -> Scorecard:
         **vars(scores),
         confidence=plan.confidence,
         columns=study.columns,
-        positive_label=classes and classes.positive,
+        positive_label=classes.positive if classes else None,
         threshold=study.threshold,
         confusion=confusion_table(confusion, classes, terms) if confusion and classes else None,
         classes=class_scores(evidence, classes, terms, plan.alpha)

@@ -50,7 +50,7 @@ class Fifths:
 
 
 def crossed(columns: Sequence[Labels]) -> tuple[Ints, int]:
-    """Each row's segment, in the order of the labels with missing last, and how many there can be."""
+    """Each row's segment, in the order of the labels with missing last; and the most there are."""
     codes: Ints = np.zeros(1, dtype=np.intp)
     size = 1
     for column in columns:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from scorecards.evaluation.classes import Classes
 from scorecards.evaluation.predictions import Rows
@@ -94,6 +94,10 @@ class Study:
     segments: list[Group[Where]] = field(default_factory=list)
     windows: list[Group[int]] = field(default_factory=list)
     """Keyed by their number since 1970, with none skipped."""
+
+    @property
+    def groups(self) -> list[Group[Any]]:
+        return [*self.segments, *self.windows]
 
     @property
     def task(self) -> Task:

@@ -7,7 +7,7 @@ from scorecards.columns import Floats
 from scorecards.evaluation.intervals.areas import mean_area
 from scorecards.evaluation.intervals.bootstrap import bootstrapped
 from scorecards.evaluation.intervals.cells import Cells
-from scorecards.evaluation.intervals.estimate import Estimate
+from scorecards.evaluation.intervals.estimate import Estimate, with_unseen_rows
 from scorecards.evaluation.intervals.means import of_means
 from scorecards.evaluation.intervals.proportions import wilson
 from scorecards.evaluation.plan import Plan
@@ -34,8 +34,7 @@ def intervals(
         for metric, value in defined.items()
     }
     if of_cells := {m: value for m, value in defined.items() if m.interval is Method.CELLS}:
-        assert evidence.confusion
-        estimates |= Cells.of(evidence.confusion).estimates(of_cells, plan.alpha, plan.seed)
+        estimates |= _from_cells(of_cells, evidence, plan)
     found = {}
     for metric in plan.metrics:
         leader, rising = metric.follows or (metric, float)
@@ -62,6 +61,20 @@ def _estimate(
         case Method.BOOTSTRAP if metric.name in resamples:
             return bootstrapped(metric, value, resamples[metric.name][0], evidence, alpha)
     return None
+
+
+def _from_cells(
+    values: dict[Metric, float], evidence: Evidence, plan: Plan
+) -> dict[str, Estimate | None]:
+    assert evidence.confusion
+    estimates = Cells.of(evidence.confusion).estimates(values, plan.alpha, plan.seed)
+    for metric, value in values.items():
+        # An average of classes that are all undefined is 0 in every resample.
+        if (flat := estimates[metric.name]) and flat.low == flat.high:
+            estimates[metric.name] = with_unseen_rows(
+                flat, metric, value, evidence.rows, plan.alpha
+            )
+    return estimates
 
 
 def finished(

@@ -73,7 +73,7 @@ def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tup
     if evidence.losses and evidence.losses.clipped and "log_loss" in values:
         yield (
             "certain_and_wrong",
-            "A prediction was certain and wrong. Its log loss is infinite, and was clipped to 36.04.",
+            "A prediction was certain and wrong. Its infinite log loss was clipped to 36.04.",
         )
 
 

@@ -107,7 +107,7 @@ def _enforce_cell_budget(plan: Plan, study: Study, limits: Limits) -> None:
     if study.classes and any(metric.interval is Method.CELLS for metric in plan.metrics):
         limits.enforce(
             "max_resampled_rows",
-            (len(study.segments) + len(study.windows)) * 2 * study.classes.count * DRAWS,
+            len(study.groups) * 2 * study.classes.count * DRAWS,
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )
@@ -125,9 +125,8 @@ def _with_bootstrap(plan: Plan, study: Study, limits: Limits, resamples: int) ->
     )
     if not bootstrapped:
         return plan
-    groups = (study.whole, *study.segments, *study.windows)
     columns = len(study.terms.probability_labels[2:]) + 1
-    rows = sum(max(group.length, _ROWS_PER_GROUP) for group in groups)
+    rows = sum(max(group.length, _ROWS_PER_GROUP) for group in (study.whole, *study.groups))
     rows *= columns * (2 if study.baseline_inputs else 1)
     fewest, most = _RESAMPLES_FOR_A_CHECK
     resamples = resamples or min(max(_ROWS_RESAMPLED_FOR_A_CHECK // rows, fewest), most)

@@ -80,7 +80,10 @@ def read_probabilities(
         _enforce_classes(inputs, len(columns))
         labels = _matrix_labels(field, columns, listed)
     if len(set(labels)) < max(len(labels), 2):
-        detail = f"{field} needs one column for each of two or more classes, but has: {listing(labels)}. For one class's probability, use score."
+        detail = (
+            f"{field} needs one column for each of two or more classes, but has: {listing(labels)}. "
+            "For one class's probability, use score."
+        )
         raise bad_option(field, detail)
     pairs = zip(labels, columns, strict=True)
     return Probabilities(field, {label: (column, column.numbers()) for label, column in pairs})
@@ -125,7 +128,7 @@ def _matrix_labels(field: str, columns: Sequence[Column], listed: Sequence[Label
         return names
     if len(listed) != len(columns):
         detail = (
-            f"{field} is a matrix of {len(columns)} columns, and labels lists {len(listed)} classes. "
+            f"{field} is a matrix of {len(columns)} columns, but labels lists {len(listed)}. "
             "Give labels in the order of the columns, such as a model's classes_."
         )
         raise bad_option("labels", detail)

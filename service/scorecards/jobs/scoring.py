@@ -10,6 +10,8 @@ from scorecards.evaluation.predictions import Classified, Rows
 from scorecards.evaluation.scorecard import build_scorecard
 from scorecards.evaluation.study import Group, Study, Terms
 from scorecards.evaluation.summary import Summary, cannot_summarise
+from scorecards.evaluation.weak_spots import find_weak_spots
+from scorecards.jobs.features import read_features
 from scorecards.jobs.grouping import cut_segments, read_by, read_timeline
 from scorecards.jobs.inputs import Inputs, Selection, no_rows_left
 from scorecards.jobs.planning import make_plan
@@ -113,9 +115,6 @@ class Observed:
         )
 
     def _weak_spots(self) -> list[WeakSpot]:
-        from scorecards.evaluation.weak_spots import find_weak_spots
-        from scorecards.jobs.features import read_features
-
         request, rows = self.request, self.rows
         self.inputs.require_table("include=weak_spots")
         if any(

@@ -39,7 +39,7 @@ def balanced_accuracy(confusion: Confusion) -> Real:
 
 
 @_agreement(
-    formula="(tp·tn − fp·fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn)); Gorodkin's for more classes",
+    formula="(tp·tn − fp·fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn)); or Gorodkin's R_K",
     range=SIGNED_UNIT,
     undefined_when="the actual labels, or the predicted ones, are all the same",
     scikit_learn="matthews_corrcoef",

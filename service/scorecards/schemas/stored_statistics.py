@@ -21,6 +21,7 @@ from scorecards.statistics.moments import Moments
 _MOST_BINS = 2**16
 _LARGEST_SUM = 1e250
 Amount = Annotated[float, Field(ge=0, le=_LARGEST_SUM)]
+Mass = Annotated[float, Field(gt=0, le=_LARGEST_SUM)]
 Value = Annotated[float, Field(ge=-2e300, le=2e300)]
 Packed = Annotated[str, Field(max_length=2**21)]
 """base64 of zlib of little-endian float64: exact, small, and safe in any JSON reader."""
@@ -53,7 +54,7 @@ class Stored(BaseModel):
 
 
 class StoredMoments(Stored):
-    mass: Annotated[Amount, Field(gt=0)]
+    mass: Mass
     squares: Amount
     mean: Packed
     lean: Packed
@@ -108,7 +109,7 @@ class StoredLosses(Stored):
 class StoredConfusion(Stored):
     actual: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, fail_fast=True)
     predicted: list[Annotated[int, Field(ge=0)]] = Field(fail_fast=True)
-    mass: list[Annotated[Amount, Field(gt=0)]] = Field(fail_fast=True)
+    mass: list[Mass] = Field(fail_fast=True)
     squares: list[Amount] = Field(fail_fast=True)
 
     @classmethod

@@ -61,7 +61,7 @@ class _Terms(Stored):
 
     @classmethod
     def of(cls, terms: Terms) -> Self:
-        written = {
+        written: dict[str, Any] = {
             "inputs": list(terms.inputs),
             "labels": _spell(terms.labels),
             "probability_labels": _spell(terms.probability_labels),
@@ -81,7 +81,7 @@ class _Terms(Stored):
             ("probabilities" in self.inputs) == bool(self.probability_labels[1:]),
             "probabilities need their labels",
         )
-        read = {
+        read: dict[str, Any] = {
             "inputs": tuple(self.inputs),
             "labels": _read(self.labels),
             "probability_labels": _read(self.probability_labels),
@@ -109,12 +109,12 @@ class _Sample(Stored):
         return cls(
             rows=own.rows,
             dropped=sample.dropped,
-            residuals=own.residuals and StoredResiduals.of(own.residuals),
-            absolute_errors=own.absolute_errors and StoredErrors.of(own.absolute_errors),
-            confusion=own.confusion and StoredConfusion.of(own.confusion),
-            top_k=own.top_k and StoredConfusion.of(own.top_k),
-            losses=own.losses and StoredLosses.of(own.losses),
-            calibration=own.calibration and StoredCalibration.of(own.calibration),
+            residuals=StoredResiduals.of(own.residuals) if own.residuals else None,
+            absolute_errors=StoredErrors.of(own.absolute_errors) if own.absolute_errors else None,
+            confusion=StoredConfusion.of(own.confusion) if own.confusion else None,
+            top_k=StoredConfusion.of(own.top_k) if own.top_k else None,
+            losses=StoredLosses.of(own.losses) if own.losses else None,
+            calibration=StoredCalibration.of(own.calibration) if own.calibration else None,
             rankings=[StoredHistogram.of(r.histogram) for r in own.rankings or ()] or None,
             **key,
         )
@@ -131,12 +131,12 @@ class _Sample(Stored):
         )
         evidence = Evidence(
             self.rows,
-            residuals=self.residuals and self.residuals.load(),
-            absolute_errors=self.absolute_errors and self.absolute_errors.load(),
-            confusion=self.confusion and self.confusion.load(expected.classes),
-            top_k=self.top_k and self.top_k.load(2),
-            losses=self.losses and self.losses.load(),
-            calibration=self.calibration and self.calibration.load(),
+            residuals=self.residuals.load() if self.residuals else None,
+            absolute_errors=self.absolute_errors.load() if self.absolute_errors else None,
+            confusion=self.confusion.load(expected.classes) if self.confusion else None,
+            top_k=self.top_k.load(2) if self.top_k else None,
+            losses=self.losses.load() if self.losses else None,
+            calibration=self.calibration.load() if self.calibration else None,
             rankings=tuple(Ranking.from_histogram(r.load(2)) for r in self.rankings or ()) or None,
         )
         totals = evidence.totals() + ([] if expected.weighted else [self.rows])

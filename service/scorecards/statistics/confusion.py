@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -124,10 +124,11 @@ def count_cells(
     """Each combination of codes that occurs, in order, with its Σ w and Σ w²."""
     shape = (classes,) * len(columns)
     size = classes ** len(columns)
-    keys = columns[0].astype(np.int8 if size <= _FEW_CELLS else np.int64)
+    keys: Any = columns[0].astype(np.int8 if size <= _FEW_CELLS else np.int64)
     for codes in columns[1:]:
         keys *= classes
         keys += codes
+    cells: Ints
     if size > _MAX_DENSE_CELLS:
         cells, keys = np.unique(keys, return_inverse=True)
     else:

@@ -108,7 +108,7 @@ class Distribution:
     def quantiles(self, shares: Floats) -> Floats:
         """The lowest value that has each share of the weight at or under it."""
         cumulative = np.cumsum(self.each()[0])
-        places = np.searchsorted(cumulative, shares * cumulative[-1] * (1 - _ROUNDING))
+        places: Ints = np.searchsorted(cumulative, shares * cumulative[-1] * (1 - _ROUNDING))
         return self.values[places]
 
     def median(self) -> np.float64:

@@ -54,7 +54,7 @@ def mean_area(metric: Metric, rankings: Sequence[Ranking], alpha: float) -> Esti
         return each[0]
     areas = Areas.of([ranking.steps for ranking in rankings])
     ends = np.array([(estimate.low, estimate.high) for estimate in each])
-    low, high = metric(replace(areas, auc=ends)).tolist()
+    low, high = np.asarray(metric(replace(areas, auc=ends))).tolist()
     return Estimate(low, high, "delong_averaged")
 
 

@@ -1,7 +1,5 @@
 """The row bootstrap, for the metrics that have no cheaper interval."""
 
-import math
-
 import numpy as np
 
 from scorecards.columns import Floats, Weights
@@ -9,7 +7,7 @@ from scorecards.evaluation.intervals.estimate import (
     Estimate,
     difference_without_spread,
     from_draws,
-    unseen_share,
+    with_unseen_rows,
 )
 from scorecards.evaluation.plan import Plan
 from scorecards.evaluation.predictions import Rows
@@ -51,12 +49,7 @@ def bootstrapped(
 ) -> Estimate | None:
     """No resample of a perfect ranking has a mistake, so room is left for rows not yet seen."""
     estimate = from_draws(value, draws, alpha, "bootstrap")
-    if estimate is None:
-        return None
-    share, (lowest, highest) = unseen_share(_fewest_rows(evidence), alpha), metric.range
-    headroom = highest - value if math.isfinite(highest) else value or 1
-    low = min(estimate.low, value - share * (value - lowest))
-    return Estimate(low, max(estimate.high, value + share * headroom), estimate.method)
+    return estimate and with_unseen_rows(estimate, metric, value, _fewest_rows(evidence), alpha)
 
 
 def paired_bootstrap(

@@ -74,6 +74,16 @@ def unseen_share(rows: float, alpha: float) -> float:
     return min(-math.expm1(math.log(alpha / 2) / rows), 1 - 1e-9)
 
 
+def with_unseen_rows(
+    estimate: Estimate, metric: Metric, value: float, rows: float, alpha: float
+) -> Estimate:
+    """At least as wide as rows not yet seen could make it."""
+    share, (lowest, highest) = unseen_share(rows, alpha), metric.range
+    headroom = highest - value if math.isfinite(highest) else value or 1
+    low = min(estimate.low, value - share * (value - lowest))
+    return Estimate(low, max(estimate.high, value + share * headroom), estimate.method)
+
+
 def difference_without_spread(
     metric: Metric, model: float, baseline: float, rows: float, alpha: float
 ) -> Estimate:

@@ -26,7 +26,7 @@ from scorecards.statistics.residuals import Residuals
 Means = Residuals | Losses
 
 _STEP = 1e-10
-# A spread this small beside the value, or beside the spreads that cancelled to give it, is rounding.
+# A spread this small beside the value, or beside the spreads that cancel in it, is rounding.
 _BESIDE_VALUE = 1e-10
 _BESIDE_PARTS = 1e-7
 
@@ -34,9 +34,9 @@ _BESIDE_PARTS = 1e-7
 def of_means(metric: Metric, value: float, means: Means, alpha: float) -> Estimate:
     slope, scale = _slope(metric, means)
     covariance, rows = means.moments.covariance, means.moments.effective_rows
-    error = scale * math.sqrt(max(slope @ covariance @ slope, 0))
+    error = scale * math.sqrt(max(float(slope @ covariance @ slope), 0))
     parts = scale * float(np.abs(slope) @ _errors(means.moments))
-    if not _is_rounding(error, abs(value), parts, rows):
+    if error > _BESIDE_PARTS * parts and not _is_rounding(error, abs(value), rows):
         return from_error(value, error, max(rows - 1, 1), alpha, str(metric.interval))
     # A sum grows with the rows added, so the unseen ones are made to replace rows instead.
     could_be = [
@@ -55,30 +55,24 @@ def paired_means(
 ) -> dict[str, Estimate]:
     """For all the metrics in one pass: the spread of each row's pull on each difference."""
     assert rows.baseline is not None
-    metrics = list(values)
+    metrics, models = list(values), (rows.model, rows.baseline)
     means: list[Means] = [metrics[0].statistic(each) for each in evidence]
     slopes, scales = _shared_slopes(metrics, means)
 
-    def pulls(block: slice) -> Floats:
-        ours, theirs = (
-            slope[:, known] @ model.row_terms(own, block)[known]
-            for slope, model, own, each in zip(
-                slopes, (rows.model, rows.baseline), evidence, means, strict=True
-            )
-            for known in [np.isfinite(each.moments.mean)]
-        )
-        return np.asarray(ours - theirs)
+    def pulls_on(model: int, block: slice) -> Floats:
+        defined = np.isfinite(means[model].moments.mean)
+        terms = models[model].row_terms(evidence[model], block)
+        return np.asarray(slopes[model][:, defined] @ terms[defined])
 
-    moments = Moments.of(pulls, rows.weights)
+    moments = Moments.of(lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights)
     size, errors = moments.effective_rows, _errors(moments) * scales
-    parts = scales * sum(np.abs(s) @ _errors(m.moments) for s, m in zip(slopes, means, strict=True))
     estimates = {}
-    for metric, error, part in zip(metrics, errors.tolist(), parts.tolist(), strict=True):
+    for metric, error in zip(metrics, errors.tolist(), strict=True):
         model, baseline = values[metric]
         method = "paired_t" if metric.interval is Method.T else "paired_delta"
         estimates[metric.name] = (
             difference_without_spread(metric, model, baseline, size, alpha)
-            if _is_rounding(error, max(abs(model), abs(baseline)), part * 1e-4, size)
+            if _is_rounding(error, max(abs(model), abs(baseline)), size)
             else from_error(model - baseline, error, max(size - 1, 1), alpha, method)
         )
     return estimates
@@ -88,8 +82,8 @@ def _errors(moments: Moments) -> Floats:
     return np.sqrt(np.maximum(moments.covariance.diagonal(), 0))
 
 
-def _is_rounding(error: float, value: float, parts: float, rows: float) -> bool:
-    return error * math.sqrt(rows) <= _BESIDE_VALUE * value or error <= _BESIDE_PARTS * parts
+def _is_rounding(error: float, value: float, rows: float) -> bool:
+    return error * math.sqrt(rows) <= _BESIDE_VALUE * value
 
 
 def _slope(metric: Metric, means: Means) -> tuple[Floats, float]:
@@ -99,7 +93,7 @@ def _slope(metric: Metric, means: Means) -> tuple[Floats, float]:
     """
     steps = _STEP * _errors(means.moments)
     probe = np.nan_to_num(means.moments.mean)[:, None] + 1j * np.diag(steps)
-    moved = np.imag(metric(replace(means, moments=replace(means.moments, mean=probe))))
+    moved = np.asarray(metric(replace(means, moments=replace(means.moments, mean=probe)))).imag
     gradient = np.divide(moved, steps, out=np.zeros_like(steps), where=steps > 0)
     scale = float(np.abs(gradient).max())
     return gradient / (scale or 1), scale

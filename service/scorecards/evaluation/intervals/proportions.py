@@ -46,8 +46,10 @@ def mcnemar(metric: Metric, model: Confusion, baseline: Confusion, alpha: float)
         variance += abs(float(squares))
     ups, downs = max(changes), -min(changes)
     total = float(sum(metric.share(model)))
-    typical = variance / (ups + downs) if variance else sum(metric.share(model.squared)) / total
-    return _exact_difference(*(float(each / typical) for each in (ups, downs, total)), alpha)
+    typical = (
+        variance / (ups + downs) if variance else float(sum(metric.share(model.squared))) / total
+    )
+    return _exact_difference(ups / typical, downs / typical, total / typical, alpha)
 
 
 def _exact_difference(ups: float, downs: float, rows: float, alpha: float) -> Estimate:

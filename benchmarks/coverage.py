@@ -1,0 +1,141 @@
+"""How often 95% intervals hold the truth, and how often a gate raises a false alarm.
+
+Run with `python -m benchmarks.coverage [RUNS]`. The truth of each design is computed by
+scikit-learn on four million rows, whose own error is about 1% of an interval's width.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn import metrics as sk
+
+import scorecards
+
+ROWS = 500
+POPULATION = 4_000_000
+SEPARATION = 1.466  # An AUC of 0.85.
+
+OF_LABELS = {
+    "accuracy": sk.accuracy_score,
+    "recall": sk.recall_score,
+    "f1": sk.f1_score,
+    "mcc": sk.matthews_corrcoef,
+}
+OF_SCORES = {"roc_auc": sk.roc_auc_score, "log_loss": sk.log_loss}
+OF_NUMBERS = {"mse": sk.mean_squared_error, "mae": sk.mean_absolute_error, "r2": sk.r2_score}
+NAMES = [*OF_LABELS, *OF_SCORES, *OF_NUMBERS]
+DESIGNS = {
+    "unweighted": {},
+    "weights uniform on 0.5–2": {"weighting": "uniform"},
+    "one class weighted tenfold": {"weighting": "positives"},
+    "the other class weighted tenfold": {"weighting": "negatives"},
+    "2% positives; errors from t(3)": {"prevalence": 0.02, "heavy_tails": True},
+}
+
+
+def draw(random, rows, prevalence=0.3, weighting=None, heavy_tails=False):
+    """Two models of each kind, the baseline a little worse, on the same weighted rows."""
+    actual = random.random(rows) < prevalence
+    noise = random.normal(size=(2, rows))
+    signal = SEPARATION * actual + np.array([noise[0], noise[0] + 0.6 * noise[1]])
+    scores = expit(logit(prevalence) + SEPARATION * (signal - SEPARATION / 2))
+    errors = random.standard_t(3, (2, rows)) if heavy_tails else random.normal(size=(2, rows))
+    explained = 2 * random.normal(size=rows)
+    weight = {
+        None: None,
+        "uniform": random.uniform(0.5, 2, rows),
+        "positives": np.where(actual, 10.0, 1.0),
+        "negatives": np.where(actual, 1.0, 10.0),
+    }[weighting]
+    predicted = np.array([explained, explained + 0.4 * errors[1]])
+    return actual, scores, explained + errors[0], predicted, weight
+
+
+def truths(design):
+    actual, scores, amount, predicted, weight = draw(np.random.default_rng(0), POPULATION, **design)
+    model, baseline = (
+        [
+            oracle(truth, guess, sample_weight=weight)
+            for oracles, truth, guess in (
+                (OF_LABELS, actual, scores[which] >= 0.5),
+                (OF_SCORES, actual, scores[which]),
+                (OF_NUMBERS, amount, predicted[which]),
+            )
+            for oracle in oracles.values()
+        ]
+        for which in (0, 1)
+    )
+    return np.array([model, np.subtract(model, baseline)])
+
+
+def interval_ends(design, run):
+    """(Alone, paired) × metrics × (low, high). A missing interval counts as a miss."""
+    actual, scores, amount, predicted, weight = draw(
+        np.random.default_rng([1, run]), ROWS, **design
+    )
+    cards = (
+        scorecards.classification(
+            actual=actual,
+            score=scores[0],
+            baseline_score=scores[1],
+            weight=weight,
+            metrics=NAMES[:6],
+        ),
+        scorecards.regression(
+            actual=amount,
+            predicted=predicted[0],
+            baseline_predicted=predicted[1],
+            weight=weight,
+            metrics=NAMES[6:],
+        ),
+    )
+    alone = cards[0].intervals | cards[1].intervals
+    paired = cards[0].comparison.intervals | cards[1].comparison.intervals
+    return [
+        [
+            (found[name].low, found[name].high) if name in found else (np.nan, np.nan)
+            for name in NAMES
+        ]
+        for found in (alone, paired)
+    ]
+
+
+def false_alarm(run):
+    """Two models, each right 80% of the time, over 10 segments of 500 rows."""
+    random = np.random.default_rng([2, run])
+    actual = random.integers(2, size=10 * ROWS)
+    new, old = np.where(random.random((2, len(actual))) < 0.8, actual, 1 - actual)
+    card = scorecards.classification(
+        {"segment": np.arange(len(actual)) % 10},
+        actual=actual,
+        predicted=new,
+        baseline_predicted=old,
+        by="segment",
+        metrics="accuracy",
+        require="each.delta.accuracy.high >= 0",
+    )
+    return card.verdict == "fail"
+
+
+def main(runs):
+    coverage = {}
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for (name, design), truth in zip(
+            DESIGNS.items(), pool.map(truths, DESIGNS.values()), strict=True
+        ):
+            ends = np.array([*pool.map(partial(interval_ends, design), range(runs), chunksize=50)])
+            coverage[name] = ((ends[..., 0] <= truth) & (truth <= ends[..., 1])).mean(axis=0)
+        alarms = np.mean([*pool.map(false_alarm, range(runs), chunksize=50)])
+    for kind, title in enumerate(("One model", "Difference from a baseline")):
+        print(f"\n| {title} | {' | '.join(NAMES)} |\n{'|---' * (len(NAMES) + 1)}|")
+        for name, shares in coverage.items():
+            print(f"| {name} | {' | '.join(f'{100 * share:.1f}' for share in shares[kind])} |")
+    print(f"\neach.delta.accuracy.high >= 0 failed in {alarms:.1%} of {runs:,} runs")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 4000)

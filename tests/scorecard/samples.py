@@ -1,0 +1,87 @@
+"""Requests to test with: small awkward ones from Hypothesis, and larger ones from a seed."""
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+import scorecards
+from scorecards.metrics import METRICS
+
+COLUMNS = ("actual", "predicted", "score", "probabilities", "weight", "count")
+WEIGHTS = st.sampled_from([0.125, 0.5, 1.0, 2.0, 7.0, 1024.0])
+
+
+def _rows(draw, **columns):
+    size = draw(st.integers(1, 25))
+    return {name: draw(st.lists(of, min_size=size, max_size=size)) for name, of in columns.items()}
+
+
+@st.composite
+def regressions(draw):
+    offset = draw(st.sampled_from([0, 0, 500, 4e9]))
+    number = st.integers(-400, 400).map(lambda eighths: offset + eighths / 8)
+    return _rows(draw, actual=number, predicted=number, weight=WEIGHTS)
+
+
+@st.composite
+def binaries(draw):
+    score = st.integers(0, 20).map(lambda step: step / 20) | st.floats(0.001, 0.999)
+    rows = _rows(draw, actual=st.integers(0, 1), score=score, weight=WEIGHTS)
+    return rows | {"beta": 2.0, "cost_fp": 1, "cost_fn": 5}
+
+
+@st.composite
+def multiclasses(draw):
+    classes = draw(st.integers(3, 5))
+    cuts = st.lists(st.integers(0, 16), min_size=classes - 1, max_size=classes - 1)
+    row = cuts.map(lambda each: (np.diff([0, *sorted(each), 16]) / 16).tolist())
+    rows = _rows(draw, actual=st.integers(0, classes - 1), probabilities=row, weight=WEIGHTS)
+    return rows | {"labels": list(range(classes)), "beta": 0.5, "top_k": 2}
+
+
+any_request = regressions() | binaries() | multiclasses()
+
+
+def task_of(request):
+    return "binary" if "score" in request else "multiclass" if "labels" in request else "regression"
+
+
+def score(request, **options):
+    """With every metric of the task, the slow ones too."""
+    task = task_of(request)
+    job = scorecards.regression if task == "regression" else scorecards.classification
+    names = [name for name, metric in METRICS.items() if task in metric.tasks]
+    return job(**{"metrics": names, **request, **options})
+
+
+def take(request, rows):
+    return {k: [v[row] for row in rows] if k in COLUMNS else v for k, v in request.items()}
+
+
+def close(expected, rel=1e-9, margin=1e-12):
+    if isinstance(expected, dict):
+        return {key: close(value, rel, margin) for key, value in expected.items()}
+    return None if expected is None else pytest.approx(expected, rel=rel, abs=margin)
+
+
+def ends(intervals):
+    return {
+        (name, end): getattr(interval, end)
+        for name, interval in intervals.items()
+        for end in ("low", "high")
+    }
+
+
+def binary_table(rows, seed=0):
+    random = np.random.default_rng(seed)
+    actual = random.random(rows) < 0.3
+    margin = 1.5 * actual - 1.2
+    noise = random.normal(size=(2, rows))
+    return {
+        "actual": actual.astype(int),
+        "score": 1 / (1 + np.exp(-margin - noise[0])),
+        "old": 1 / (1 + np.exp(-margin - noise[0] - noise[1])),
+        "w": random.uniform(0.5, 2, rows),
+        "region": random.choice(["north", "south", "west"], rows),
+        "at": 1_767_225_600 + random.integers(0, 3 * 86_400, rows),
+    }

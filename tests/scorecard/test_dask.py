@@ -1,0 +1,56 @@
+import dask.dataframe as dd
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import scorecards
+import scorecards.dask
+from tests.scorecard.samples import binary_table, close, ends
+
+FRAME = pd.DataFrame(binary_table(3000)).sort_values(["actual", "region"], ignore_index=True)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    # Dask spawns its workers by default, as it must: polars hangs after a fork.
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with LocalCluster(processes=True, dashboard_address=None, **options) as local, Client(local):
+        yield
+
+
+@pytest.mark.parametrize(
+    ("job", "options"),
+    [
+        ("classification", {"weight": "w", "by": "region", "time": "at", "window": "1d"}),
+        ("classification", {"actual": "region", "predicted": "region"}),
+        ("regression", {"actual": "score", "predicted": "old", "require": "rmse.high < 1"}),
+    ],
+)
+def test_partitions_give_the_whole_frames_scorecard(job, options):
+    # The first partition is emptied, and most others lack a class or a segment.
+    lazy = dd.from_pandas(FRAME.reset_index(), npartitions=20).query("index >= 150")
+    card = getattr(scorecards.dask, job)(lazy, **options)
+    whole = getattr(scorecards, job)(FRAME[150:], **options)
+    assert (card.rows, card.verdict, card.summary) == (2850, whole.verdict, None)
+    assert card.metrics == close(whole.metrics)
+    assert ends(card.intervals) == close(ends(whole.intervals), 1e-6)
+    for groups in ("segments", "windows"):
+        ours, theirs = (getattr(each, groups) or [] for each in (card, whole))
+        assert [each.metrics["f1"] for each in ours] == close(
+            [each.metrics["f1"] for each in theirs]
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"baseline_score": "old"}, "needs all the rows"),
+        ({"by": "w"}, "fifths"),
+        ({"score": "scor"}, "Did you mean 'score'"),
+        ({"score": "region"}, "In partition"),
+        ({"score": [0.5]}, "name of a column"),
+    ],
+)
+def test_refusals_reach_the_caller(options, words):
+    with pytest.raises(scorecards.InputError, match=words):
+        scorecards.dask.classification(dd.from_pandas(FRAME, npartitions=2), **options)
