@@ -27,6 +27,7 @@ MILLION = 1_000_000
 MIB = 2**20
 CLASSIFY = "/v1/classification"
 SMALL = {"actual": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.1]}
+CLIENT = httpx.Client(timeout=300)
 
 
 @dataclass
@@ -49,10 +50,10 @@ def watching(server):
     def sample(seconds, method, path, body):
         while not seconds or not done.wait(0.05):
             began = time.perf_counter()
-            client.request(method, path, json=body).raise_for_status()
+            CLIENT.request(method, server.url + path, json=body).raise_for_status()
             seconds.append(time.perf_counter() - began)
 
-    with httpx.Client(base_url=server.url, timeout=60) as client, ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool:
         samplers = [
             pool.submit(sample_memory),
             pool.submit(sample, watch.health_seconds, "GET", "/healthz", None),
@@ -68,7 +69,7 @@ def watching(server):
 
 def post(server, route, body):
     began = time.perf_counter()
-    response = httpx.post(server.url + route, content=body, timeout=300)
+    response = CLIENT.post(server.url + route, content=body)
     return response, time.perf_counter() - began
 
 
@@ -162,11 +163,10 @@ def memory_per_request():
 
 
 def first_answer():
-    with httpx.Client() as client:
-        began = time.perf_counter()
-        with running_server() as server:
-            client.post(server.url + CLASSIFY, json=SMALL).raise_for_status()
-            seconds = time.perf_counter() - began
+    began = time.perf_counter()
+    with running_server() as server:
+        CLIENT.post(server.url + CLASSIFY, json=SMALL).raise_for_status()
+        seconds = time.perf_counter() - began
     return report(f"from starting to the first scorecard: {seconds:.2f} s", seconds < 2)
 
 

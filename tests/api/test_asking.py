@@ -46,9 +46,9 @@ def test_a_chunked_body_is_read_whole(client, clean):
 @pytest.mark.parametrize("compress", [bytes, gzip.compress])
 def test_a_large_table_is_answered_however_small_its_body(client, compress):
     header, rows = CSV.split(b"\n", 1)
-    body = compress(header + b"\n" + rows * 60_000)
+    body = compress(header + b"\n" + rows * 100_000)
     card = client.post(ROUTE, params=NAMES, content=body).json()
-    assert (card["rows"], card["metrics"]["roc_auc"]) == (240_000, 3 / 4)
+    assert (card["rows"], card["metrics"]["roc_auc"]) == (400_000, 3 / 4)
 
 
 def test_an_encoding_that_is_unknown_or_untrue_is_refused(client):

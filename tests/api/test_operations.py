@@ -89,6 +89,13 @@ def test_headers_that_never_end_lose_their_connection(strict_server, drip):
             assert caller.recv(1) == b""
 
 
+def test_a_connection_at_rest_outlasts_the_patience_for_stalls(strict_server):
+    with closing(HTTPConnection(strict_server.url.removeprefix("http://"))) as connection:
+        connection.request("GET", "/healthz")
+        connection.getresponse().read()
+        assert not select.select([connection.sock], [], [], 2.2)[0]
+
+
 @pytest.mark.parametrize("query", ["require=f1 > 0.5", "by=région"])
 def test_a_request_that_is_not_http_is_a_problem_too(strict_server, query):
     with connect(strict_server) as caller, HTTPResponse(caller) as response:

@@ -25,17 +25,7 @@ Work = Callable[[bytes, Limits], T]
 
 SMALL_BODY_BYTES = 2**20
 _SMALL_BODIES_HELD = 128 * SMALL_BODY_BYTES
-_SMALL_WORK = Limits(
-    max_body_bytes=8 * SMALL_BODY_BYTES,
-    max_json_bytes=2 * SMALL_BODY_BYTES,
-    max_rows=200_000,
-    max_cells=1_000_000,
-    max_columns=1_000,
-    max_classes=200,
-    max_segments=200,
-    max_nodes=5_000,
-    max_resampled_rows=5_000_000,
-)
+_SMALL_WORK = {name: most // 64 for name, most in asdict(Limits()).items()}
 _PROMPT_UPLOAD_SECONDS = 1.0
 
 
@@ -117,9 +107,7 @@ class Room:
 
 class Admission:
     def __init__(self, settings: Settings) -> None:
-        tight = {
-            name: min(most, getattr(settings, name)) for name, most in asdict(_SMALL_WORK).items()
-        }
+        tight = {name: min(most, getattr(settings, name)) for name, most in _SMALL_WORK.items()}
         wait = settings.queue_seconds
         self._small = Lane(
             "small", settings.small_jobs, settings.small_queue, wait, Limits(**tight)

@@ -1,15 +1,15 @@
 """From a query and a body to a job's options."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, get_origin
+from typing import Any
 from urllib.parse import parse_qsl
 
+from scorecards import arrow
 from scorecards.api.multipart import split_parts
 from scorecards.errors import (
     UnreadableError,
     UnsupportedFormatError,
     bad_option,
-    did_you_mean,
     shorten,
 )
 from scorecards.limits import Limits
@@ -35,11 +35,6 @@ def gather(
     return _joined(in_query, in_body, "in the query and in the body")
 
 
-def _is_list(model: type[Request], name: str) -> bool:
-    field = model.model_fields.get(name)
-    return field is not None and get_origin(field.annotation) in (tuple, list)
-
-
 def _query_pairs(query: bytes) -> list[tuple[str, str]]:
     try:
         return parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
@@ -52,7 +47,7 @@ def _from_text(model: type[Request], pairs: Iterable[tuple[str, object]]) -> Opt
     """A list is its name repeated. Any other option given twice has no clear value."""
     options: Options = {}
     for name, value in pairs:
-        if _is_list(model, name):
+        if model.takes_list(name):
             options.setdefault(name, []).append(value)
         elif name in options and (name in model.model_fields or name == "format"):
             detail = f"{name} is given more than once, but takes one value. Keep one."
@@ -95,7 +90,7 @@ def _from_document(model: type[Request], document: Document, limits: Limits) -> 
 
 
 def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits: Limits) -> Options:
-    """Parts are read like query parameters, but for those that hold a table or JSON."""
+    """Parts are read like query parameters, but for those that hold a table, an array or JSON."""
     named = _from_text(
         model,
         [(name, _part(model, name, part, limits)) for name, part in parts if name != "options"],
@@ -111,8 +106,9 @@ def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits:
 
 def _part(model: type[Request], name: str, part: Document, limits: Limits) -> object:
     if name not in model.model_fields and name != "format":
-        hint = did_you_mean(name, model.model_fields) or " A table goes in the part `table`."
-        detail = f"There is no part or option {shorten(name)!r}.{hint}"
+        nearest = model.nearest_option(name)
+        hint = f"Did you mean {nearest!r}?" if nearest else "A table goes in the part `table`."
+        detail = f"There is no part or option {shorten(name)!r}. {hint}"
         raise bad_option(shorten(name), detail, "unknown_option")
     if name == "table":
         return part
@@ -120,6 +116,8 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
         return read_body(part, limits)
     if name in ("tree", "summaries"):
         return parse_json(decompress(part.data, limits), limits)
+    if part.content_type == arrow.MEDIA_TYPE:
+        return arrow.read_option(part, limits)
     try:
         return part.data.decode()
     except UnicodeDecodeError:

@@ -27,19 +27,21 @@ class Protocol(H11Protocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._watch = self.loop.call_later(self._patience, self._close_if_idle, None)
+        self._watch = self.loop.call_later(self._patience, self._close_if_stuck, None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watch.cancel()
         super().connection_lost(exc)
 
-    def _close_if_idle(self, finished_before: object) -> None:
-        """Close unless a request was in the app's hands at some time since the last look."""
+    def _close_if_stuck(self, finished_before: object) -> None:
+        """Close if a caller that had no answer due at the last look has begun no request since."""
         if self.cycle is finished_before:
             self.transport.close()
-        else:
-            finished = self.cycle if self.cycle.response_complete else None
-            self._watch = self.loop.call_later(self._patience, self._close_if_idle, finished)
+            return
+        # Between requests, uvicorn's keep-alive timer runs until the first byte of the next.
+        unwatched = self.cycle.response_complete and self.timeout_keep_alive_task is None
+        finished = self.cycle if unwatched else None
+        self._watch = self.loop.call_later(self._patience, self._close_if_stuck, finished)
 
     def send_400_response(self, msg: str) -> None:
         if self.conn.our_state in (h11.IDLE, h11.SEND_RESPONSE):

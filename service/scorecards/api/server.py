@@ -51,6 +51,8 @@ def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
             log_config=_LOGGING,
             access_log=False,
             server_header=False,
+            # Longer than clients and load balancers keep a connection, or they reuse a closing one.
+            timeout_keep_alive=75,
             # A worker that is parsing a large JSON body is silent, not dead.
             timeout_worker_healthcheck=60,
         )

@@ -1,12 +1,13 @@
 """What all requests share."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from itertools import islice
-from typing import Literal, Self
+from typing import Literal, Self, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scorecards.errors import MAX_FAULTS, Fault, InputError, did_you_mean, shorten
+from scorecards.errors import MAX_FAULTS, Fault, InputError, shorten
 from scorecards.schemas.fields import Column, Names, TableSource
 from scorecards.schemas.wording import fault
 from scorecards.wanted import Wanted
@@ -54,14 +55,28 @@ class Request(BaseModel):
         raise InputError("invalid_option", faults[0].message, faults)
 
     @classmethod
+    def takes_list(cls, name: str) -> bool:
+        """Whether the option is a list, which a query or a command line gives by repeating it."""
+        field = cls.model_fields.get(name)
+        return field is not None and get_origin(field.annotation) in (tuple, list)
+
+    @classmethod
+    def nearest_option(cls, name: str) -> str | None:
+        """The option that a wrong name most likely means, be it a typo or another tool's word."""
+        name = shorten(name).lower()
+        meant = [option for option, others in _OTHER_TOOLS_NAMES.items() if name in others]
+        meant += get_close_matches(name, cls.model_fields, n=1)
+        return next((option for option in meant if option in cls.model_fields), None)
+
+    @classmethod
     def _unknown(cls, name: str, value: object) -> Fault:
-        known = cls.model_fields
-        meant = [option for option, others in _OTHER_TOOLS_NAMES.items() if name.lower() in others]
-        hint = did_you_mean(next((option for option in meant if option in known), name), known)
-        if not hint and "table" in known and isinstance(value, list | dict):
-            hint = ' If it is a column, put the columns under "table".'
-        hint = hint or f" The options are {', '.join(sorted(known))}."
-        return Fault(field=name, message=f"There is no option {name!r}.{hint}")
+        if nearest := cls.nearest_option(name):
+            hint = f"Did you mean {nearest!r}?"
+        elif "table" in cls.model_fields and isinstance(value, list | dict):
+            hint = 'If it is a column, put the columns under "table".'
+        else:
+            hint = f"The options are {', '.join(sorted(cls.model_fields))}."
+        return Fault(field=name, message=f"There is no option {name!r}. {hint}")
 
 
 class TableRequest(Request):
