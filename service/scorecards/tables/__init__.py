@@ -1,0 +1,21 @@
+"""From bytes or Python objects to a table, and from a table to typed columns."""
+
+from scorecards.tables.arrays import as_column, as_matrix
+from scorecards.tables.documents import Document, read_body
+from scorecards.tables.formats.compression import decompress
+from scorecards.tables.formats.json_text import parse_json
+from scorecards.tables.loading import load_table
+from scorecards.tables.table import Table
+from scorecards.tables.typed.column import Column
+
+__all__ = [
+    "Column",
+    "Document",
+    "Table",
+    "as_column",
+    "as_matrix",
+    "decompress",
+    "load_table",
+    "parse_json",
+    "read_body",
+]

@@ -1,0 +1,190 @@
+"""From a list, an array or a series to a column."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from scorecards.columns import MISSING, Bools
+from scorecards.errors import InputError, bad_option
+from scorecards.tables.lists import from_list
+from scorecards.tables.typed.codes import Array, encode_fixed_width
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.numeric import NumberColumn
+from scorecards.tables.typed.temporal import TimeColumn
+from scorecards.tables.typed.text import TextColumn
+
+
+def as_column(values: object, field: str, missing_values: Iterable[str] = ()) -> Column:
+    """The column of an option that holds its values itself."""
+    return to_column(values, Origin(field, None, tuple(missing_values)))
+
+
+def as_matrix(values: Any, field: str, missing_values: Iterable[str] = ()) -> list[Column]:
+    """The columns of a list of rows, a two-dimensional array or a frame."""
+    origin = Origin(field, None, tuple(missing_values))
+    if (named := frame_columns(values)) is not None:
+        return [to_column(cells, replace(origin, name=name)) for name, cells in named]
+    if isinstance(values, pl.Series) or hasattr(values, "to_pylist"):
+        values = pl.Series(values).to_list()
+    elif hasattr(values, "__array__"):
+        values = _as_array(values)
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        columns = list(values.T)
+    else:
+        columns = list(transposed(values, field))
+    return [
+        to_column(cells, replace(origin, field=f"{field}.{place}"))
+        for place, cells in enumerate(columns)
+    ]
+
+
+def frame_columns(frame: Any) -> list[tuple[str, object]] | None:
+    """The names and series of a polars, pandas or Arrow table; `None` for anything else."""
+    if isinstance(frame, pl.DataFrame):
+        return [(series.name, series) for series in frame]
+    if hasattr(frame, "iloc") and frame.ndim == 2:
+        return [(str(name), series) for name, series in frame.items()]
+    if hasattr(frame, "column_names") and hasattr(frame, "columns"):
+        return list(zip(frame.column_names, frame.columns, strict=True))
+    return None
+
+
+def transposed(rows: Any, field: str, width: int | None = None) -> Iterable[list[object]]:
+    """The columns of a list of rows, which must all be lists of one length."""
+    check_rows(rows, field, width)
+    return ([row[place] for row in rows] for place in range(len(rows[0]) if len(rows) else 0))
+
+
+def check_rows(rows: Any, field: str, width: int | None = None) -> None:
+    if not isinstance(rows, list | tuple | np.ndarray) or getattr(rows, "ndim", 1) == 0:
+        raise bad_option(field, f"{field} must be a list of rows.", "invalid_table")
+    if set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) <= {width}:
+        return
+    for number, row in enumerate(rows, start=1):
+        if not isinstance(row, list | tuple) and not getattr(row, "ndim", 0):
+            detail = f"Row {number} of {field} is not a list. Give a list of values for each row."
+            raise bad_option(field, detail, "invalid_table")
+        width = len(row) if width is None else width
+        if len(row) != width:
+            detail = f"Row {number} of {field} has {len(row)} values, not {width}. Even them out."
+            raise bad_option(field, detail, "ragged_row")
+
+
+def to_column(values: Any, origin: Origin) -> Column:
+    try:
+        return _dispatch(values, origin)
+    except UnicodeError:
+        detail = f"{origin} holds bytes or characters that are not UTF-8 text. Send it as text."
+        raise bad_option(origin.field, detail, "unsupported_type") from None
+
+
+def _dispatch(values: Any, origin: Origin) -> Column:
+    if isinstance(values, list | tuple):
+        return from_list(values, origin)
+    if isinstance(values, np.ndarray):
+        return _from_numpy(values, origin)
+    if isinstance(values, pl.Series):
+        return _from_polars(values, origin)
+    if (named := frame_columns(values)) is not None:
+        if len(named) != 1:
+            raise _not_a_column(origin, f"a table of {len(named)} columns")
+        return _dispatch(named[0][1], origin)
+    if hasattr(values, "isna") and hasattr(values, "dtype"):
+        return _from_pandas(values, origin)
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        return _from_polars(pl.Series(values), origin)
+    if hasattr(values, "__array__"):
+        return _from_numpy(_as_array(values), origin)
+    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+        return from_list(list(values), origin)
+    kind = "an object" if isinstance(values, Mapping) else f"of type {type(values).__name__}"
+    raise _not_a_column(origin, kind)
+
+
+def _not_a_column(origin: Origin, found: str) -> InputError:
+    detail = f"{origin} is {found}. Give an array with one number, label or time for each row."
+    return bad_option(origin.field, detail, "unsupported_type")
+
+
+def _as_array(values: Any) -> Array:
+    return values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+
+
+def _from_numpy(values: Array, origin: Origin) -> Column:
+    absent: Bools | None = None
+    if values.ndim != 1 and values.shape[1:] != (1,):
+        raise _not_a_column(origin, f"an array of shape {values.shape}")
+    if np.ma.is_masked(values) and not values.dtype.names:
+        absent = np.ma.getmaskarray(values).reshape(-1)
+    values = np.asarray(values).reshape(-1)
+    if values.dtype.kind in "biuf":
+        return NumberColumn(origin, values, absent)
+    if values.dtype.kind == "M":
+        times = values if absent is None else np.where(absent, np.datetime64("NaT"), values)
+        return TimeColumn(origin, times)
+    if values.dtype.kind not in "OSTU":
+        raise _not_a_column(origin, f"of type {values.dtype}")
+    if absent is not None:
+        return from_list(np.where(absent, np.array(None), values.astype(object)).tolist(), origin)
+    if values.dtype.kind == "U" and values.nbytes:
+        return TextColumn(origin, *encode_fixed_width(values))
+    return from_list(values.tolist(), origin)
+
+
+def _from_polars(series: pl.Series, origin: Origin) -> Column:
+    kind = series.dtype
+    if isinstance(kind, pl.BaseExtension):
+        return _from_polars(series.ext.storage(), origin)
+    if kind.is_decimal():
+        # As text it is exact. Without the zeros that pad it, 1.50 is the label 1.5.
+        return TextColumn(origin, series.cast(pl.String).str.replace(r"\.0*$|(\..*?)0+$", "$1"))
+    if kind in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Int128, pl.UInt128, pl.Time):
+        return TextColumn(origin, series.cast(pl.String))
+    if kind == pl.Binary:
+        try:
+            return TextColumn(origin, series.cast(pl.String))
+        except pl.exceptions.PolarsError as error:
+            raise UnicodeError from error
+    if kind.is_numeric() or kind == pl.Boolean:
+        if kind.is_float() or not series.has_nulls():
+            return NumberColumn(origin, series.to_numpy())
+        filled = series.fill_null(strategy="zero")
+        return NumberColumn(origin, filled.to_numpy(), series.is_null().to_numpy())
+    if kind in (pl.Date, pl.Datetime):
+        return TimeColumn(origin, series.to_numpy())
+    if kind == pl.Object:
+        return from_list(series.to_list(), origin)
+    raise _not_a_column(origin, f"of type {kind.base_type()}")
+
+
+def _from_pandas(series: Any, origin: Origin) -> Column:
+    """By pandas' own conversions to numpy: polars would need pyarrow for these."""
+    kind = series.dtype
+    if isinstance(kind, np.dtype) and kind.kind != "O":
+        return _from_numpy(series.to_numpy(), origin)
+    if getattr(kind, "storage", None) == "pyarrow":
+        return _from_polars(pl.Series(getattr(series, "array", series).__arrow_array__()), origin)
+    if kind.name == "category":
+        return _from_categorical(getattr(series, "array", series), origin)
+    if kind.kind == "M":
+        return TimeColumn(origin, series.to_numpy(dtype=f"datetime64[{kind.unit}]"))
+    absent = np.asarray(series.isna())
+    if kind.kind in "biuf" and hasattr(kind, "numpy_dtype"):
+        zero = kind.numpy_dtype.type(0)
+        return NumberColumn(origin, series.to_numpy(dtype=kind.numpy_dtype, na_value=zero), absent)
+    return _from_numpy(np.ma.MaskedArray(series.to_numpy(dtype=object), absent), origin)
+
+
+def _from_categorical(categorical: Any, origin: Origin) -> Column:
+    categorical = categorical.remove_unused_categories()
+    if categorical.categories.dtype.name == "interval":
+        categorical = categorical.rename_categories(str)
+    categories, codes = _from_pandas(categorical.categories, origin), categorical.codes
+    if isinstance(categories, TextColumn) and categories.codes is None:
+        return TextColumn(origin, categories.text, codes)
+    if isinstance(categories, NumberColumn) and len(categories):
+        return NumberColumn(origin, categories.values[codes], codes == MISSING)
+    return _from_numpy(np.ma.MaskedArray(categorical.astype(object), codes == MISSING), origin)

@@ -1,0 +1,97 @@
+"""A table that is still in its file format, and which format that is."""
+
+import json
+import re
+from dataclasses import dataclass, field, replace
+from email.message import Message
+from enum import Enum, auto
+from typing import Self
+
+from scorecards.errors import UnreadableError, UnsupportedFormatError
+from scorecards.limits import Limits
+from scorecards.tables.formats.compression import decompress
+from scorecards.tables.formats.json_text import parse_json_body
+
+
+class Format(Enum):
+    JSON = auto()
+    JSON_LINES = auto()
+    CSV = auto()
+    PARQUET = auto()
+    ARROW = auto()
+
+
+_SIGNATURES = {b"PAR1": Format.PARQUET, b"ARROW1": Format.ARROW, b"\xff\xff\xff\xff": Format.ARROW}
+_SUBTYPES = {
+    r".*(ndjson|jsonl|json-?lines)": Format.JSON_LINES,
+    r"(.*\+)?json": Format.JSON,
+    r"(x-)?csv|tab-separated-values": Format.CSV,
+    r".*parquet": Format.PARQUET,
+    r".*arrow.*": Format.ARROW,
+}
+_FOREIGN = {
+    rb"PK\x03\x04": "an Excel workbook (.xlsx) or a zip archive",
+    rb"\xd0\xcf\x11\xe0": "an Excel workbook (.xls)",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x04\x22\x4d\x18": "compressed, but not by gzip or zstd",
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd": "compressed twice",
+    rb"\x80[\x02-\x05]|\x93NUMPY|\x89HDF|FEA1|SQLite format|Obj\x01": "in another binary format",
+    rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a": "a PDF file or an image",
+    rb"\s*<(\?xml|!DOCTYPE|!doctype|html)": "XML or HTML",
+}
+# A header such as `[id],[score]` or `{name}` is not JSON.
+_JSON_START = re.compile(r'\s*(\{\s*(["\'}]|\w+\s*:|$)|\[\s*([-\[\]{"\d]|$))')
+_HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Document:
+    """The bytes of a table's file, perhaps compressed."""
+
+    data: bytes = field(repr=False)
+    content_type: str | None = None
+
+    def opened(self, limits: Limits) -> Self:
+        """The document without its compression."""
+        data = decompress(self.data, limits)
+        if not data or data.isspace():
+            raise UnreadableError("empty_body", "There is no data. Send a table or JSON.")
+        return replace(self, data=data)
+
+    @property
+    def charset(self) -> str | None:
+        return self._header.get_content_charset()
+
+    @property
+    def format(self) -> Format:
+        """By a binary format's signature, else by the content type, else by the first bytes."""
+        head = self.data[:_HEAD_BYTES]
+        for signature, known in _SIGNATURES.items():
+            # `PAR1` could also begin the header of a CSV file.
+            if head.startswith(signature) and b"\0" in head:
+                return known
+        for pattern, what in _FOREIGN.items():
+            if re.match(pattern, head):
+                raise UnsupportedFormatError(
+                    "unsupported_format",
+                    f"The data is {what}. Save it as CSV, or send JSON, Parquet or Arrow.",
+                )
+        subtype = self._header.get_content_subtype()
+        for spelling, known in _SUBTYPES.items():
+            if re.fullmatch(spelling, subtype):
+                return known
+        text = head.decode(json.detect_encoding(head), errors="replace")
+        return Format.JSON if _JSON_START.match(text) else Format.CSV
+
+    @property
+    def _header(self) -> Message:
+        header = Message()
+        header["Content-Type"] = self.content_type or ""
+        return header
+
+
+def read_body(document: Document, limits: Limits) -> object:
+    """A dict if the body is a JSON object of options; otherwise something to give as `table`."""
+    document = document.opened(limits)
+    if (kind := document.format) in (Format.JSON, Format.JSON_LINES):
+        return parse_json_body(document.data, limits, lines=kind is Format.JSON_LINES)
+    return document

@@ -1,0 +1,1 @@
+"""Readers of file formats. Each checks the limits before it spends the memory."""

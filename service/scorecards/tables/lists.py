@@ -1,0 +1,89 @@
+"""From a Python list, as JSON gives, to a column."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
+from types import NoneType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from scorecards.errors import MAX_FAULTS
+from scorecards.tables.typed.column import Column, Origin, refusal
+from scorecards.tables.typed.numeric import EXACT_INTEGERS, NumberColumn
+from scorecards.tables.typed.text import TextColumn
+
+_PANDAS_MISSING = ("NAType", "NaTType")
+_LONGEST_INTEGER_BITS = 1024
+
+
+def from_list(values: Sequence[Any], origin: Origin) -> Column:
+    """Values of one type are converted in bulk. Mixed ones are read as a CSV file of them is."""
+    types = set(map(type, values))
+    kinds = types - {NoneType}
+    if kinds == {str}:
+        return TextColumn(origin, pl.Series(values, dtype=pl.String))
+    if kinds == {bool} or kinds == {int}:
+        with suppress(OverflowError):
+            return _whole_numbers(values, origin, kinds.pop(), gaps=NoneType in types)
+    elif kinds <= {int, float, np.float64}:
+        with suppress(OverflowError):
+            numbers = np.fromiter(values, np.float64, len(values))
+            if int not in kinds or not (np.abs(numbers) >= EXACT_INTEGERS).any():
+                return NumberColumn(origin, numbers)
+    elif len(types) == 1 and issubclass(types.pop(), np.floating | np.integer | np.bool_):
+        return NumberColumn(origin, np.array(values))
+    return _mixed(values, origin)
+
+
+def _whole_numbers(values: Sequence[Any], origin: Origin, kind: type, gaps: bool) -> Column:
+    if not gaps:
+        return NumberColumn(origin, np.fromiter(values, kind, len(values)))
+    objects = np.array(values, dtype=object)
+    absent = np.equal(objects, np.array(None))
+    objects[absent] = 0
+    return NumberColumn(origin, objects.astype(kind), absent)
+
+
+def _mixed(values: Sequence[Any], origin: Origin) -> Column:
+    try:
+        return TextColumn(origin, pl.Series(list(map(_spell, values)), dtype=pl.String))
+    except TypeError:
+        pass
+    problem, faults = "is not a single number, label or time", []
+    for row, value in enumerate(values):
+        try:
+            _spell(value)
+        except TypeError:
+            faults.append(origin.fault(row, problem, _describe(value)))
+            if len(faults) == MAX_FAULTS:
+                break
+    raise refusal("unsupported_type", faults, 1, "Give one plain value for each row.")
+
+
+def _describe(value: object) -> str:
+    """Never the value itself, which may be of any size."""
+    return {list: "[…]", dict: "{…}"}.get(type(value), f"<{type(value).__name__}>")
+
+
+def _spell(value: object) -> str | None:
+    if value is None or type(value).__name__ in _PANDAS_MISSING or value is np.ma.masked:
+        return None
+    if isinstance(value, Enum):
+        return _spell(value.value)
+    if isinstance(value, int) and value.bit_length() > _LONGEST_INTEGER_BITS:
+        return "inf"
+    if isinstance(value, str | int | float | np.integer | np.floating | np.bool_):
+        return str(value)
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, Decimal):
+        return str(int(value)) if float(value).is_integer() else str(float(value))
+    if isinstance(value, np.datetime64):
+        return None if np.isnat(value) else str(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    raise TypeError

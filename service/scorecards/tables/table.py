@@ -1,0 +1,94 @@
+"""Named columns of equal length."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from typing import Self
+
+from scorecards.columns import Ints
+from scorecards.errors import Fault, InputError, did_you_mean, listing, shorten
+from scorecards.limits import Limits
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.wanted import Wanted, folded
+
+# What R, pandas and readr call the column of row numbers that they write.
+_UNNAMED = re.compile(r"\s*|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
+
+
+class Table:
+    def __init__(
+        self,
+        header: Sequence[str],
+        rows: int,
+        read: Callable[[int, Origin], Column],
+        lines: Ints | None = None,
+        header_line: int | None = None,
+    ) -> None:
+        """`read` gives the column at a place in the header, so unused ones are never converted."""
+        self.rows = rows
+        self.names = tuple(name for name in header if not _UNNAMED.fullmatch(name))
+        self._header = header
+        self._read = read
+        self._lines = lines
+        self._header_line = header_line
+        self._missing_values: tuple[str, ...] = ()
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, name in enumerate(header):
+            if name.strip():
+                self._places[folded(name)].append(place)
+
+    def with_missing_values(self, missing_values: Iterable[str]) -> Self:
+        table = copy(self)
+        table._missing_values = (*self._missing_values, *missing_values)
+        return table
+
+    def find(self, name: str) -> str | None:
+        """The header's name for a column: the exact one, or else one in another case."""
+        places = self._matching(name)
+        return self._header[places[0]] if places else None
+
+    def column(self, name: str, field: str) -> Column:
+        places = self._matching(name)
+        if not places:
+            raise self._refusal(
+                "unknown_column",
+                f"{field} names the column {shorten(name)!r}, which the table does not have."
+                f"{did_you_mean(name, self.names)} Its columns are: {listing(self.names)}.",
+                name,
+                field,
+            )
+        if len(places) > 1:
+            line = f" in line {self._header_line}" if self._header_line else ""
+            raise self._refusal(
+                "duplicate_column",
+                f"{field} names the column {shorten(name)!r}, but the header{line} has duplicate "
+                f"columns of that name, at places {listing(p + 1 for p in places)}. Rename them.",
+                name,
+                field,
+            )
+        origin = Origin(field, self._header[places[0]], self._missing_values, self._lines)
+        return self._read(places[0], origin)
+
+    def _matching(self, name: str) -> list[int]:
+        alike = self._places.get(folded(name), [])
+        return [place for place in alike if self._header[place] == name] or alike
+
+    def _refusal(self, code: str, detail: str, name: str, field: str) -> InputError:
+        fault = Fault(message=detail, field=field, column=shorten(name), line=self._header_line)
+        return InputError(code, detail, [fault])
+
+
+def wanted_places(header: Sequence[str], wanted: Wanted, limits: Limits) -> list[int]:
+    """The places of the columns to load."""
+    enforce_columns(len(header), limits)
+    return [place for place, name in enumerate(header) if wanted.covers(name)]
+
+
+def enforce_columns(columns: int, limits: Limits) -> None:
+    limits.enforce("max_columns", columns, "columns", "Send only the columns that are needed.")
+
+
+def enforce_size(rows: int, columns: int, limits: Limits) -> None:
+    limits.enforce("max_rows", rows, "rows", "Send the rows in shards, and merge them.")
+    limits.enforce("max_cells", rows * columns, "cells", "Send fewer rows or columns at a time.")

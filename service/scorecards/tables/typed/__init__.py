@@ -1,0 +1,1 @@
+"""A column as it was sent, and its reading as numbers, labels or times."""

@@ -1,0 +1,71 @@
+"""From a value in each row to the distinct values, and each row's place among them."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scorecards.columns import MISSING, Ints
+
+Array = NDArray[Any]
+
+_SHORT_RANGE = 2**16
+_SAMPLE_ROWS = 1024
+_FEW = 32
+
+
+def code_type(distinct: int) -> np.dtype[np.signedinteger]:
+    """The narrowest type that holds that many codes, and `MISSING`."""
+    return np.min_scalar_type(-distinct - 1)
+
+
+def distinct_numbers(values: Array) -> Array:
+    """The distinct values in order. There must be no NaN."""
+    if not len(values):
+        return values
+    low, high = values.min(), values.max()
+    if values.dtype.kind != "f" and int(high) - int(low) <= 1:
+        return np.unique([low, high])
+    # A few classes all turn up in a sample, and counting them is faster than sorting.
+    seen = np.unique(values[:: len(values) // _SAMPLE_ROWS + 1])
+    if len(seen) <= _FEW and sum(np.count_nonzero(values == v) for v in seen) == len(values):
+        return seen
+    in_order = np.sort(values)
+    return np.append(low, in_order[1:][in_order[1:] != in_order[:-1]])
+
+
+def places_among(distinct: Array, values: Array) -> Ints:
+    """Each value's place in `distinct`, which is sorted and holds them all."""
+    kind = code_type(len(distinct))
+    if len(distinct) <= _FEW:
+        codes = np.zeros(len(values), dtype=kind)
+        for value in distinct[1:]:
+            codes += (values >= value).view(np.int8)
+        return codes
+    if values.dtype.kind == "i" and (span := int(distinct[-1]) - int(distinct[0])) < _SHORT_RANGE:
+        lookup = np.zeros(span + 1, dtype=kind)
+        lookup[np.subtract(distinct, distinct[0], dtype=np.intp)] = np.arange(len(distinct))
+        return lookup.take(np.subtract(values, distinct[0], dtype=np.intp))
+    return np.searchsorted(distinct, values).astype(kind)
+
+
+def encode_text(text: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct strings, and each row's place among them or `MISSING`."""
+    distinct = text.drop_nulls().unique()
+    places = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
+    return distinct, places.fill_null(MISSING).to_numpy()
+
+
+def encode_fixed_width(text: Array) -> tuple[pl.Series, Ints]:
+    """The same for a numpy string array, by a hash that spares making an object of each row."""
+    letters = np.ascontiguousarray(text).view(np.uint32).reshape(len(text), -1)
+    multipliers = np.random.default_rng(0).integers(2**32, size=letters.shape[1], dtype=np.uint32)
+    hashes = np.einsum("ij,j->i", letters, multipliers | 1)
+    distinct = distinct_numbers(hashes)
+    codes = places_among(distinct, hashes)
+    examples = np.empty(len(distinct), dtype=np.intp)
+    examples[codes] = np.arange(len(text))
+    if np.array_equal(letters[examples].take(codes, axis=0), letters):
+        return pl.Series(text[examples].tolist(), dtype=pl.String), codes
+    return encode_text(pl.Series(text.tolist(), dtype=pl.String))

@@ -1,0 +1,84 @@
+"""A column that arrived as numbers or booleans."""
+
+import numpy as np
+
+from scorecards.columns import MISSING, Bools, Feature, Floats, Labels, Times
+from scorecards.labels import Label, canonical
+from scorecards.limits import UNLIMITED, Limits
+from scorecards.tables.typed.codes import Array, distinct_numbers, places_among
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.timestamps import from_epoch
+
+EXACT_INTEGERS = 2**53
+"""Up to here, a float tells every whole number from its neighbours."""
+
+
+class NumberColumn(Column):
+    def __init__(self, origin: Origin, values: Array, absent: Bools | None = None) -> None:
+        """`absent` marks the rows whose entry in `values` means nothing."""
+        super().__init__(origin)
+        self.values = values
+        self.absent = absent
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def cell(self, row: int) -> object:
+        value = self.values[row]
+        return None if np.isnan(value) or (self.absent is not None and self.absent[row]) else value
+
+    def numbers(self) -> Floats:
+        numbers = self.values.astype(np.float64, copy=False)
+        missing = self._missing()
+        return numbers if missing is None else np.where(missing, np.nan, numbers)
+
+    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+        missing = self._missing()
+        present = self.values if missing is None else self.values[~missing]
+        distinct = distinct_numbers(present)
+        self.enforce_classes(len(distinct), limits)
+        codes = places_among(distinct, present)
+        if missing is not None:
+            places, codes = codes, np.full(len(self), MISSING, dtype=codes.dtype)
+            codes[~missing] = places
+        return Labels(codes, _as_labels(distinct))
+
+    def feature(self) -> Feature:
+        if self.values.dtype.kind == "b":
+            return self.labels()
+        numbers = self.numbers()
+        # Whole numbers this long are identifiers, and floats would run neighbours together.
+        if self.values.dtype.kind != "f" and (np.abs(numbers) >= EXACT_INTEGERS).any():
+            return self.labels()
+        return numbers
+
+    def times(self) -> Times:
+        if self.values.dtype.kind == "b":
+            remedy = "Give ISO 8601 text, or seconds or milliseconds since 1970."
+            self.refuse_any(~np.isnan(self.numbers()), "invalid_time", "is not a time", remedy)
+        return from_epoch(self.numbers(), self)
+
+    def _missing(self) -> Bools | None:
+        """The rows with no value, if there are any. Infinities in the others are refused."""
+        values, missing = self.values, self.absent
+        if values.dtype.kind != "b":
+            for number in self.origin.missing_numbers:
+                with np.errstate(over="ignore"):  # Compared in the column's own precision.
+                    missing = _either(missing, values == number)
+        if values.dtype.kind == "f" and not np.isfinite(values).all():
+            missing = _either(missing, np.isnan(values))
+            self.refuse_infinite(np.isinf(values) & ~missing)
+        return missing
+
+
+def _either(marked: Bools | None, more: Bools) -> Bools:
+    return more if marked is None else marked | more
+
+
+def _as_labels(distinct: Array) -> tuple[Label, ...]:
+    if distinct.dtype.kind != "f":
+        return tuple(distinct.tolist())
+    if distinct.dtype.itemsize < 8:
+        # The float32 nearest to 0.1 is the label 0.1, as it would be in a CSV file.
+        distinct = np.where(distinct % 1 == 0, distinct, distinct.astype(str).astype(np.float64))
+    return tuple(map(canonical, distinct.tolist()))

@@ -1,0 +1,88 @@
+"""What each string of a column means: a number, a boolean, a word, or nothing."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from scorecards.columns import MISSING, Bools, Floats, Ints
+from scorecards.labels import Label, canonical, ordered
+from scorecards.tables.typed.column import Origin
+
+_ALWAYS_MISSING = ("", "NaN", "nan")
+_MISSING_AMONG_NUMBERS = ("na", "n/a", "#n/a", "<na>", "null", "none", "nan", "nat")
+# Only such text can be changed by `canonical`, which is too slow for a million identifiers.
+_MAYBE_NOT_A_WORD = r"^[-+.0-9e]+$|^(?i:true|false)$|[^ -~]"
+_MOST_SPELLINGS_OF_A_LABEL = 4
+
+
+def matches(text: pl.Series, pattern: str) -> Bools:
+    return text.str.contains(pattern).fill_null(False).to_numpy()
+
+
+def _among(text: pl.Series, spellings: tuple[str, ...]) -> Bools:
+    return text.is_in(spellings).fill_null(False).to_numpy()
+
+
+class Spellings:
+    numbers: Floats
+    """NaN for a word or a missing value; 1 and 0 for true and false."""
+    booleans: Bools
+    words: Bools
+    """What stands in the way of reading the column as numbers."""
+
+    def __init__(self, text: pl.Series, origin: Origin) -> None:
+        self._text = text
+        self._missing_values = tuple(spelling.strip() for spelling in origin.missing_values)
+        parsed = text.cast(pl.Float64, strict=False)
+        self.numbers = parsed.to_numpy()
+        self.booleans = self.words = np.zeros(len(text), dtype=bool)
+        if parsed.null_count() > text.null_count():
+            self._read_words()
+        if origin.missing_numbers:
+            self.numbers = np.where(
+                np.isin(self.numbers, origin.missing_numbers) & ~self.booleans, np.nan, self.numbers
+            )
+
+    @cached_property
+    def trimmed(self) -> pl.Series:
+        return self._text.str.strip_chars()
+
+    @cached_property
+    def _blank(self) -> Bools:
+        """What is missing even among words."""
+        spellings = (*_ALWAYS_MISSING, *self._missing_values)
+        return _among(self.trimmed.fill_null(""), spellings)
+
+    def _read_words(self) -> None:
+        parsed = self.trimmed.cast(pl.Float64, strict=False)
+        self.numbers = parsed.to_numpy(writable=True)
+        other = parsed.is_null().to_numpy() & ~self._blank
+        lower = self.trimmed.filter(other).str.to_lowercase()
+        true, false, self.words = (np.zeros_like(other) for _ in range(3))
+        true[other], false[other] = _among(lower, ("true",)), _among(lower, ("false",))
+        self.words[other] = ~_among(lower, _MISSING_AMONG_NUMBERS)
+        # Beside numbers other than 0 and 1, a boolean is a stray word like any other.
+        if not ((self.numbers != 0) & (self.numbers != 1) & ~np.isnan(self.numbers)).any():
+            self.booleans = true | false
+            self.words &= ~self.booleans
+            self.numbers[true], self.numbers[false] = 1, 0
+
+    def labels(self, enforce: Callable[[int], None]) -> tuple[tuple[Label, ...], Ints]:
+        """The labels, and each spelling's place among them. `enforce` hears how many there are."""
+        present = ~np.isnan(self.numbers)
+        if not present.any() or self.words.any():
+            present = ~self._blank
+        text = self.trimmed.filter(present)
+        enforce(len(text) // _MOST_SPELLINGS_OF_A_LABEL)
+        found: list[Label] = text.to_list()
+        for place in np.flatnonzero(matches(text, _MAYBE_NOT_A_WORD)).tolist():
+            found[place] = canonical(found[place])
+        missing = {canonical(spelling) for spelling in self._missing_values} - {True, False}
+        values = ordered(label for label in found if label not in missing)
+        enforce(len(values))
+        place_of = {label: place for place, label in enumerate(values)}
+        places = np.full(len(present), MISSING, dtype=np.int32)
+        places[present] = [place_of.get(label, MISSING) for label in found]
+        return values, places

@@ -1,0 +1,43 @@
+"""A column that arrived as dates or timestamps."""
+
+import numpy as np
+import polars as pl
+
+from scorecards.columns import Feature, Floats, Labels, Times
+from scorecards.limits import UNLIMITED, Limits
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.text import TextColumn
+
+_FIRST, _LAST = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
+
+
+class TimeColumn(Column):
+    def __init__(self, origin: Origin, values: Times) -> None:
+        """`values` are in UTC, in any unit."""
+        super().__init__(origin)
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def cell(self, row: int) -> object:
+        return None if np.isnat(self.values[row]) else self.values[row]
+
+    def numbers(self) -> Floats:
+        remedy = "Name a column of numbers."
+        self.refuse_any(~np.isnat(self.values), "not_a_number", "is a time, not a number,", remedy)
+        return np.full(len(self), np.nan)
+
+    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+        """ISO 8601 text, as a CSV file would hold: midnight is written as the date alone."""
+        text = pl.Series(self.times()).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+        return TextColumn(self.origin, text.str.strip_suffix("T00:00:00Z")).labels(limits)
+
+    def feature(self) -> Feature:
+        return self.labels()
+
+    def times(self) -> Times:
+        days = self.values.astype("datetime64[D]")
+        problem, remedy = "is outside the years 1 to 9999", "Check the column's unit."
+        self.refuse_any((days < _FIRST) | (days > _LAST), "invalid_time", problem, remedy)
+        return self.values.astype("datetime64[us]", copy=False)

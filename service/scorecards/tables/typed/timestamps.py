@@ -1,0 +1,70 @@
+"""Moments in time, from ISO 8601 text or from numbers since 1970."""
+
+import re
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+
+from scorecards.columns import Floats, Times
+from scorecards.tables.typed.column import Column
+
+DAY_OR_MONTH_FIRST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"
+
+# Seconds reach the year 2286 here, while milliseconds are still in April 1970.
+_MOST_SECONDS = 1e10
+_COMPACT_DATES = (19000101, 21001231)
+_COMMON = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-5][0-9][-+.:0-9Z]*)?$"
+_COMMON_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d")
+_YEAR_FIRST = re.compile(r"^([0-9]{4})/([0-9]{2})/")
+# `fromisoformat` takes any character for the T, so it would read a date's offset as a time.
+_ISO_SHAPE = re.compile(r"[-0-9W]+([T ][0-9].*)?")
+
+
+def from_epoch(numbers: Floats, column: Column) -> Times:
+    """Seconds or milliseconds since 1970, told apart by their size."""
+    size, present = np.abs(numbers), ~np.isnan(numbers)
+    remedy = "Give seconds or milliseconds since 1970, or ISO 8601 text."
+    column.refuse_any(size >= 1000 * _MOST_SECONDS, "invalid_time", "is too large a time", remedy)
+    if _could_be_dates(numbers[present]):
+        remedy = "Write dates as 2026-03-04."
+        column.refuse_any(present, "ambiguous_time", "could be a date or seconds", remedy)
+    per_unit = 1_000_000
+    if (size >= _MOST_SECONDS).any():
+        per_unit = 1000
+        problem = "seems to have seconds among milliseconds"
+        column.refuse_any(size < _MOST_SECONDS, "ambiguous_time", problem, "Use one unit.")
+    microseconds = np.rint(np.where(present, numbers, 0) * per_unit).astype(np.int64)
+    return np.where(present, microseconds.view("datetime64[us]"), np.datetime64("NaT", "us"))
+
+
+def _could_be_dates(numbers: Floats) -> bool:
+    low, high = _COMPACT_DATES
+    if not ((numbers >= low) & (numbers <= high)).all():
+        return False
+    return bool(((numbers // 100 % 100 <= 12) & (numbers % 100 <= 31)).all())
+
+
+def from_iso(text: pl.Series) -> Times:
+    """Times in UTC, which is assumed where there is no offset; NaT for what is not ISO 8601."""
+    times = np.full(len(text), np.datetime64("NaT", "us"))
+    text = text.str.strip_suffix(" UTC").str.replace(" ", "T", literal=True)
+    common = text.str.contains(_COMMON).fill_null(False).to_numpy()
+    for pattern in _COMMON_FORMATS:
+        if len(rows := np.flatnonzero(common & np.isnat(times))):
+            parsed = text.gather(rows).str.to_datetime(pattern, time_unit="us", strict=False)
+            times[rows] = parsed.to_numpy()
+    rows = np.flatnonzero(np.isnat(times) & text.is_not_null().to_numpy())
+    rare = text.gather(rows).str.contains("^[0-9]{4}").to_numpy()
+    moments = pl.Series(map(_parse_rare, text.gather(rows[rare])), dtype=pl.Datetime("us"))
+    times[rows[rare]] = moments.to_numpy()
+    return times
+
+
+def _parse_rare(text: str) -> datetime | None:
+    text = _YEAR_FIRST.sub(r"\1-\2-", text).upper()
+    try:
+        moment = datetime.fromisoformat(text if _ISO_SHAPE.fullmatch(text) else "")
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
