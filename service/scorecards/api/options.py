@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
-from scorecards import arrow
 from scorecards.api.multipart import split_parts
 from scorecards.errors import (
     UnreadableError,
@@ -116,8 +115,6 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
         return read_body(part, limits)
     if name in ("tree", "summaries"):
         return parse_json(decompress(part.data, limits), limits)
-    if part.content_type == arrow.MEDIA_TYPE:
-        return arrow.read_option(part, limits)
     try:
         return part.data.decode()
     except UnicodeDecodeError:
