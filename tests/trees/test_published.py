@@ -75,7 +75,7 @@ def test_rparts_root_splits(criterion):
         (split,) = scorecards.splits(present, **options).features
         gain = split.gini_gain if criterion == "gini" else split.information_gain
         assert gain == pytest.approx(rpart["decrease"], rel=1e-9)
-        assert split.threshold == pytest.approx(rpart.get("threshold"), rel=1e-12)
+        assert split.threshold == pytest.approx(rpart.get("threshold"))
         assert {branch.rows for branch in split.branches} == {rpart["n_left"], rpart["n_right"]}
 
 

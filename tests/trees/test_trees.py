@@ -31,7 +31,7 @@ def test_the_coffee_tree():
 
 
 def test_a_target_that_never_varies_gives_one_leaf():
-    grown = scorecards.tree(SMALL, target=[2.5] * 4, ccp_alpha="cv", folds=2)
+    grown = scorecards.tree(SMALL | {"target": [2.5] * 4}, ccp_alpha="cv", folds=2)
     assert (grown.rules, grown.importances) == (["always target = 2.5 (4 rows)"], {"x": 0})
     assert scorecards.predict({"other": [1, 2]}, tree=grown).predictions == [2.5, 2.5]
 

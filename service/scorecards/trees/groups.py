@@ -11,7 +11,7 @@ from scorecards.trees.criteria import surprise, tie_floor
 from scorecards.trees.level import BLOCK, LEAST_MASS, Level, Offer, Routes, two_way_information
 from scorecards.trees.runs import Runs, grouped
 
-MOST_TRIED_IN_FULL = 12
+_MOST_TRIED_IN_FULL = 12
 """Up to this many categories in a node, every grouping is tried if a sweep could miss the best."""
 _MOST_SWEEPS = 8
 
@@ -73,7 +73,7 @@ class CategorySearch:
         gain, is_left = _sweep_by_rate(level, cells)
         if level.sample.width > 2 or level.min_rows > 1:
             for size in np.unique(nodes.sizes).tolist():
-                if 2 < size <= MOST_TRIED_IN_FULL:
+                if 2 < size <= _MOST_TRIED_IN_FULL:
                     self._try_every_grouping(level, cells, size, gain, is_left)
         # The first branch is the one with the first category.
         branch = (is_left != nodes.spread(is_left[nodes.firsts])).astype(np.intp)
@@ -96,7 +96,8 @@ class CategorySearch:
             gains = level.two_way_gain(surplus, sides, cells.shares[:, nodes, np.newaxis])
             gains[~sides.allowed] = -np.inf
             gain[nodes] = gains.max(axis=1)
-            best = (gains.T >= tie_floor(gain[nodes], level.impurity[nodes])).argmax(axis=0)
+            floor = tie_floor(gain[nodes], level.impurity[nodes])
+            best = (gains >= floor[:, np.newaxis]).argmax(axis=1)
             is_left[members] = groupings.T[best]
 
 

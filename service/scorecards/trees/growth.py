@@ -1,5 +1,6 @@
 """Greedy growth, from the root down, a level at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -68,17 +69,15 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
     least_gain = growth.min_gain * float(censuses[0].mass[0])
     fewest_rows = max(growth.min_samples_split, 2 * growth.min_samples_leaf)
     record = _Record()
-    for depth in range(growth.max_depth) if growth.max_depth else count():
+    for _ in range(growth.max_depth) if growth.max_depth else count():
         is_open = censuses[-1].mixed & (censuses[-1].rows >= fewest_rows)
         if not is_open.any() or not searches:
             break
         rows, nodes = rows[nodes.spread(is_open)], Runs(nodes.sizes[is_open])
         budget.sweep(len(rows), len(searches), sample.width)
-        if depth:
-            _regroup(searches, rows, nodes, sample.weights.size)
         census = censuses[-1][is_open]
         level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
-        router = _choose(level, [search.offer(level) for search in searches], least_gain)
+        router = _choose(level, list(_offers(searches, level, rows)), least_gain)
         if not len(router.child):
             break
         born = record.add(is_open, router)
@@ -90,18 +89,21 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
     return record.fitted(Census.joined(censuses))
 
 
-def _regroup(searches: list[Search], rows: Ints, nodes: Runs, size: int) -> None:
-    """Gather each feature's sorted rows by node, and let go of those that are in none.
+def _offers(searches: list[Search], level: Level, rows: Ints) -> Iterator[Offer]:
+    """Gather each feature's sorted rows by node, let go of those that are in none, and search.
 
     A stable sort on so small a key is linear, and leaves each node's rows in order of the feature.
     """
+    nodes, size = level.nodes, level.sample.weights.size
     node_of = np.full(size, len(nodes), dtype=np.min_scalar_type(len(nodes)))
     node_of[rows] = nodes.owner
     for search in searches:
-        search.orders = [
-            order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])
-            for order in search.orders
-        ]
+        if len(nodes) > 1 or len(rows) < size:
+            search.orders = [
+                order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])
+                for order in search.orders
+            ]
+        yield search.offer(level)
 
 
 def _choose(level: Level, offers: list[Offer], least_gain: float) -> Router:

@@ -18,7 +18,10 @@ class NumberSearch:
         missing = np.isnan(values)
         # As infinities, missing values sort last and can be cut from the rest like any number.
         self.values = np.where(missing, np.inf, values) if missing.any() else values
-        self.orders: list[Ints] = [self.values.argsort()]
+        self.orders: list[Ints] = [_sorting_order(self.values)]
+        # Equal values cannot be cut apart. Finding them all takes a third of a sweep, so it is
+        # put off until a best cut first falls between two.
+        self._ties_matter = False
         if missing.any():
             self.orders.append(np.roll(self.orders[0], np.count_nonzero(missing)))
 
@@ -38,14 +41,32 @@ class NumberSearch:
         return Offer(gain, two_way_information(left), threshold, _routes(threshold, missing_branch))
 
     def _sweep(self, level: Level, order: Ints) -> tuple[Cut, Floats]:
-        values, sides = self.values.take(order), level.row_sides(order)
+        sides = level.row_sides(order)
         allowed = sides.allowed.copy()
-        allowed[:-1] &= values[:-1] < values[1:]
+        if self._ties_matter:
+            values = self.values.take(order)
+            allowed[:-1] &= values[:-1] < values[1:]
         cut = level.best_cut(level.nodes, level.deviations(order), sides, allowed)
-        return cut, midpoint(values[cut.last_left], values.take(cut.last_left + 1, mode="clip"))
+        low, high = (self.values[order.take(cut.last_left + at, mode="clip")] for at in (0, 1))
+        if not self._ties_matter and ((low >= high) & (cut.gain > -np.inf)).any():
+            self._ties_matter = True
+            return self._sweep(level, order)
+        return cut, _midpoint(low, high)
 
 
-def midpoint(low: Floats, high: Floats) -> Floats:
+def _sorting_order(values: Floats) -> Ints:
+    """`argsort` in half the time: two radix passes on float32, then a sort of what is left over."""
+    with np.errstate(over="ignore"):
+        bits = values.astype(np.float32).view(np.int32)
+    # With the sign flipped, and all of a negative's bits, floats sort as unsigned integers.
+    keys = bits ^ (bits >> 31 | np.int32(-(2**31)))
+    order = keys.astype(np.uint16).argsort(kind="stable")
+    for finer in ((keys >> 16).astype(np.uint16), values):
+        order = order.take(finer.take(order).argsort(kind="stable"))
+    return order
+
+
+def _midpoint(low: Floats, high: Floats) -> Floats:
     """Halfway, or `low` where no float lies between; inf where `high` is."""
     middle = low / 2 + high / 2
     return np.where((low <= middle) & (middle < high) | (high == np.inf), middle, low)
