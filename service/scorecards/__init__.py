@@ -64,7 +64,9 @@ __all__ = [
 # Where the public names live, the lightest to load first.
 _HOMES = ("errors", "results.trees", "results.drift", "calls", "client")
 
-if not TYPE_CHECKING:  # A type checker that saw `__getattr__` would accept any misspelling.
+if TYPE_CHECKING:
+    __version__: str
+else:  # A type checker that saw `__getattr__` would accept any misspelling.
 
     def __getattr__(name):
         if name == "__version__":

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from os import PathLike
-from textwrap import fill
 from typing import Any, Literal, Protocol, TypeVar, cast
 
 from scorecards import jobs
@@ -67,9 +66,7 @@ def _runs(job: Job[Any, Any]) -> Callable[[MethodT], MethodT]:
 
         fields = job.request.model_fields
         listed = [
-            fill(f"{name}: {fields[name].description}", 92, subsequent_indent="    ")
-            for name in (first, *keywords)
-            if name != "table"
+            f"{name}: {fields[name].description}" for name in (first, *keywords) if name != "table"
         ]
         call.__doc__ = "\n".join([inspect.getdoc(method) or "", "", *listed])
         return cast(MethodT, call)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from scorecards.errors import Fault, InputError, UnreadableError, bad_option
+from scorecards.errors import Fault, InputError, UnreadableError
 from scorecards.jobs import Job
 from scorecards.limits import UNLIMITED
 from scorecards.results.scorecard import Scorecard
@@ -62,23 +62,14 @@ def _saved_json(option: str, given: object) -> object:
 
 
 def _summaries(option: str, given: object) -> list[object]:
+    """One or many, each a summary, its scorecard, or a file of one of those or of a list."""
     lone = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
     items: Any = [given] if lone else given
-    return [_summary(place, _saved_json(option, item)) for place, item in enumerate(items, 1)]
-
-
-def _summary(place: int, given: object) -> object:
-    """The summary itself, whether it comes alone or in its scorecard."""
-    if isinstance(given, Scorecard):
-        summary = given.summary
-    elif isinstance(given, Mapping) and "format" not in given and "warnings" in given:
-        summary = given.get("summary")
-    else:
-        return given
-    if summary is None:
-        detail = f"summaries (item {place}) holds no summary. Make it with include=summary."
-        raise bad_option("summaries", detail, "no_summary")
-    return summary
+    summaries: list[object] = []
+    for item in items:
+        found = item.to_dict() if isinstance(item, Scorecard) else _saved_json(option, item)
+        summaries += found if isinstance(found, list) else [found]
+    return summaries
 
 
 _READERS: dict[str, Callable[[str, object], object]] = {

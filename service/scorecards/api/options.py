@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
+from scorecards import arrow
 from scorecards.api.multipart import split_parts
 from scorecards.errors import (
     UnreadableError,
@@ -115,6 +116,8 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
         return read_body(part, limits)
     if name in ("tree", "summaries"):
         return parse_json(decompress(part.data, limits), limits)
+    if part.content_type in arrow.MEDIA_TYPES:
+        return arrow.read_option(part, name, limits)
     try:
         return part.data.decode()
     except UnicodeDecodeError:

@@ -20,7 +20,7 @@ Reference = Annotated[
 
 
 class ProfileRequest(TableRequest):
-    """Reduce a reference table to bins and counts, to test later tables against."""
+    """Reduce a table to bins and counts, as a reference for drift."""
 
     features: Names = ()
     """The columns to watch. By default all of the reference's, less text that names its rows."""
@@ -38,7 +38,7 @@ class ProfileRequest(TableRequest):
 
 
 class DriftRequest(ProfileRequest):
-    """Test whether a table's columns have moved away from a reference."""
+    """Test whether a table has moved away from a reference."""
 
     reference: Reference
     """What to compare with: a `profile`, the whole answer that holds one, or a table."""
