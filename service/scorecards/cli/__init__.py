@@ -1,22 +1,81 @@
-"""The command line."""
+"""The command line: arguments in, exit code out."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
-app = typer.Typer(add_completion=False, no_args_is_help=True)
+import scorecards
+from scorecards.cli import output
+from scorecards.cli.commands import command_for, show_catalogue
+from scorecards.cli.flags import usage_problem
+from scorecards.cli.manual import OVERVIEW, examples, introduction
+from scorecards.errors import ScorecardsError
+from scorecards.jobs import JOBS
+
+__all__ = ["main"]
 
 
-@app.callback()
-def _root() -> None:
-    """How good is this model?"""
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. Whatever goes wrong is one line and exit code 2: 1 means "fail"."""
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        return int(_app(arguments[0])(arguments, "scorecards", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        problem = usage_problem(error)
+    except ScorecardsError as error:
+        problem = error.detail
+    except Exception as error:
+        problem = f"{type(error).__name__}: {error}"
+    output.complain(f"error: {problem}")
+    return output.ERROR
 
 
-@app.command()
-def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
-    """Run the service."""
-    from scorecards import api
+def _app(chosen: str) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,  # Markup would eat the brackets of `[each.]`, and is slow to load.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(help=OVERVIEW, epilog=examples("scorecards"))(_root)
+    for job in JOBS:
+        # Only the chosen command gets its flags: building them all would slow every start.
+        command = command_for(job) if job.name == chosen else _listed_only
+        app.command(job.name, help=introduction(job), epilog=examples(job.name))(command)
+    app.command("catalogue", epilog=examples("catalogue"))(show_catalogue)
+    app.command("serve", epilog=examples("serve"))(_serve)
+    return app
 
-    api.serve(host, port, workers)
+
+def _listed_only() -> None:
+    raise typer.BadParameter("the command must come first")
 
 
-def main() -> None:
-    app()
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"scorecards {scorecards.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="The number of processes.")] = 1,
+) -> int:
+    """Run the HTTP service and its web page."""
+    from scorecards.api import serve
+
+    try:
+        serve(host, port, workers)
+    except SystemExit as stop:  # uvicorn has said why, and its own codes mean other things here.
+        return output.ERROR if stop.code else 0
+    return 0

@@ -1,0 +1,6 @@
+"""`python -m scorecards`."""
+
+from scorecards.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

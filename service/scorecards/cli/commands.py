@@ -1,0 +1,112 @@
+"""The command of a job: read, run here or on a server, write."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from scorecards.calls import Calls, InProcess
+from scorecards.cli import output
+from scorecards.cli.flags import job_flags, job_options
+from scorecards.errors import bad_option
+from scorecards.files import with_files_read
+from scorecards.jobs import MERGE, Job
+from scorecards.reports import prepare
+
+Url = Annotated[
+    str | None,
+    typer.Option(envvar="SCORECARDS_URL", metavar="URL", help="Run on this server, not here."),
+]
+ApiKey = Annotated[
+    str | None, typer.Option(envvar="SCORECARDS_API_KEY", metavar="KEY", help="The server's key.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write here. Its suffix picks a format."),
+]
+_CATALOGUE_FORMATS = ("json",)
+
+
+def _format_flag(formats: tuple[str, ...]) -> Any:
+    explanation = f"text, {', '.join(formats)}.  [default: text on a terminal, else json]"
+    return Annotated[str | None, typer.Option(metavar="WORD", help=explanation)]
+
+
+def command_for(job: Job[Any, Any]) -> Callable[..., int]:
+    def command(
+        files: list[str] | None = None,
+        *,
+        format: str | None = None,
+        to: Output = None,
+        url: Url = None,
+        api_key: ApiKey = None,
+        **flags: list[str] | None,
+    ) -> int:
+        format = output.choose_format(job.formats, format, to)
+        options = job_options(job, flags) | _input(job, files or [])
+        with output.progress() as step:
+            step("Reading")
+            options = with_files_read(job, options)
+            request = prepare(job.request.parse(options), format)
+            options = {name: getattr(request, name) for name in request.model_fields_set}
+            step("Waiting for the server" if url else "Computing")
+            result = getattr(_runner(url, api_key), job.name)(**options)
+            step("Writing")
+            written = output.written(result, format)
+        return output.deliver(result, written, to)
+
+    files, format, *common, _ = inspect.signature(command).parameters.values()
+    argument = typer.Argument(metavar="FILE", hidden=True)
+    command.__annotations__ = {}  # Typer would prefer these to the signature's.
+    command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [
+            files.replace(annotation=Annotated[list[str] | None, argument]),
+            *job_flags(job),
+            format.replace(annotation=_format_flag(job.formats)),
+            *common,
+        ]
+    )
+    return command
+
+
+def show_catalogue(
+    format: _format_flag(_CATALOGUE_FORMATS) = None,  # type: ignore[valid-type]
+    to: Output = None,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> int:
+    """List every metric and split criterion, with its meaning."""
+    format = output.choose_format(_CATALOGUE_FORMATS, format, to)
+    result = _runner(url, api_key).catalogue()
+    return output.deliver(result, output.written(result, format), to)
+
+
+def _runner(url: str | None, api_key: str | None) -> Calls:
+    if not url:
+        return InProcess()
+    from scorecards.client import Client
+
+    return Client(url, api_key=api_key)
+
+
+def _input(job: Job[Any, Any], files: list[str]) -> dict[str, object]:
+    option = "summaries" if job is MERGE else "table"
+    if not files and sys.stdin.isatty():
+        raise bad_option(option, f"Name a file to read, or pipe one in. See {job.name} --help.")
+    if len(files) > 1 and job is not MERGE:
+        detail = (
+            f"{job.name} reads one file, but {files[1]!r} came after {files[0]!r}. "
+            "Repeat a flag for each of its values, and quote a value that has spaces."
+        )
+        raise bad_option(option, detail)
+    sources = [_standard_input() if file == "-" else file for file in files or ["-"]]
+    return {option: sources if job is MERGE else sources[0]}
+
+
+def _standard_input() -> object:
+    from scorecards.tables import Document
+
+    return Document(sys.stdin.buffer.read())

@@ -1,0 +1,83 @@
+"""A job's options as flags. Their values stay text: the request judges them, as in a query."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, get_args, get_origin
+
+import typer
+
+from scorecards.calls import Array, Calls
+from scorecards.errors import bad_option
+from scorecards.jobs import JOBS, Job
+from scorecards.results.drift import Profile
+from scorecards.results.trees import Tree
+
+# By the types that a flag's keyword takes in Python; the first that fits.
+_PLACEHOLDERS = {
+    Tree: "FILE",
+    Profile: "FILE",
+    Mapping: "PREFIX",
+    Array: "COLUMN",
+    str: "TEXT",
+    float: "NUMBER",
+    int: "NUMBER",
+}
+
+
+def job_flags(job: Job[Any, Any]) -> list[inspect.Parameter]:
+    """A parameter for each option but the job's input, in the order of the Python call."""
+    _, _, *keywords = inspect.signature(getattr(Calls, job.name)).parameters.values()
+    return [
+        keyword.replace(annotation=Annotated[list[str] | None, _flag(job, keyword)], default=None)
+        for keyword in keywords
+    ]
+
+
+def job_options(job: Job[Any, Any], given: Mapping[str, list[str] | None]) -> dict[str, object]:
+    """The flags that were given. A list is its flag repeated; any other may come only once."""
+    options: dict[str, object] = {}
+    for name, values in given.items():
+        if values and len(values) > 1 and not job.request.takes_list(name):
+            detail = f"{_dashed(name)} is given more than once, but takes one value. Keep one."
+            raise bad_option(name, detail, "repeated_option")
+        if values:
+            options[name] = values if job.request.takes_list(name) else values[0]
+    return options
+
+
+def usage_problem(error: typer.TyperException) -> str:
+    """The parser's complaint. A flag that other tools have gets the name that it has here."""
+    command = getattr(getattr(error, "ctx", None), "command", None)
+    job = next((job for job in JOBS if command and job.name == command.name), None)
+    flag = getattr(error, "option_name", "")
+    if job and hasattr(error, "possibilities"):
+        meant = job.request.nearest_option(flag.lstrip("-").replace("-", "_"))
+        if meant:
+            return f"There is no option {flag}. Did you mean {_dashed(meant)}?"
+    return f"{error.format_message().rstrip('.')}. See --help."
+
+
+def _dashed(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _flag(job: Job[Any, Any], keyword: inspect.Parameter) -> Any:
+    field = job.request.model_fields[keyword.name]
+    kinds = [*dict.fromkeys(_kinds(keyword.annotation))]
+    fitting = [text for kind, text in _PLACEHOLDERS.items() if kind in kinds]
+    placeholder = "|".join(fitting[:1] + [word for word in kinds if isinstance(word, str)])
+    explanation = field.description
+    if job.request.takes_list(keyword.name):
+        explanation = f"{explanation} May be repeated."
+    elif field.is_required():
+        explanation = f"{explanation}  [required]"
+    elif field.default is not None:
+        explanation = f"{explanation}  [default: {field.default}]"
+    return typer.Option(_dashed(keyword.name), metavar=placeholder, help=explanation)
+
+
+def _kinds(annotation: object) -> Iterator[object]:
+    """Every type in an annotation, and every word of its literals."""
+    yield get_origin(annotation) or annotation
+    for argument in get_args(annotation):
+        yield from _kinds(argument)
