@@ -104,7 +104,7 @@ BY_LABEL = dict(zip("cab", np.transpose(MATRIX), strict=True))
 def test_every_form_of_probabilities(given):
     card = classification(actual=list("cba"), **given)
     assert card.metrics["log_loss"] == close(np.log(2))
-    earlier_label_is_a = list(given.get("labels", "a"))[0] == "a"
+    earlier_label_is_a = given.get("labels", "a")[0] == "a"
     assert card.metrics["accuracy"] == close(1 if earlier_label_is_a else 2 / 3)
 
 

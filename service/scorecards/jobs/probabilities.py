@@ -81,7 +81,7 @@ def read_probabilities(
         labels = _matrix_labels(field, columns, listed)
     if len(set(labels)) < max(len(labels), 2):
         detail = (
-            f"{field} needs one column for each of two or more classes, but has: {listing(labels)}. "
+            f"{field} needs a column each for two or more classes, but has: {listing(labels)}. "
             "For one class's probability, use score."
         )
         raise bad_option(field, detail)

@@ -1,0 +1,57 @@
+"""Writes docs/metrics.md from the catalogue: `python docs/make_metrics_page.py`."""
+
+from pathlib import Path
+
+import scorecards
+
+PAGE = Path(__file__).with_name("metrics.md")
+INTRODUCTION = """\
+# Metrics
+
+Generated from the catalogue (`GET /v1/catalogue`) by `docs/make_metrics_page.py`.
+[Scorecards](scorecards.md) has the rules for edge cases, and [Methods](methods.md) the intervals.
+"""
+SECTIONS = {
+    "Regression": ["regression"],
+    "Binary and multiclass": ["binary", "multiclass"],
+    "Binary only": ["binary"],
+    "Multiclass only": ["multiclass"],
+}
+HEADINGS = ("Name", "Meaning", "Formula", "Range", "Better", "Needs", "Interval", "scikit-learn")
+
+
+def row(entry):
+    low, high = (
+        infinite if end is None else f"{end:g}"
+        for end, infinite in zip(entry.range, ("−∞", "∞"), strict=True)
+    )
+    undefined = f" Undefined when {entry.undefined_when}." if entry.undefined_when else ""
+    cells = (
+        f"`{entry.name}`",
+        entry.meaning + undefined,
+        entry.formula,
+        f"{low} to {high}",
+        entry.better.replace("_", " "),
+        "; ".join(entry.inputs).replace(" | ", " or "),
+        entry.interval or "",
+        f"`{entry.scikit_learn}`" if entry.scikit_learn else "",
+    )
+    return " | ".join(cell.replace("|", "\\|") for cell in cells)
+
+
+def table(title, entries):
+    lines = (" | ".join(HEADINGS), " | ".join(["---"] * len(HEADINGS)), *map(row, entries))
+    return f"\n## {title}\n\n" + "".join(f"| {line} |\n" for line in lines)
+
+
+def page():
+    catalogue = scorecards.catalogue()
+    tables = [
+        table(title, [entry for entry in catalogue.metrics if entry.tasks == tasks])
+        for title, tasks in SECTIONS.items()
+    ]
+    return "".join([INTRODUCTION, *tables, table("Split criteria", catalogue.criteria)])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
