@@ -10,7 +10,7 @@ import polars as pl
 from scorecards.columns import MISSING, Bools
 from scorecards.errors import InputError, bad_option
 from scorecards.tables.lists import from_list
-from scorecards.tables.typed.codes import Array, encode_fixed_width
+from scorecards.tables.typed.codes import Array, encode_categories, encode_fixed_width
 from scorecards.tables.typed.column import Column, Origin
 from scorecards.tables.typed.numeric import NumberColumn
 from scorecards.tables.typed.temporal import TimeColumn
@@ -76,7 +76,7 @@ def check_rows(rows: Any, field: str, width: int | None = None) -> None:
 def to_column(values: Any, origin: Origin) -> Column:
     try:
         return _dispatch(values, origin)
-    except UnicodeError:
+    except (UnicodeError, pl.exceptions.ComputeError):
         detail = f"{origin} holds bytes or characters that are not UTF-8 text. Send it as text."
         raise bad_option(origin.field, detail, "unsupported_type") from None
 
@@ -141,13 +141,10 @@ def _from_polars(series: pl.Series, origin: Origin) -> Column:
     if kind.is_decimal():
         # As text it is exact. Without the zeros that pad it, 1.50 is the label 1.5.
         return TextColumn(origin, series.cast(pl.String).str.replace(r"\.0*$|(\..*?)0+$", "$1"))
-    if kind in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Int128, pl.UInt128, pl.Time):
+    if kind in (pl.Categorical, pl.Enum):
+        return TextColumn(origin, *encode_categories(series))
+    if kind in (pl.String, pl.Null, pl.Int128, pl.UInt128, pl.Time, pl.Binary):
         return TextColumn(origin, series.cast(pl.String))
-    if kind == pl.Binary:
-        try:
-            return TextColumn(origin, series.cast(pl.String))
-        except pl.exceptions.PolarsError as error:
-            raise UnicodeError from error
     if kind.is_numeric() or kind == pl.Boolean:
         if kind.is_float() or not series.has_nulls():
             return NumberColumn(origin, series.to_numpy())

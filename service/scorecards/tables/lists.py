@@ -66,7 +66,8 @@ def _mixed(values: Sequence[Any], origin: Origin) -> Column:
 
 def _describe(value: object) -> str:
     """Never the value itself, which may be of any size."""
-    return {list: "[…]", dict: "{…}"}.get(type(value), f"<{type(value).__name__}>")
+    kind = type(value).__name__
+    return {"list": "[…]", "dict": "{…}"}.get(kind, f"<{kind}>")
 
 
 def _spell(value: object) -> str | None:

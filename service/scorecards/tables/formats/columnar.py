@@ -1,43 +1,89 @@
 """Parquet and Arrow IPC."""
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import polars as pl
 
-from scorecards.errors import UnreadableError, shorten
+from scorecards.errors import InputError, UnreadableError, shorten
 from scorecards.limits import Limits
 from scorecards.tables.arrays import to_column
+from scorecards.tables.formats import arrow_outline, parquet_outline
+from scorecards.tables.formats.budget import Budget, expect
 from scorecards.tables.table import Table, enforce_size, wanted_places
 from scorecards.wanted import Wanted
+
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
 
 
 def read_parquet(data: bytes, wanted: Wanted, limits: Limits) -> Table:
     with _reading("Parquet"):
-        return _collect(pl.scan_parquet(data), wanted, limits)
+        outline = parquet_outline.Outline(data, limits)
+        scan = pl.scan_parquet(data)
+        schema = scan.collect_schema()
+        places = _places_to_load(schema, outline.rows, wanted, limits)
+        outline.check_columns(places)
+        return _table(schema, outline.rows, scan.select(pl.nth(places)).collect(), limits)
 
 
 def read_arrow(data: bytes, wanted: Wanted, limits: Limits) -> Table:
     with _reading("Arrow"):
-        if data.startswith(b"ARROW1"):
-            return _collect(pl.scan_ipc(data), wanted, limits)
-        return _collect(pl.read_ipc_stream(io.BytesIO(data)).lazy(), wanted, limits)
+        rows = arrow_outline.count_rows(data, limits)
+        if data.startswith(arrow_outline.FILE_SIGNATURE):
+            scan = pl.scan_ipc(data)
+            schema = scan.collect_schema()
+            frame = scan.select(pl.nth(_places_to_load(schema, rows, wanted, limits))).collect()
+        else:
+            schema = pl.read_ipc_stream(arrow_outline.schema_of_stream(data)).schema
+            places = _places_to_load(schema, rows, wanted, limits)
+            frame = pl.read_ipc_stream(data, columns=places) if places else pl.DataFrame()
+        return _table(schema, rows, frame, limits)
 
 
-def _collect(scan: pl.LazyFrame, wanted: Wanted, limits: Limits) -> Table:
-    header: Sequence[str] = scan.collect_schema().names()
-    places = wanted_places(header, wanted, limits)
-    rows = scan.select(pl.len()).collect().item()
+def _places_to_load(schema: pl.Schema, rows: int, wanted: Wanted, limits: Limits) -> list[int]:
+    """No job can use a nested column, and a single cell of one may be of any size."""
+    kinds = [_storage(kind) for kind in schema.dtypes()]
+    places = [p for p in wanted_places(schema.names(), wanted, limits) if not kinds[p].is_nested()]
     enforce_size(rows, len(places), limits)
-    frame = scan.select(pl.nth(places)).collect()
-    return Table(header, rows, lambda place, origin: to_column(frame[header[place]], origin))
+    return places
+
+
+def _storage(kind: pl.DataType) -> pl.DataType:
+    return _storage(kind.ext_storage()) if isinstance(kind, pl.BaseExtension) else kind
+
+
+def _table(schema: pl.Schema, rows: int, frame: pl.DataFrame, limits: Limits) -> Table:
+    expect(not frame.width or frame.height == rows, "its row counts disagree")
+    # Rows that share one long string cost nothing so far, but each gets a copy when it is trimmed.
+    budget = Budget(limits)
+    for series in frame:
+        if _storage(series.dtype) in (pl.String, pl.Binary, pl.Categorical, pl.Enum):
+            budget.spend(_text_bytes(series))
+    header, loaded = schema.names(), frame.to_dict()
+
+    def series_at(place: int) -> pl.Series:
+        name = header[place]
+        return loaded[name] if name in loaded else pl.Series(dtype=schema[name])
+
+    return Table(header, rows, lambda place, origin: to_column(series_at(place), origin))
+
+
+def _text_bytes(series: pl.Series) -> int:
+    if isinstance(series.dtype, pl.BaseExtension):
+        return _text_bytes(series.ext.storage())
+    if series.dtype in (pl.Categorical, pl.Enum):
+        series = series.unique().cast(pl.String)
+    return int(series.cast(pl.Binary).bin.size().cast(pl.Int64).sum())
 
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        detail = f"The {name} data is damaged or cut short ({shorten(error)}). Write it again."
+    except InputError:
+        raise
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *_DAMAGE) as error:
+        told = isinstance(error, pl.exceptions.PolarsError) or type(error) is ValueError
+        cause = shorten(error) if told else "it is damaged or cut short"
+        detail = f"The {name} data cannot be read: {cause}. Write it again, and send it whole."
         raise UnreadableError(f"invalid_{name.lower()}", detail) from None

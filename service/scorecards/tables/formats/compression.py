@@ -7,6 +7,7 @@ import zlib
 
 from scorecards.errors import UnreadableError
 from scorecards.limits import Limits
+from scorecards.tables.formats.budget import Budget
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -25,17 +26,13 @@ def decompress(data: bytes, limits: Limits) -> bytes:
         name, stream = "zstd", zstd.ZstdFile(io.BytesIO(data))
     else:
         return data
-    content = io.BytesIO()
+    content, budget = io.BytesIO(), Budget(limits)
     try:
         with stream:
-            while content.write(stream.read(_BLOCK_BYTES)):
-                enforce_expanded(content.tell(), limits)
+            while block := stream.read(_BLOCK_BYTES):
+                budget.spend(len(block))
+                content.write(block)
     except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
         detail = f"The {name} data is damaged or cut short ({error}). Compress and send it again."
         raise UnreadableError("invalid_compression", detail) from None
     return content.getvalue()
-
-
-def enforce_expanded(size: int, limits: Limits) -> None:
-    remedy = "Send the rows in shards, and merge them."
-    limits.enforce("max_body_bytes", size, "bytes or more, once decompressed,", remedy)

@@ -46,7 +46,8 @@ def places_among(distinct: Array, values: Array) -> Ints:
     if values.dtype.kind == "i" and (span := int(distinct[-1]) - int(distinct[0])) < _SHORT_RANGE:
         lookup = np.zeros(span + 1, dtype=kind)
         lookup[np.subtract(distinct, distinct[0], dtype=np.intp)] = np.arange(len(distinct))
-        return lookup.take(np.subtract(values, distinct[0], dtype=np.intp))
+        offsets: Ints = np.subtract(values, distinct[0], dtype=np.intp)
+        return lookup.take(offsets)
     return np.searchsorted(distinct, values).astype(kind)
 
 
@@ -55,6 +56,16 @@ def encode_text(text: pl.Series) -> tuple[pl.Series, Ints]:
     distinct = text.drop_nulls().unique()
     places = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
     return distinct, places.fill_null(MISSING).to_numpy()
+
+
+def encode_categories(categories: pl.Series) -> tuple[pl.Series, Ints]:
+    """The same for a series that has codes already, though some of them may be unused."""
+    distinct = categories.drop_nulls().unique()
+    used = distinct.to_physical().to_numpy()
+    lookup = np.full(int(used.max(initial=0)) + 2, MISSING, dtype=code_type(len(used)))
+    lookup[used] = np.arange(len(used))
+    physical = categories.to_physical().cast(pl.Int32).fill_null(MISSING)
+    return distinct.cast(pl.String), lookup[physical.to_numpy()]
 
 
 def encode_fixed_width(text: Array) -> tuple[pl.Series, Ints]:
