@@ -1,0 +1,66 @@
+"""The manual's commands and code, run in order as a reader would, against a real server.
+
+Every `sh` and `python` fence runs, unless the line before it is `<!-- not run -->`. One that should
+end in another exit code has `<!-- exits 1 -->` there. A page's Python fences share their names.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [
+    "README.md",
+    "docs/cli.md",
+    "docs/drift.md",
+    "docs/python.md",
+    *(f"docs/recipes/{page.name}" for page in sorted(ROOT.glob("docs/recipes/*.md"))),
+]
+FENCE = re.compile(
+    r"(?:^<!-- (?P<note>not run|exits \d) -->\n)?^```(?P<language>\w*)\n(?P<code>.*?)^```$",
+    re.MULTILINE | re.DOTALL,
+)
+SERVER = re.compile(r"(localhost|127\.0\.0\.1):8000")
+# A test must not install anything, start a server of its own, or call another host.
+OUT_OF_BOUNDS = re.compile(
+    r"\b(pip|uvx?|make|docker|git|scorecards serve) |Client\(\)"
+    rf"|://(?!{SERVER.pattern})|(localhost|127\.0\.0\.1):(?!8000)"
+)
+
+
+def runnable(page):
+    fences = FENCE.finditer((ROOT / page).read_text())
+    return [
+        fence
+        for fence in fences
+        if fence["language"] in ("sh", "bash", "python") and fence["note"] != "not run"
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_page_works_as_written(page, server_url, tmp_path, monkeypatch):
+    for folder in (tmp_path, tmp_path / "examples"):
+        shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.delenv("SCORECARDS_URL", raising=False)
+    names = {}
+    assert runnable(page)
+    for fence in runnable(page):
+        assert not OUT_OF_BOUNDS.search(fence["code"]), f"Mark as not run:\n{fence[0]}"
+        code = SERVER.sub(server_url.removeprefix("http://"), fence["code"])
+        if fence["language"] == "python":
+            exec(compile(code, page, "exec"), names)
+            continue
+        shell = ["bash", "-eo", "pipefail", "-c", code]
+        done = subprocess.run(shell, capture_output=True, text=True, input="", timeout=300)
+        expected = int(fence["note"][-1]) if fence["note"] else 0
+        assert done.returncode == expected, f"{code}\n{done.stderr}"
+        assert "Traceback" not in done.stderr
+        # Plain curl exits 0 on a refusal.
+        assert not re.search(r'"status": ?[45]\d\d', done.stdout), f"{code}\n{done.stdout}"
