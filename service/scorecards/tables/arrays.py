@@ -169,6 +169,8 @@ def _from_pandas(series: Any, origin: Origin) -> Column:
     if kind.kind == "M":
         return TimeColumn(origin, series.to_numpy(dtype=f"datetime64[{kind.unit}]"))
     absent = np.asarray(series.isna())
+    if kind.name.startswith(("period", "interval")):
+        series = series.astype(str)
     if kind.kind in "biuf" and hasattr(kind, "numpy_dtype"):
         zero = kind.numpy_dtype.type(0)
         return NumberColumn(origin, series.to_numpy(dtype=kind.numpy_dtype, na_value=zero), absent)
@@ -177,8 +179,6 @@ def _from_pandas(series: Any, origin: Origin) -> Column:
 
 def _from_categorical(categorical: Any, origin: Origin) -> Column:
     categorical = categorical.remove_unused_categories()
-    if categorical.categories.dtype.name == "interval":
-        categorical = categorical.rename_categories(str)
     categories, codes = _from_pandas(categorical.categories, origin), categorical.codes
     if isinstance(categories, TextColumn) and categories.codes is None:
         return TextColumn(origin, categories.text, codes)

@@ -59,7 +59,8 @@ class Document:
 
     @property
     def charset(self) -> str | None:
-        return self._header.get_content_charset()
+        declared = self._header.get_param("charset")
+        return None if declared is None else str(declared)
 
     @property
     def format(self) -> Format:

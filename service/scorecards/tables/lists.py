@@ -16,7 +16,7 @@ from scorecards.tables.typed.column import Column, Origin, refusal
 from scorecards.tables.typed.numeric import EXACT_INTEGERS, NumberColumn
 from scorecards.tables.typed.text import TextColumn
 
-_PANDAS_MISSING = ("NAType", "NaTType")
+_MISSING_TYPES = ("NAType", "NaTType", "MaskedConstant")
 _LONGEST_INTEGER_BITS = 1024
 
 
@@ -34,7 +34,7 @@ def from_list(values: Sequence[Any], origin: Origin) -> Column:
             numbers = np.fromiter(values, np.float64, len(values))
             if int not in kinds or not (np.abs(numbers) >= EXACT_INTEGERS).any():
                 return NumberColumn(origin, numbers)
-    elif len(types) == 1 and issubclass(types.pop(), np.floating | np.integer | np.bool_):
+    elif len(types) == 1 and isinstance(values[0], np.generic) and values[0].dtype.kind in "biuf":
         return NumberColumn(origin, np.array(values))
     return _mixed(values, origin)
 
@@ -49,19 +49,22 @@ def _whole_numbers(values: Sequence[Any], origin: Origin, kind: type, gaps: bool
 
 
 def _mixed(values: Sequence[Any], origin: Origin) -> Column:
-    try:
+    with suppress(TypeError):
         return TextColumn(origin, pl.Series(list(map(_spell, values)), dtype=pl.String))
+    examples = dict(zip(map(type, values), values, strict=True))
+    unreadable = {kind for kind, example in examples.items() if not _can_spell(example)}
+    rows = np.flatnonzero([type(value) in unreadable for value in values])
+    problem = "is not a single number, label or time"
+    faults = [origin.fault(int(row), problem, _describe(values[row])) for row in rows[:MAX_FAULTS]]
+    raise refusal("unsupported_type", faults, len(rows), "Give one plain value for each row.")
+
+
+def _can_spell(value: object) -> bool:
+    try:
+        _spell(value)
     except TypeError:
-        pass
-    problem, faults = "is not a single number, label or time", []
-    for row, value in enumerate(values):
-        try:
-            _spell(value)
-        except TypeError:
-            faults.append(origin.fault(row, problem, _describe(value)))
-            if len(faults) == MAX_FAULTS:
-                break
-    raise refusal("unsupported_type", faults, 1, "Give one plain value for each row.")
+        return False
+    return True
 
 
 def _describe(value: object) -> str:
@@ -71,10 +74,10 @@ def _describe(value: object) -> str:
 
 
 def _spell(value: object) -> str | None:
-    if value is None or type(value).__name__ in _PANDAS_MISSING or value is np.ma.masked:
+    if value is None or type(value).__name__ in _MISSING_TYPES:
         return None
     if isinstance(value, Enum):
-        return _spell(value.value)
+        return str(value.value)
     if isinstance(value, int) and value.bit_length() > _LONGEST_INTEGER_BITS:
         return "inf"
     if isinstance(value, str | int | float | np.integer | np.floating | np.bool_):

@@ -1,6 +1,6 @@
 """From whatever was given as a table to a `Table`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -16,6 +16,7 @@ from scorecards.tables.formats.columnar import read_arrow, read_parquet
 from scorecards.tables.formats.csv_file import read_csv
 from scorecards.tables.formats.json_text import JsonLines, parse_json_body
 from scorecards.tables.table import Table, enforce_size, wanted_places
+from scorecards.tables.typed.column import Column, Origin
 from scorecards.wanted import Wanted
 
 _SHAPES = 'an object of columns, a list of records, or {"columns": […], "data": […]}'
@@ -25,24 +26,26 @@ def load_table(
     source: object,
     wanted: Wanted,
     limits: Limits,
-    missing_values: Iterable[str] = (),
+    missing_values: Collection[str] = (),
     field: str = "table",
 ) -> Table:
     """The table in a document, a frame or a JSON value. Only `wanted` columns may be asked for."""
     if isinstance(source, Document):
-        source = _read(source.opened(limits), wanted, limits)
+        source = _read(source.opened(limits), wanted, limits, missing_values)
     table = source if isinstance(source, Table) else _from_object(source, wanted, limits, field)
     return table.with_missing_values(missing_values)
 
 
-def _read(document: Document, wanted: Wanted, limits: Limits) -> object:
+def _read(
+    document: Document, wanted: Wanted, limits: Limits, missing_values: Collection[str]
+) -> object:
     match document.format:
         case Format.PARQUET:
             return read_parquet(document.data, wanted, limits)
         case Format.ARROW:
             return read_arrow(document.data, wanted, limits)
         case Format.CSV:
-            return read_csv(document.data, document.charset, wanted, limits)
+            return read_csv(document.data, document.charset, wanted, limits, missing_values)
     return parse_json_body(document.data, limits, lines=document.format is Format.JSON_LINES)
 
 
@@ -124,7 +127,7 @@ def _from_records(records: Sequence[Any], field: str, lines: Ints | None = None)
         raise bad_option(field, detail, "invalid_table")
     keys = list(dict.fromkeys(chain.from_iterable(records)))
 
-    def read(place: int, origin: Any) -> Any:
+    def read(place: int, origin: Origin) -> Column:
         key = keys[place]
         return to_column([record.get(key) for record in records], origin)
 

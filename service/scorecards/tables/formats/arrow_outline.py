@@ -5,10 +5,12 @@ are those of Arrow's Schema.fbs, Message.fbs and File.fbs. Damage raises `ValueE
 """
 
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from scorecards.errors import Fault, InputError, shorten
 from scorecards.limits import Limits
 from scorecards.tables.formats.budget import MAX_DEPTH, Budget, expect
 from scorecards.tables.table import enforce_columns, enforce_size
@@ -85,6 +87,7 @@ def count_rows(data: bytes, limits: Limits) -> int:
     budget = Budget(limits)
     schema, messages = _open_file(data) if data.startswith(FILE_SIGNATURE) else _open_stream(data)
     arrays = _arrays_by_column(schema, budget)
+    _refuse_duplicates(schema)
     rows = 0
     for message in messages:
         budget.spend_on_parts(1)
@@ -153,6 +156,18 @@ def _arrays_by_column(schema: _Flat, budget: Budget) -> list[int]:
     expect(schema.number(0, "h") == 0, "it is big-endian")
     enforce_columns(len(schema.vector(1, 4)), budget.limits)
     return [arrays(pointer, 0) for pointer in schema.vector(1, 4)]
+
+
+def _refuse_duplicates(schema: _Flat) -> None:
+    """polars would keep one of the two names, and so shift every column after them."""
+    spans = (_Flat.behind(schema.data, pointer).vector(0, 1) for pointer in schema.vector(1, 4))
+    names = Counter(schema.data[span.start : span.stop].decode() for span in spans)
+    for name, count in names.items():
+        if count > 1:
+            detail = f"The Arrow data has duplicate columns named {shorten(name)!r}. Rename them."
+            raise InputError(
+                "duplicate_column", detail, [Fault(message=detail, column=shorten(name))]
+            )
 
 
 def _check_lengths(batch: _Flat, length: int, arrays: list[int]) -> None:

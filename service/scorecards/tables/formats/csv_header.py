@@ -15,7 +15,7 @@ _SAMPLE_LINES = 5
 _SAMPLE_BYTES = 2**16
 _DECLARED = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t]*\r?\n', re.IGNORECASE)
 _EMPTY_LINES = re.compile(rb"(?:[ \t,;]*+\r?\n)*+")
-_NUMBER = re.compile(r"[-+]?[0-9.,]*")
+_NUMBER = re.compile(r"[-+]?[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,10 @@ def find_header(data: bytes, wanted: Wanted) -> Layout:
     return _below_titles(lines) if lines else Layout(separators[0], start)
 
 
+def looks_numeric(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
 def _split(line: bytes, separator: str) -> list[str]:
     text = line.decode(errors="replace").strip("\r\n")
     try:
@@ -73,6 +77,5 @@ def _below_titles(lines: list[tuple[Layout, list[str]]]) -> Layout:
     """A title fills only the first cell of its line, and has names below it."""
     for layout, cells in lines:
         if any(cells[1:]):
-            numeric = any(cell and _NUMBER.fullmatch(cell) for cell in cells)
-            return lines[0][0] if numeric else layout
+            return lines[0][0] if any(map(looks_numeric, cells)) else layout
     return lines[0][0]

@@ -61,7 +61,11 @@ class NumberColumn(Column):
     def _missing(self) -> Bools | None:
         """The rows with no value, if there are any. Infinities in the others are refused."""
         values, missing = self.values, self.absent
-        if values.dtype.kind != "b":
+        if values.dtype.kind == "b":
+            for label in map(canonical, self.origin.missing_values):
+                if isinstance(label, bool):
+                    missing = _either(missing, values == label)
+        else:
             for number in self.origin.missing_numbers:
                 with np.errstate(over="ignore"):  # Compared in the column's own precision.
                     missing = _either(missing, values == number)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -11,10 +12,10 @@ from scorecards.labels import Label, canonical, ordered
 from scorecards.tables.typed.column import Origin
 
 _ALWAYS_MISSING = ("", "NaN", "nan")
-_MISSING_AMONG_NUMBERS = ("na", "n/a", "#n/a", "<na>", "null", "none", "nan", "nat")
+MISSING_AMONG_NUMBERS = ("na", "n/a", "#n/a", "<na>", "null", "none", "nan", "nat")
 # Only such text can be changed by `canonical`, which is too slow for a million identifiers.
 _MAYBE_NOT_A_WORD = r"^[-+.0-9e]+$|^(?i:true|false)$|[^ -~]"
-_MOST_SPELLINGS_OF_A_LABEL = 4
+_QUICKLY_SPELLED = 50_000
 
 
 def matches(text: pl.Series, pattern: str) -> Bools:
@@ -37,13 +38,12 @@ class Spellings:
         self._missing_values = tuple(spelling.strip() for spelling in origin.missing_values)
         parsed = text.cast(pl.Float64, strict=False)
         self.numbers = parsed.to_numpy()
-        self.booleans = self.words = np.zeros(len(text), dtype=bool)
+        self.booleans = self.words = self._says_boolean = np.zeros(len(text), dtype=bool)
         if parsed.null_count() > text.null_count():
             self._read_words()
-        if origin.missing_numbers:
-            self.numbers = np.where(
-                np.isin(self.numbers, origin.missing_numbers) & ~self.booleans, np.nan, self.numbers
-            )
+        self._listed = np.isin(self.numbers, origin.missing_numbers) & ~self.booleans
+        if self._listed.any():
+            self.numbers = np.where(self._listed, np.nan, self.numbers)
 
     @cached_property
     def trimmed(self) -> pl.Series:
@@ -62,27 +62,32 @@ class Spellings:
         lower = self.trimmed.filter(other).str.to_lowercase()
         true, false, self.words = (np.zeros_like(other) for _ in range(3))
         true[other], false[other] = _among(lower, ("true",)), _among(lower, ("false",))
-        self.words[other] = ~_among(lower, _MISSING_AMONG_NUMBERS)
+        self.words[other] = ~_among(lower, MISSING_AMONG_NUMBERS)
+        self._says_boolean = true | false
         # Beside numbers other than 0 and 1, a boolean is a stray word like any other.
         if not ((self.numbers != 0) & (self.numbers != 1) & ~np.isnan(self.numbers)).any():
-            self.booleans = true | false
+            self.booleans = self._says_boolean
             self.words &= ~self.booleans
             self.numbers[true], self.numbers[false] = 1, 0
 
     def labels(self, enforce: Callable[[int], None]) -> tuple[tuple[Label, ...], Ints]:
-        """The labels, and each spelling's place among them. `enforce` hears how many there are."""
-        present = ~np.isnan(self.numbers)
-        if not present.any() or self.words.any():
+        """The labels, and each spelling's place among them. `enforce` may refuse their number."""
+        present = ~np.isnan(self.numbers) | self._says_boolean
+        if not (present | self._listed).any() or (self.words & ~self._says_boolean).any():
             present = ~self._blank
         text = self.trimmed.filter(present)
-        enforce(len(text) // _MOST_SPELLINGS_OF_A_LABEL)
+        if len(text) > _QUICKLY_SPELLED:
+            enforce(text.str.strip_suffix(".0").n_unique())
         found: list[Label] = text.to_list()
         for place in np.flatnonzero(matches(text, _MAYBE_NOT_A_WORD)).tolist():
             found[place] = canonical(found[place])
-        missing = {canonical(spelling) for spelling in self._missing_values} - {True, False}
-        values = ordered(label for label in found if label not in missing)
+        # By `repr`, which keeps false apart from 0.
+        if missing := {repr(canonical(spelling)) for spelling in self._missing_values}:
+            kept = [repr(label) not in missing for label in found]
+            present[present], found = kept, list(compress(found, kept))
+        values = ordered(found)
         enforce(len(values))
         place_of = {label: place for place, label in enumerate(values)}
         places = np.full(len(present), MISSING, dtype=np.int32)
-        places[present] = [place_of.get(label, MISSING) for label in found]
+        places[present] = [place_of[label] for label in found]
         return values, places

@@ -15,6 +15,7 @@ from scorecards.tables.typed.timestamps import DAY_OR_MONTH_FIRST, from_epoch, f
 
 _ZERO_PADDED = r"^0[0-9]+$"
 _WHOLE = r"^-?[0-9]+$"
+_WITH_UNIT = r"^[$€£]? ?[-+]?[0-9][0-9.,' ]*(%|[$€£]| \pL+)?$"
 _WITH_COMMAS = r"^[-+]?[0-9][0-9.]*,[0-9,.]*[0-9]$"
 _FEW_WORDS = 3
 _RARE_WORDS = 0.1
@@ -58,20 +59,20 @@ class TextColumn(Column):
             return self.labels()
         if cells.words.any() and not self._words_are_stray():
             return self.labels()
-        if self._holds_identifiers():
-            return self.labels()
         if cells.words.any():
             self._refuse_words(
                 "The rest of the column is numbers. Correct it, list it in missing_values, "
                 "or name the column in categorical."
             )
-        return self.numbers()
+        return self.labels() if self._holds_identifiers() else self.numbers()
 
     def times(self) -> Times:
         cells = self._spellings
         if not (cells.words | cells.booleans).any():
             return from_epoch(self.numbers(), self)
-        times = from_iso(cells.trimmed)
+        times = from_iso(
+            cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=str))
+        )
         given = cells.words | cells.booleans | ~np.isnan(cells.numbers)
         if (unread := given & np.isnat(times)).any():
             remedy = "Write it as in 2026-03-04 or 2026-03-04T15:30:00+01:00."
@@ -79,7 +80,6 @@ class TextColumn(Column):
             problem = "is ambiguous, as either the day or the month may come first,"
             self.refuse_any(ambiguous, "ambiguous_time", problem, remedy)
             raise self.refusal(self._marked(unread), "invalid_time", "is not a time", remedy)
-        times[~given] = np.datetime64("NaT", "us")
         return times if self.codes is None else np.append(times, np.datetime64("NaT"))[self.codes]
 
     @cached_property
@@ -115,6 +115,8 @@ class TextColumn(Column):
             return True
         if not numeric.any():
             return False
+        if matches(cells.trimmed.filter(cells.words), _WITH_UNIT).all():
+            return True
         number_rows, word_rows = (self._marked(kind).sum() for kind in (numeric, cells.words))
         if word_rows <= _RARE_WORDS * (number_rows + word_rows):
             return True

@@ -1,0 +1,121 @@
+"""The rows of a CSV file: which are empty, and which cannot be data."""
+
+from codecs import BOM_UTF8
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from scorecards.columns import Bools
+from scorecards.errors import MAX_FAULTS, Fault, InputError, listing, shorten
+from scorecards.tables.formats.csv_header import looks_numeric
+from scorecards.tables.formats.csv_records import Records
+from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
+
+_HEAD_ROWS = 20
+
+
+class Rows:
+    """The fields as text, in columns named by their places, so that polars renames nothing."""
+
+    def __init__(self, data: bytes, separator: str, records: Records) -> None:
+        self.width = int(records.widths.max())
+        self.lines, self._widths = records.lines[1:], records.widths[1:]
+        self._header_line = int(records.lines[0])
+        self._scan = pl.scan_csv(
+            BOM_UTF8 + data,  # Without the mark, polars would take a first `x^` for zlib.
+            has_header=False,
+            separator=separator,
+            schema=dict.fromkeys(map(str, range(self.width)), pl.String),
+            missing_columns="insert",
+            raise_if_empty=False,
+        )
+        head = self._scan.head(_HEAD_ROWS + 1).collect().rows()
+        header, *self._head = ([(cell or "").strip() for cell in row] for row in head)
+        self.header = header[: records.widths[0]]
+
+    def read(self, places: Sequence[int]) -> tuple[pl.DataFrame, Bools]:
+        """Those columns, and which rows are not empty. Ragged rows and headers are refused."""
+        frame = self._scan.select(map(str, places)).collect().slice(1)
+        if self.width == 1:  # A lone missing value is written as "", which is not an empty line.
+            filled = frame.to_series().str.contains(r"^$|\S").fill_null(False).to_numpy()
+        else:
+            filled = ~_blank(frame.lazy(), places)
+            if not filled.all() and frame.width < self.width:
+                filled = ~self._blank(range(self.width))
+        self._refuse_ragged(filled)
+        self._refuse_repeated_header(frame, places)
+        return frame, filled
+
+    def refuse_units(self, missing_values: Collection[str]) -> None:
+        """A first row with words where the next ones have numbers. It could pass for a class."""
+        filled = [place for place, row in enumerate(self._head) if any(row)]
+        if len(filled) < 3 or any(map(looks_numeric, self._head[filled[0]])):
+            return
+        missing = {"", *MISSING_AMONG_NUMBERS, *(each.strip().lower() for each in missing_values)}
+        units = []
+        for first, *rest in zip(*(self._head[place] for place in filled), strict=True):
+            given = [cell for cell in rest if cell.lower() not in missing]
+            if first.lower() not in missing and given and all(map(looks_numeric, given)):
+                units.append(first)
+        if len(units) > 1 or any(unit[0] + unit[-1] in ("()", "[]") for unit in units):
+            line = int(self.lines[filled[0]])
+            column = self.header[min(self._head[filled[0]].index(units[0]), len(self.header) - 1)]
+            detail = (
+                f"Line {line} looks like a units row: it has {listing(units)} in columns of "
+                f"numbers, first in {listing([column])}. Remove the line, or list those words in "
+                "missing_values."
+            )
+            fault = Fault(message=detail, column=shorten(column), row=1, line=line)
+            raise InputError("units_row", detail, [fault])
+
+    def _blank(self, places: Sequence[int]) -> Bools:
+        return _blank(self._scan, places)[1:]
+
+    def _refuse_ragged(self, filled: Bools) -> None:
+        """Fields past the last name may be absent or empty. Any other difference shifts values."""
+        widths, expected = self._widths, len(self.header)
+        named = max((place + 1 for place, name in enumerate(self.header) if name), default=expected)
+        ragged = filled & (widths < named)
+        if self.width > named:
+            ragged |= filled & ~self._blank(range(named, self.width))
+            # An empty last field is no trailing separator if the last column is empty elsewhere.
+            uneven = filled.any() and np.ptp(widths[filled]) > 0
+            if uneven and (filled & self._blank([named - 1])).any():
+                ragged |= filled & (widths > expected)
+        if not ragged.any():
+            return
+        rows, numbers = np.flatnonzero(ragged), np.cumsum(filled)
+        faults = [
+            Fault(
+                message=f"Line {self.lines[row]} is a ragged row: it has {widths[row]} fields, "
+                f"but the header in line {self._header_line} names {named} columns.",
+                row=int(numbers[row]),
+                line=int(self.lines[row]),
+            )
+            for row in rows[:MAX_FAULTS]
+        ]
+        more = f" In all, {len(rows):,} rows are ragged." if len(rows) > 1 else ""
+        remedy = "Give each row a field for each column, and quote values that hold the separator."
+        raise InputError("ragged_row", f"{faults[0].message}{more} {remedy}", faults)
+
+    def _refuse_repeated_header(self, frame: pl.DataFrame, places: Sequence[int]) -> None:
+        names = {str(place): self.header[place] for place in places if self.header[place]}
+        # One name, or names such as 0 and 1, may well be values too.
+        if len(names) < 2 or all(map(looks_numeric, names.values())):
+            return
+        rows = pl.int_range(frame.height, eager=True)
+        for column, name in names.items():
+            cells = frame[column] if len(rows) == frame.height else frame[column].gather(rows)
+            rows = rows.filter(cells.str.strip_chars(" \t\ufeff") == name)
+            if rows.is_empty():
+                return
+        line = int(self.lines[rows[0]])
+        detail = f"Line {line} repeats the header, as when files are joined. Remove that line."
+        raise InputError("repeated_header", detail, [Fault(message=detail, line=line)])
+
+
+def _blank(rows: pl.LazyFrame, places: Sequence[int]) -> Bools:
+    """The rows that have nothing at any of these places."""
+    filled = pl.any_horizontal(pl.col(list(map(str, places))).str.contains(r"\S").fill_null(False))
+    return ~rows.select(filled).collect().to_series().to_numpy()
