@@ -19,6 +19,8 @@ PAGES = [
     "docs/cli.md",
     "docs/drift.md",
     "docs/python.md",
+    "docs/scorecards.md",
+    "docs/summaries.md",
     *(f"docs/recipes/{page.name}" for page in sorted(ROOT.glob("docs/recipes/*.md"))),
 ]
 FENCE = re.compile(

@@ -45,7 +45,7 @@ class DriftRequest(ProfileRequest):
     min_psi: Annotated[float, Field(ge=0), NotBoolean] = 0.1
     """The least PSI that counts as drift, however significant a smaller one is."""
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
-    """How often, at least, a table with no real shift passes in all of its columns."""
+    """The confidence level of the test, over all the columns together."""
 
     @cached_property
     def stored(self) -> Profile | None:
