@@ -1,4 +1,4 @@
-"""How often a feature of pure noise gets p < 0.05: python benchmarks/split_p_values.py [RUNS]"""
+"""How often a feature of pure noise gets p < 0.05: python -m benchmarks.split_p_values [RUNS]"""
 
 import sys
 
@@ -37,7 +37,7 @@ def false_alarms(target, runs):
     return [count / runs for count in alarms.values()]
 
 
-def main(runs=2_000):
+def main(runs=1_000):
     print(f"| Target | {' | '.join(FEATURES)} |\n|---{'|---' * len(FEATURES)}|")
     for name, target in TARGETS.items():
         print(f"| {name} | {' | '.join(f'{rate:.1%}' for rate in false_alarms(target, runs))} |")

@@ -1,4 +1,4 @@
-"""Trees of several shapes beside scikit-learn's: python benchmarks/tree_shapes.py
+"""Trees of several shapes beside scikit-learn's: python -m benchmarks.tree_shapes
 
 Ours is the whole job, with its pruning path, rules and training scorecard. Theirs is `fit` alone.
 """

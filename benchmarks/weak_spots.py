@@ -1,4 +1,4 @@
-"""How often weak spots are invented, and how often found: python benchmarks/weak_spots.py [RUNS]
+"""How often weak spots are invented, and how often found: python -m benchmarks.weak_spots [RUNS]
 
 Exits with 1 if noise yields a spot in over 5% of runs, or a region with a goal is missed too often.
 """

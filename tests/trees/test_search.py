@@ -154,6 +154,13 @@ def test_features_that_cannot_be_split_come_last():
     assert scorecards.splits(table, exclude="useless").best is None
 
 
+def test_a_best_gain_that_rounding_left_below_zero():
+    table = {"x": [0, 0, None, 1, -9, 0], "kind": [None, "r", "r", None, "p", "r"]}
+    weight = [3, 3, 1e-90, 3e-17, 3e90, 3e-17]
+    grown = scorecards.tree(table, target=list("aaabbb"), weight=weight, criterion="entropy")
+    assert all(node.rows for node in grown.tree.nodes)
+
+
 def test_a_chain_deeper_than_the_recursion_limit():
     table = {"x": np.arange(1100), "target": np.arange(1100) % 2}
     grown = scorecards.tree(table, max_depth=0)

@@ -45,6 +45,13 @@ def test_an_id_column_is_left_out_unless_named():
     assert scorecards.splits(table, count=[2] * 60).best == "name"
 
 
+def test_a_nested_column_is_left_out_unless_named():
+    table = SMALL | {"tags": [["new"], [], ["old"], []]}
+    assert [warning.code for warning in scorecards.tree(table).warnings] == ["unusable_feature"]
+    with pytest.raises(InputError, match="'tags'"):
+        scorecards.tree(table, features=["x", "tags"])
+
+
 def test_an_id_in_a_short_table_earns_a_warning():
     table = noisy_step(14) | {"day": [f"D{row}" for row in range(14)]}
     assert [warning.code for warning in scorecards.tree(table).warnings] == ["unique_feature"]

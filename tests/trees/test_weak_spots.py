@@ -48,7 +48,7 @@ def matching(features, spot):
 def test_a_planted_region_is_found_and_described(features, random):
     region = (features["age"] > 65) & (features["plan"].codes == 2)
     (spot,) = find(features, random.random(ROWS) < np.where(region, 0.7, 0.1))
-    assert set(spot.rule.split(" and ")) == {"age > 65.5", "plan = trial"}
+    assert set(spot.rule.split(" and ")) == {"age > 65", "plan = trial"}
     assert spot.rows == region.sum()
     assert (matching(features, spot) == region).all()
     assert (spot.loss, spot.loss_elsewhere) == pytest.approx((0.7, 0.1), abs=0.08)
@@ -60,7 +60,7 @@ def test_spots_come_worst_first_and_may_be_about_missing_values(features, random
     spots = find(features, random.exponential(size=ROWS) + np.where(blank, 9, 3 * middle))
     assert [spot.rule for spot in spots] == [
         "income is missing",
-        "income is not missing and 40.5 < age <= 59.5",
+        "income is not missing and 40 < age <= 59",
     ]
     for spot, region in zip(spots, [blank, middle & ~blank], strict=True):
         assert (matching(features, spot) == region).all()
@@ -75,7 +75,7 @@ def test_a_smaller_improvement_than_elsewhere_is_not_a_weak_spot(features, rando
     assert find(features, noise + np.where(old, -0.2, -2))
     assert not find(features, noise + np.where(old, -0.2, -2), against_baseline=True)
     (spot,) = find(features, noise + np.where(old, 1, -2), against_baseline=True)
-    assert spot.rule == "age > 70.5"
+    assert spot.rule == "age > 70"
 
 
 def test_a_count_is_the_row_repeated():

@@ -4,8 +4,8 @@ A tree grown on the loss will find some region that looks bad even in noise. So 
 pruned on half the rows, and a leaf is reported only if the other half confirms it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from scorecards.trees.criteria import BY_NAME
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import prunings
 from scorecards.trees.reading import Reading
+from scorecards.trees.routing import LEAF
 from scorecards.trees.sample import Sample
 from scorecards.trees.validation import folded
 
@@ -51,7 +52,7 @@ def find_weak_spots(
     unit, budget = float(abs(loss).max()), Budget(limits)
     everything = Sample(list(features.values()), loss / unit, weights)
     growing, confirming = next(folded(everything, 2, seed))
-    tree = _pruned_tree(growing, budget)
+    tree = _with_round_thresholds(_pruned_tree(growing, budget), everything.features)
     means = tree.census.totals[0]
     bar = max(means[0], 0.0 if against_baseline else -np.inf)
     leaves = Reading(tree, growing, list(features)).leaves()
@@ -88,8 +89,23 @@ def _pruned_tree(sample: Sample, budget: Budget) -> Fitted:
         min_samples_leaf=max(_FEWEST_ROWS, int(min(_SMALLEST_SHARE * weights.rows, 100))),
     )
     tree = grow(sample, growth, budget)
-    noise = float(tree.census.impurity[0]) * _Mean.of(sample, np.full(weights.size, True)).spread
-    return prunings(tree).at(_CHI_SQUARE_OF_A_LEAF * noise)
+    # Where the loss is higher it also varies more, and chance alone splits it better.
+    variance = np.maximum(tree.census.impurity, tree.census.impurity[0])
+    noise = variance * _Mean.of(sample, np.full(weights.size, True)).spread
+    chi_squares = tree.removed / np.maximum(noise, np.finfo(float).tiny)
+    return prunings(tree, chi_squares).at(_CHI_SQUARE_OF_A_LEAF)
+
+
+def _with_round_thresholds(tree: Fitted, features: Sequence[Feature]) -> Fitted:
+    """The same division of the rows, at `age > 70` rather than 70.5, and 0.198 for 0.19812001."""
+    router = tree.router
+    threshold = router.threshold.copy()
+    for node in np.flatnonzero((router.feature != LEAF) & np.isfinite(threshold)):
+        values, middle = np.asarray(features[router.feature[node]]), threshold[node]
+        low, high = values[values <= middle].max(), values[values > middle].min()
+        rounded = (float(f"{each:.{digits}g}") for digits in range(1, 18) for each in (middle, low))
+        threshold[node] = next(each for each in rounded if low <= each < high)
+    return replace(tree, router=replace(router, threshold=threshold))
 
 
 @dataclass(frozen=True)

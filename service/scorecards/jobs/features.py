@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorecards.columns import MISSING, Feature, Labels
-from scorecards.errors import bad_option, listing
+from scorecards.errors import InputError, bad_option, listing
 from scorecards.jobs.inputs import Inputs
 from scorecards.results.base import Notice
 from scorecards.tables import Table
@@ -34,10 +34,20 @@ def read_features(
     left_out = set(_resolved(table, exclude, "exclude"))
     as_categories = set(_resolved(table, categorical, "categorical"))
     features: dict[str, Feature] = {}
+    nested: list[str] = []
     for name in dict.fromkeys(named or inputs.unused_columns()):
-        if name not in left_out:
+        if name in left_out:
+            continue
+        try:
             column = table.column(name, "features")
             features[name] = column.labels() if name in as_categories else column.feature()
+        except InputError as error:
+            if named or name in as_categories or error.code != "unsupported_type":
+                raise
+            nested.append(name)
+    if nested:
+        message = f"Left out, as they hold lists, objects or bytes: {listing(nested)}."
+        inputs.warnings.append(Notice(code="unusable_feature", message=message))
     if not named:
         unnamed = {name: each for name, each in features.items() if name not in as_categories}
         for name in _identifiers(unnamed, rows or table.rows, inputs.warnings):

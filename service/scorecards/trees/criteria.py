@@ -81,7 +81,7 @@ def decrease(before: Floats, after: Floats) -> Floats:
 
 def tie_floor(gain: GainT, impurity: GainT | float = 0.0) -> GainT:
     """The lowest gain that only rounding sets apart from `gain`."""
-    return gain * (1 - _TIE) - _RESIDUE * impurity
+    return gain - _TIE * abs(gain) - _RESIDUE * impurity
 
 
 def _entry(

@@ -66,7 +66,6 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
     rows: Ints = np.arange(sample.weights.size)
     nodes = Runs(np.array([len(rows)]))
     censuses = [take_census(sample, rows, nodes, growth.criterion)]
-    least_gain = growth.min_gain * float(censuses[0].mass[0])
     fewest_rows = max(growth.min_samples_split, 2 * growth.min_samples_leaf)
     record = _Record()
     for _ in range(growth.max_depth) if growth.max_depth else count():
@@ -77,7 +76,8 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
         budget.sweep(len(rows), len(searches), sample.width)
         census = censuses[-1][is_open]
         level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
-        router = _choose(level, list(_offers(searches, level, rows)), least_gain)
+        share = census.mass / censuses[0].mass
+        router = _choose(level, list(_offers(searches, level, rows)), share, growth.min_gain)
         if not len(router.child):
             break
         born = record.add(is_open, router)
@@ -106,11 +106,11 @@ def _offers(searches: list[Search], level: Level, rows: Ints) -> Iterator[Offer]
         yield search.offer(level)
 
 
-def _choose(level: Level, offers: list[Offer], least_gain: float) -> Router:
+def _choose(level: Level, offers: list[Offer], share: Floats, min_gain: float) -> Router:
     """The winning question at each node of a level, with the children numbered from 0."""
     gains = np.array([offer.gain for offer in offers])
-    removed = (np.maximum(gains, 0) * level.unit) * level.census.mass
-    eligible = (gains > -np.inf) & (removed >= tie_floor(least_gain))
+    removed = np.maximum(gains, 0) * level.unit * share
+    eligible = (gains > -np.inf) & (removed >= tie_floor(min_gain))
     if level.criterion.per_split_information:
         gains /= np.maximum([offer.split_information for offer in offers], LEAST_MASS)
     gains[~eligible] = -np.inf

@@ -49,9 +49,12 @@ class Pruning:
         return Fitted(pruned, np.append(NOWHERE, ids[tree.parent[kept][1:]]), tree.census[kept])
 
 
-def prunings(tree: Fitted) -> Pruning:
-    """One pass up the tree, where pruning the weakest link again and again would be quadratic."""
-    parent, removed = tree.parent.tolist(), tree.removed.tolist()
+def prunings(tree: Fitted, worth: Floats | None = None) -> Pruning:
+    """One pass up the tree, where pruning the weakest link again and again would be quadratic.
+
+    A split is worth the impurity that it removes, unless `worth` says otherwise.
+    """
+    parent, removed = tree.parent.tolist(), (tree.removed if worth is None else worth).tolist()
     fans = np.bincount(tree.parent[1:], minlength=len(parent)).tolist()
     inner = np.flatnonzero(fans).tolist()
     alpha = [0.0] * len(parent)
