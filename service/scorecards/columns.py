@@ -58,6 +58,11 @@ def is_missing(column: Feature | Times) -> Bools:
     return column.codes == MISSING if isinstance(column, Labels) else np.isnan(column)
 
 
+def effective_rows(mass: float, squares: float) -> float:
+    """Kish's size, from Σ w and Σ w²: the number of rows itself, when they weigh the same."""
+    return float(mass / squares * mass) if squares else 1
+
+
 @dataclass(frozen=True)
 class Weights:
     """How much each of `size` rows counts. Both columns are positive; `None` stands for ones."""
@@ -84,6 +89,14 @@ class Weights:
         if self.weight is None:
             return self.count
         return self.weight if self.count is None else self.weight * self.count
+
+    @property
+    def total(self) -> float:
+        return self.size if self.mass is None else float(self.mass.sum())
+
+    @property
+    def effective_rows(self) -> float:
+        return effective_rows(self.total, self.size if self.squares is None else self.squares.sum())
 
     @cached_property
     def squares(self) -> Floats | None:

@@ -71,3 +71,18 @@ def test_per_class_results_and_the_matrix(classes):
         worst = card.confusion.commonest[0]
         np.fill_diagonal(matrix, 0)
         assert worst.support == matrix[worst.actual, worst.predicted] == matrix.max()
+
+
+@pytest.mark.parametrize("shape", ["random", "tied", "two halves", "fools the sample"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_median_of_many_rows(shape, weighted):
+    random, place = np.random.default_rng(0), np.arange(50_000)
+    errors = {
+        "random": random.exponential(size=len(place)),
+        "tied": random.integers(3, size=len(place)),
+        "two halves": place // 25_000,
+        "fools the sample": place % 6 + random.random(len(place)),
+    }[shape]
+    weight = random.integers(1, 4, len(place)) if weighted else None
+    card = scorecards.regression(actual=errors, predicted=0 * place, weight=weight)
+    assert card.metrics["median_ae"] == np.median(np.repeat(errors, weight if weighted else 1))

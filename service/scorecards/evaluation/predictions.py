@@ -12,7 +12,6 @@ from scorecards.statistics import losses, residuals
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.confusion import POSITIVE, Confusion
-from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.evidence import Evidence
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.ranking import Ranking, pairwise_areas
@@ -35,8 +34,7 @@ class Numbers:
                 evidence, residuals=Residuals.of(self.actual, self.predicted, weights)
             )
         if "absolute_errors" in needs:
-            sizes = Distribution.of(self.row_losses(), weights)
-            errors = AbsoluteErrors(sizes, float(sizes.values[-1]))
+            errors = AbsoluteErrors(self.row_losses(), weights)
             evidence = replace(evidence, absolute_errors=errors)
         return evidence
 
@@ -80,7 +78,7 @@ class Classified:
             return evidence
         rankings = None
         if "rankings" in needs:
-            rankings = tuple(Ranking.of(*ranked, weights) for ranked in self.ranked())
+            rankings = Ranking.of_each(self.ranked(), weights)
             evidence = replace(evidence, rankings=rankings)
         if "losses" in needs and self.are_probabilities:
             evidence = replace(evidence, losses=Losses.of(self.actual, self.scores, weights))
@@ -123,10 +121,8 @@ class Classified:
         assert self.scores is not None
         if self.scores.ndim == 2:
             top, probability = most_probable(self.scores)
-            return Calibration.of(Ranking.of(top == self.actual, probability, weights))
-        return Calibration.of(
-            rankings[0] if rankings else Ranking.of(*next(self.ranked()), weights)
-        )
+            return Calibration.of(*Ranking.of_each([(top == self.actual, probability)], weights))
+        return Calibration.of(*rankings or Ranking.of_each(self.ranked(), weights))
 
     def row_terms(self, evidence: Evidence, rows: slice) -> Floats:
         """What the evidence's moments are the moments of."""

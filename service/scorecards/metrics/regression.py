@@ -9,6 +9,7 @@ from scorecards.metrics.metric import NON_NEGATIVE, REGRESSION, SIGNED_UNIT, Met
 from scorecards.statistics import residuals as term
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.residuals import Residuals
 
 _loss = partial(metric, tasks=REGRESSION, better="lower", range=NON_NEGATIVE, interval=Method.T)
@@ -121,7 +122,7 @@ def rmsle(residuals: Residuals) -> Real:
 @_loss(formula="median(|error|)", interval=Method.BOOTSTRAP, scikit_learn="median_absolute_error")
 def median_ae(absolute_errors: AbsoluteErrors) -> Real:
     """Half of the errors are smaller than this."""
-    return absolute_errors.sizes.median()
+    return Distribution.around_median(absolute_errors.sizes, absolute_errors.weights).median()
 
 
 # No interval: no resample exceeds the largest error seen, though the next row well may.

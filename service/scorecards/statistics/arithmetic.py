@@ -1,6 +1,9 @@
 """Sums and quotients that stay right at the edges."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,8 +12,13 @@ from scorecards.columns import Floats
 Real = Floats | np.float64
 """One value, or one for each class or resample."""
 
-# A dozen arrays of this length fit the processor's cache, which makes row sums twice as fast.
-_BLOCK_ROWS = 8192
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
+
+# So many floats fit the processor's cache, which makes sums over rows twice as fast.
+_BLOCK_VALUES = 2**17
+# With fewer rows, starting threads takes longer than they save.
+_ROWS_WORTH_THREADS = 50_000
 
 
 def ratio(numerator: Real | float, denominator: Real | float) -> Floats:
@@ -33,5 +41,16 @@ def sum_of_others(values: Floats) -> Floats:
     return others
 
 
-def blocks(size: int) -> Iterator[slice]:
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, size, _BLOCK_ROWS))
+def blocks(rows: int, values_in_a_row: int) -> Iterator[slice]:
+    step = max(_BLOCK_VALUES // values_in_a_row, 256)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def across_cores(
+    function: Callable[[ItemT], ResultT], items: Iterable[ItemT], rows: int
+) -> list[ResultT]:
+    """`map` for work such as sorting so many rows, during which numpy lets other threads run."""
+    if rows < _ROWS_WORTH_THREADS:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(function, items))

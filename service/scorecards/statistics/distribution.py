@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats, Ints, Weights
+from scorecards.columns import Bools, Floats, Ints, Weights, effective_rows
 
 _ROUNDING = 1e-12
+_SAMPLE_ROWS = 8191
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,25 @@ class Distribution:
         rows = np.arange(len(values)) if among is None else np.flatnonzero(among)
         rows = rows[np.argsort(values[rows])]
         return cls(values[rows], weights.mass[rows], weights.squares[rows])
+
+    @classmethod
+    def around_median(cls, values: Floats, weights: Weights) -> Self:
+        """One with the same median, found by sorting only the values that a sample puts near it."""
+        step = len(values) // _SAMPLE_ROWS
+        if step < 4:
+            return cls.of(values, weights)
+        sample = cls.of(values[::step], weights[::step])
+        low, high = sample.quantiles(np.array([0.48, 0.52]))
+        below, above = values < low, values > high
+        sides = [
+            np.count_nonzero(x) if weights.mass is None else weights.mass[x].sum()
+            for x in (below, above)
+        ]
+        near = cls.of(values, weights, ~(below | above))
+        if abs(sides[0] - sides[1]) > 0.99 * near.total:
+            return cls.of(values, weights)
+        mass = np.concatenate([sides[:1], near.each()[0], sides[1:]])
+        return cls(np.concatenate([[low], near.values, [high]]), mass, mass)
 
     @cached_property
     def _mass_from(self) -> Floats | None:
@@ -60,8 +80,7 @@ class Distribution:
 
     @property
     def effective_rows(self) -> float:
-        """Kish's size: the number of rows itself, when they weigh the same."""
-        return self.total / self.total_squares * self.total if self.total_squares else 1
+        return effective_rows(self.total, self.total_squares)
 
     def at_least(self, thresholds: Floats) -> Floats:
         """Σ w of the values that reach each threshold."""

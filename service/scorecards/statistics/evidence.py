@@ -43,7 +43,7 @@ class Evidence:
             *(each.moments.mass for each in (self.residuals, self.losses) if each),
             *(float(each.mass.sum()) for each in (self.confusion, self.top_k) if each),
             *(each.positives.total + each.negatives.total for each in self.rankings or ()),
-            *([self.absolute_errors.sizes.total] if self.absolute_errors else []),
+            *([self.absolute_errors.weights.total] if self.absolute_errors else []),
             *([float(self.calibration.support.sum())] if self.calibration else []),
         ]
 

@@ -1,14 +1,16 @@
 """The weighted means of several per-row terms, and how much those means could vary."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Weights
+from scorecards.columns import Floats, Weights, effective_rows
 from scorecards.statistics.arithmetic import blocks
+
+_below_diagonal = cache(lambda size: np.tril_indices(size, -1))
 
 
 @dataclass(frozen=True)
@@ -27,39 +29,51 @@ class Moments:
     """Σ w² d dᵀ"""
 
     @classmethod
-    def of(cls, terms: Callable[[slice], Floats], weights: Weights) -> Self:
-        """`terms` gives a fresh terms × rows array for a block of rows."""
-        parts = (cls._of_block(terms(rows), weights[rows]) for rows in blocks(weights.size))
-        return reduce(cls.merge, parts)
+    def of(cls, terms: Callable[[slice], Floats], weights: Weights, width: int, joint: int) -> Self:
+        """`terms` gives a fresh terms × rows array for a block of rows, of `width` values each.
+
+        Covariances are kept among the first `joint` terms. The others get only their variances.
+        """
+        each = blocks(weights.size, width)
+        return cls.pooled([cls._of_block(terms(rows), weights[rows], joint) for rows in each])
 
     @classmethod
-    def _of_block(cls, terms: Floats, weights: Weights) -> Self:
+    def _of_block(cls, terms: Floats, weights: Weights, joint: int) -> Self:
         if weights.mass is None or weights.squares is None:
-            mean = terms.mean(axis=1)
-            mean[np.isinf(mean)] = np.nan
+            mass = squares = float(weights.size)
+            mean = terms.sum(axis=1) / mass
             terms -= mean[:, None]
-            return cls(weights.size, weights.size, mean, np.zeros_like(mean), terms @ terms.T)
-        mass = float(weights.mass.sum())
-        mean = terms @ (weights.mass / mass)
-        mean[np.isinf(mean)] = np.nan
-        terms -= mean[:, None]
-        weighted = terms * weights.squares
-        squares = float(weights.squares.sum())
-        return cls(mass, squares, mean, weighted.sum(axis=1), weighted @ terms.T)
+            weighted, lean = terms, np.zeros_like(mean)
+        else:
+            mass, squares = float(weights.mass.sum()), float(weights.squares.sum())
+            mean = np.vecdot(terms, weights.mass / mass)
+            terms -= mean[:, None]
+            weighted = terms * weights.squares
+            lean = weighted.sum(axis=1)
+        scatter = np.diag(np.vecdot(weighted, terms))
+        # Off the diagonal only: for a matrix times itself, BLAS picks a routine 3 times as slow.
+        rows, columns = _below_diagonal(joint)
+        products = (weighted[1:joint] @ terms[: joint - 1].T)[rows - 1, columns]
+        scatter[rows, columns] = scatter[columns, rows] = products
+        return cls(mass, squares, np.where(np.isinf(mean), np.nan, mean), lean, scatter)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        """Each part moves to the common mean: raw sums of squares would cancel at a large one."""
+        if len(parts) == 1:
+            return parts[0]
+        mass, squares, means, leans, scatters = (
+            np.array([getattr(part, field.name) for part in parts]) for field in fields(cls)
+        )
+        heaviest = means[mass.argmax()]
+        mean = heaviest + (mass / mass.sum()) @ (means - heaviest)
+        gaps = means - mean
+        moved = leans + squares[:, None] * gaps
+        scatter = scatters.sum(axis=0) + gaps.T @ moved + leans.T @ gaps
+        return cls(float(mass.sum()), float(squares.sum()), mean, moved.sum(axis=0), scatter)
 
     def merge(self, other: Self) -> Self:
-        """Pairwise, as Chan, Golub and LeVeque do: raw sums of squares cancel at a large mean."""
-        heavy, light = (self, other) if self.mass >= other.mass else (other, self)
-        mass = self.mass + other.mass
-        mean = heavy.mean + (light.mean - heavy.mean) * (light.mass / mass)
-        (lean, scatter), (more_lean, more_scatter) = self._about(mean), other._about(mean)
-        squares = self.squares + other.squares
-        return type(self)(mass, squares, mean, lean + more_lean, scatter + more_scatter)
-
-    def _about(self, mean: Floats) -> tuple[Floats, Floats]:
-        gap = self.mean - mean
-        lean = self.lean + self.squares * gap
-        return lean, self.scatter + gap[:, None] * lean + self.lean[:, None] * gap
+        return self.pooled([self, other])
 
     def mapped(self, matrix: Floats, offset: Floats) -> Self:
         """The moments of the terms `matrix @ terms + offset`. An undefined term stays so."""
@@ -73,8 +87,7 @@ class Moments:
 
     @property
     def effective_rows(self) -> float:
-        """Kish's size: the number of rows itself, when they weigh the same."""
-        return self.mass / self.squares * self.mass if self.squares else 1
+        return effective_rows(self.mass, self.squares)
 
     @cached_property
     def covariance(self) -> Floats:

@@ -1,5 +1,6 @@
 """How the scores of one class lie among those of the rest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Bools, Floats, Weights
-from scorecards.statistics.arithmetic import dot, ratio
+from scorecards.statistics.arithmetic import across_cores, dot, ratio
 from scorecards.statistics.confusion import Outcomes
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.histogram import Histogram
@@ -53,9 +54,14 @@ class Ranking:
     """What the two were read from, in a summary."""
 
     @classmethod
-    def of(cls, is_positive: Bools, scores: Floats, weights: Weights) -> Self:
-        positives = Distribution.of(scores, weights, is_positive).distinct()
-        return cls(positives, Distribution.of(scores, weights, ~is_positive))
+    def of_each(cls, ranked: Iterable[tuple[Bools, Floats]], weights: Weights) -> tuple[Self, ...]:
+        """From which rows are positive, and the scores."""
+        sides = [(scores, among) for mask, scores in ranked for among in (~mask, mask)]
+        found = across_cores(
+            lambda side: Distribution.of(side[0], weights, side[1]), sides, weights.size
+        )
+        pairs = zip(found[::2], found[1::2], strict=True)
+        return tuple(cls(positives.distinct(), negatives) for negatives, positives in pairs)
 
     @classmethod
     def from_labels(cls, mass: Outcomes, squares: Outcomes) -> Self:

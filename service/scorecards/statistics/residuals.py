@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from scorecards.statistics.moments import Moments
 Y, P, E, YY, PP, EE, YP = range(7)
 # error², |error| and |actual| in their axes' units;
 SQUARED, ABSOLUTE, SIZE = range(7, 10)
-# and those that have no unit.
+# and those that have no unit, of which no metric combines two.
 RELATIVE, SQUARED_RELATIVE, SYMMETRIC, SQUARED_LOG = range(10, 14)
 TERMS = 14
 _PRODUCTS = {YY: (Y, Y), PP: (P, P), EE: (E, E), YP: (Y, P)}
@@ -47,7 +48,7 @@ class Axis:
     def reach(self) -> float:
         return max(abs(self.low), abs(self.high))
 
-    @property
+    @cached_property
     def unit(self) -> float:
         """A power of two, so that scaling by it is exact."""
         return math.ldexp(1, math.frexp(max(self.reach, _SMALLEST_UNIT))[1])
@@ -67,7 +68,9 @@ class Residuals:
         shares = None if weights.mass is None else weights.mass / weights.mass.sum()
         y, p, e = (Axis.of(values, shares) for values in (actual, predicted, actual - predicted))
         axes = y, p, e
-        moments = Moments.of(lambda rows: row_terms(actual[rows], predicted[rows], axes), weights)
+        moments = Moments.of(
+            lambda rows: row_terms(actual[rows], predicted[rows], axes), weights, TERMS, RELATIVE
+        )
         return cls(axes, moments)
 
     def merge(self, other: Self) -> Self:
@@ -124,22 +127,23 @@ class Residuals:
 def row_terms(actual: Floats, predicted: Floats, axes: Axes) -> Floats:
     """Terms × rows. Each is written in place, which halves the time."""
     terms = np.empty((TERMS, len(actual)))
-    error = actual - predicted
-    for term, values in zip((Y, P, E), (actual, predicted, error), strict=True):
-        np.subtract(values, axes[term].origin, out=terms[term])
-        terms[term] *= 1 / axes[term].unit
-    for term, (a, b) in _PRODUCTS.items():
-        np.multiply(terms[a], terms[b], out=terms[term])
-    miss, size = np.abs(error), np.abs(actual)
-    np.multiply(miss, 1 / axes[E].unit, out=terms[ABSOLUTE])
-    np.square(terms[ABSOLUTE], out=terms[SQUARED])
-    np.multiply(size, 1 / axes[Y].unit, out=terms[SIZE])
-    np.divide(miss, size, out=terms[RELATIVE])
-    np.square(terms[RELATIVE], out=terms[SQUARED_RELATIVE])
-    np.divide(2 * miss, size + np.abs(predicted), out=terms[SYMMETRIC])
+    y, p, e, yy, pp, ee, yp, squared, miss, size, relative, squared_relative, symmetric, log = terms
+    np.abs(np.subtract(actual, predicted, out=e), out=miss)
+    np.square(np.divide(miss, np.abs(actual, out=size), out=relative), out=squared_relative)
+    np.divide(miss, np.add(size, np.abs(predicted, out=symmetric), out=symmetric), out=symmetric)
+    symmetric *= 2
     if min(axes[Y].low, axes[P].low) < 0:
-        terms[SQUARED_LOG] = np.nan
+        log[:] = np.nan
     else:
         # One logarithm of the ratio: the difference of two would cancel for large values.
-        np.square(np.log1p(miss / (1 + np.minimum(actual, predicted))), out=terms[SQUARED_LOG])
+        np.add(np.minimum(actual, predicted, out=log), 1, out=log)
+        np.square(np.log1p(np.divide(miss, log, out=log), out=log), out=log)
+    for values, centred, square, axis in zip(
+        (actual, predicted, e), (y, p, e), (yy, pp, ee), axes, strict=True
+    ):
+        np.subtract(values, axis.origin, out=centred)
+        np.square(np.multiply(centred, 1 / axis.unit, out=centred), out=square)
+    np.multiply(y, p, out=yp)
+    np.square(np.multiply(miss, 1 / axes[E].unit, out=miss), out=squared)
+    size *= 1 / axes[Y].unit
     return terms

@@ -65,7 +65,7 @@ def paired_bootstrap(
 
 def _fewest_rows(evidence: Evidence) -> float:
     """The effective size of the smallest class, or of all rows where there are no classes."""
-    sides = [side for r in evidence.rankings or () for side in (r.positives, r.negatives)]
     if evidence.absolute_errors:
-        sides.append(evidence.absolute_errors.sizes)
+        return evidence.absolute_errors.weights.effective_rows
+    sides = [side for r in evidence.rankings or () for side in (r.positives, r.negatives)]
     return min(side.effective_rows for side in sides if side.total)

@@ -64,7 +64,9 @@ def paired_means(
         terms = models[model].row_terms(evidence[model], block)
         return np.asarray(slopes[model][:, defined] @ terms[defined])
 
-    moments = Moments.of(lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights)
+    moments = Moments.of(
+        lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights, width=32, joint=1
+    )
     size, errors = moments.effective_rows, _errors(moments) * scales
     estimates = {}
     for metric, error in zip(metrics, errors.tolist(), strict=True):
