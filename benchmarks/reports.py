@@ -1,5 +1,6 @@
-"""The size of reports and the time to write them: `python -m benchmarks.reports`."""
+"""The size of reports and the CPU time to write them: `python -m benchmarks.reports`."""
 
+import time
 import timeit
 from functools import partial
 
@@ -19,5 +20,8 @@ for name, make in CASES.items():
     result = make()
     for format in ("html", "markdown"):
         write = partial(render, result, format)
-        size, best = len(write().encode()), min(timeit.repeat(write, number=1, repeat=3))
+        size, best = (
+            len(write().encode()),
+            min(timeit.repeat(write, timer=time.process_time, number=1, repeat=3)),
+        )
         print(f"{name:30} {format:9} {size / 1000:5.0f} KB {best * 1000:6.0f} ms")

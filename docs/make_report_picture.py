@@ -10,21 +10,23 @@ from scorecards.reports import render
 from tests.page.browser import chromium
 
 DOCS = Path(__file__).parent
+WIDTH, HEIGHT = 860, 774
 
 card = scorecards.classification(
     DOCS.parent / "examples/churn.csv",
     actual="churned",
     score="score",
-    metrics=["roc_auc", "accuracy", "precision", "recall"],
-    require=["roc_auc.low >= 0.7"],
+    require=["roc_auc.low >= 0.75", "precision >= 0.7"],
     include=["curves"],
 )
+picture = Image.new("RGB", (2 * WIDTH, HEIGHT), "white")
 with chromium() as browser:
-    page = browser.new_page(viewport={"width": 900, "height": 600}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
     page.set_content(render(card, "html"))
-    chart = page.locator("figure").first.bounding_box()
-    top = {"x": 0, "y": 0, "width": 900, "height": chart["y"] + chart["height"] + 16}
-    picture = Image.open(io.BytesIO(page.screenshot(clip=top, full_page=True)))
-picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-    DOCS / "report.png", optimize=True
-)
+    # Side by side: the top of the report, and its curves.
+    curves = page.get_by_text("Ranking and calibration").bounding_box()["y"]
+    for place, top in enumerate((0, curves - 30)):
+        clip = {"x": 0, "y": top, "width": WIDTH, "height": HEIGHT}
+        part = Image.open(io.BytesIO(page.screenshot(clip=clip, full_page=True)))
+        picture.paste(part, (place * WIDTH, 0))
+picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(DOCS / "report.png", optimize=True)

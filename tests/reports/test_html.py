@@ -53,7 +53,13 @@ def test_a_lower_error_reads_as_better(model, baseline, reading):
         predicted=[value + model + value % 2 for value in actual],
         baseline_predicted=[value + baseline + value % 3 for value in actual],
     )
-    assert [row[-1] for row in read(card).rows if row[0] == "mae"][-1] == reading
+    assert [row[1] for row in read(card).rows if row[0] == "mae"][-1] == reading
+
+
+def test_a_best_threshold_typed_back_in_reaches_what_it_says():
+    rows = {"actual": [0, 0, 1, 1], "score": [0, 1 / 3, 2 / 3, 2 / 3]}
+    _, threshold, _ = read(scorecards.classification(**rows, include=["curves"])).row("Highest f1")
+    assert scorecards.classification(**rows, threshold=float(threshold)).metrics["f1"] == 1
 
 
 def test_splits_show_their_working():

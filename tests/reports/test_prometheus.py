@@ -23,7 +23,7 @@ def test_a_scorecard_as_gauges():
         actual=[1, 0, 1, 0], score=[0.4, 0.3, 0.2, 0.1], require=["accuracy > 0.9"] * 2
     )
     gauges = series(card)
-    assert gauges["scorecard_rows",] == 4
+    assert (gauges["scorecard_rows",], gauges["scorecard_omitted_groups",]) == (4, 0)
     assert gauges["scorecard_metric", "roc_auc"] == 0.75
     assert gauges["scorecard_metric_low", "accuracy"] == card.intervals["accuracy"].low
     assert math.isnan(gauges["scorecard_metric", "precision"])
@@ -55,6 +55,7 @@ def test_drift_as_gauges():
     drift = samples.awkward("drift")
     gauges = series(drift)
     assert gauges["scorecard_drift_detected",] == 0
+    assert not gauges.keys() & series(samples.diabetes()).keys()  # One push may hold both.
     assert [gauges["scorecard_drift_column_psi", each.column] for each in drift.columns] == [
         each.psi for each in drift.columns
     ]

@@ -78,8 +78,17 @@ def test_a_section_too_long_for_a_comment_is_named_in_its_place():
     assert comment.endswith("The JSON has them.\n\n- Rules\n")
 
 
+def test_gauges_past_the_limit_are_counted_and_the_verdict_is_kept():
+    card = replace(segments(), windows=None, classes=None)
+    gauges = reports.render(card, "prometheus")
+    written = gauges.count("\nscorecard_segment_rows{")
+    assert 0 < written < MANY
+    assert f"\nscorecard_omitted_groups {MANY - written}.0\n" in gauges
+    assert 'scorecard_verdict{verdict="fail"} 1.0' in gauges
+
+
 def test_the_worst_segment_is_never_the_one_left_out():
     card = segments()
-    worst = replace(card.segments[7_777], metrics={"roc_auc": 0.1})
+    worst = replace(card.segments[7_777], metrics={"recall": 0.1})
     card = replace(card, segments=[*card.segments[:7_777], worst, *card.segments[7_778:]])
     assert "| name 7777 |" in reports.render(card, "markdown")

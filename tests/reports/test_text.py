@@ -48,5 +48,9 @@ def test_close_bounds_stay_apart():
     assert text.span(Bounds(low=0.84321, high=0.84338)) == "0.84321 to 0.84338"
 
 
+def test_long_names_that_share_a_start_stay_apart():
+    assert text.label("customer segment: retail A", 14) == "custome…tail A"
+
+
 def test_controls_are_spelled_out():
     assert text.one_line("a\nb\x1b[31m\u202e\ud800 é　字") == "a\\nb\\x1b[31m\\u202e\\ud800 é　字"

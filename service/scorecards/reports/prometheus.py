@@ -3,7 +3,7 @@
 It refuses timestamps and repeated series, and sets the labels `job` and `instance` itself.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import nan
 
 from prometheus_client import generate_latest
@@ -15,6 +15,7 @@ from scorecards.results.drift import Drift
 from scorecards.results.scorecard import Bounds, ClassScores, Interval, Scorecard, Scores
 
 _VERDICTS = ("pass", "fail", "inconclusive")
+_MOST_SERIES = 100_000
 
 
 class _Gauges(Collector):
@@ -31,6 +32,9 @@ class _Gauges(Collector):
             self._series.add(series)
             self._families[name].add_metric(series[1:], nan if value is None else value)
 
+    def __len__(self) -> int:
+        return len(self._series)
+
     def collect(self) -> Iterable[GaugeMetricFamily]:
         return self._families.values()
 
@@ -41,27 +45,41 @@ def gauges(result: Scorecard | Drift) -> str:
         _drift(found, result)
     else:
         _scorecard(found, result)
-    found.set("scorecard_warnings", "How many warnings the result has.", len(result.warnings))
     return generate_latest(found).decode()
 
 
 def _scorecard(found: _Gauges, card: Scorecard) -> None:
     _scores(found, "scorecard", card)
-    for each in card.classes or ():
-        label = spelled(each.label)
-        found.set("scorecard_class_support", "The class's weight.", each.support, label=label)
-        _metrics(found, "scorecard_class", each, label=label)
-    for segment in card.segments or ():
-        by, value = _crossed(segment.where), _crossed(segment.where.values())
-        _scores(found, "scorecard_segment", segment, by=by, value=value)
-    for window in card.windows or ():
-        _scores(found, "scorecard_window", window, start=window.start)
+    found.set("scorecard_warnings", "How many warnings there are.", len(card.warnings))
     for verdict in _VERDICTS if card.verdict else ():
         meaning = "1 for the verdict that was reached, else 0."
         found.set("scorecard_verdict", meaning, card.verdict == verdict, verdict=verdict)
         for check in card.checks or ():
             meaning, holds = "1 for the check's status, else 0.", check.status == verdict
             found.set("scorecard_check", meaning, holds, require=check.require, status=verdict)
+    omitted = len(card.classes or ()) + len(card.segments or ()) + len(card.windows or ())
+    for _ in _write_groups(found, card):
+        omitted -= 1
+        if len(found) >= _MOST_SERIES:
+            break
+    meaning = f"The segments, windows and classes left out, past {_MOST_SERIES:,} series."
+    found.set("scorecard_omitted_groups", meaning, omitted)
+
+
+def _write_groups(found: _Gauges, card: Scorecard) -> Iterator[None]:
+    """Pauses after each group, so that the caller can stop."""
+    for segment in card.segments or ():
+        by, value = _crossed(segment.where), _crossed(segment.where.values())
+        _scores(found, "scorecard_segment", segment, by=by, value=value)
+        yield
+    for window in reversed(card.windows or ()):
+        _scores(found, "scorecard_window", window, start=window.start)
+        yield
+    for each in card.classes or ():
+        label = spelled(each.label)
+        found.set("scorecard_class_support", "The class's weight.", each.support, label=label)
+        _metrics(found, "scorecard_class", each, label=label)
+        yield
 
 
 def _scores(found: _Gauges, prefix: str, scores: Scores, **labels: str) -> None:
@@ -107,6 +125,7 @@ def _drift(found: _Gauges, drift: Drift) -> None:
     found.set("scorecard_drift_detected", "1 if any column has drifted.", drift.drifted)
     found.set("scorecard_drift_rows", "The rows tested.", drift.rows)
     found.set("scorecard_drift_reference_rows", "The rows of the reference.", drift.reference_rows)
+    found.set("scorecard_drift_warnings", "How many warnings there are.", len(drift.warnings))
     for each in drift.columns:
         for name, meaning, value in (
             ("detected", "1 if the column has drifted.", each.drifted),

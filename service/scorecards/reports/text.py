@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Sequence
+from decimal import ROUND_HALF_EVEN, Context
 
 from scorecards.labels import Label, spelled
 from scorecards.results.scorecard import Bounds, Interval
@@ -64,10 +65,12 @@ def amount(value: float | None) -> str:
     return number(value)
 
 
-def setting(value: float) -> str:
-    """A threshold or other value that someone may type back in."""
+def setting(value: float, rounding: str = ROUND_HALF_EVEN) -> str:
+    """A value that someone may type back in. A cut-off is rounded the way that keeps its effect."""
     short = f"{value:.11g}"
-    return short if math.isclose(float(short), value, rel_tol=1e-14) else f"{value:.6g}"
+    if float(short) == value:
+        return short
+    return f"{float(Context(prec=6, rounding=rounding).create_decimal(repr(value))):.6g}"
 
 
 def percent(share: float) -> str:
@@ -117,8 +120,9 @@ def _visible(character: str) -> str:
 
 
 def label(value: Label | None, most: int = 60) -> str:
-    """A class, category or column name."""
-    return "(missing)" if value is None else one_line(spelled(value), most)
+    """A class, category or column name. A long one loses its middle: names differ at the ends."""
+    name = "(missing)" if value is None else spelled(value)
+    return one_line(name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}")
 
 
 def left_out(shown: int, total: int, what: str, which: str = "first") -> str:

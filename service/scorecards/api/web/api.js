@@ -1,7 +1,7 @@
 // The public API, as the page uses it.
 
 /** A refusal by the service, or a failure to reach it. */
-export class Problem extends Error {
+class Problem extends Error {
   constructor({ detail, status, errors = [] }) {
     super(detail);
     Object.assign(this, { status, errors });
@@ -41,7 +41,9 @@ export function post({ route, files, options }, signal) {
 export async function operations() {
   const { paths } = await (await get("/openapi.json")).json();
   const posts = Object.entries(paths).filter(([, path]) => path.post);
-  return Object.fromEntries(posts.map(([route, { post }]) => [post.operationId, read(route, post)]));
+  return Object.fromEntries(
+    posts.map(([route, { post }]) => [post.operationId, read(route, post)]),
+  );
 }
 
 function read(route, { parameters, requestBody }) {

@@ -8,7 +8,8 @@ const KEY_VARIABLE = "SCORECARDS_API_KEY";
 const word = (text) => (/^[\w@.,:/=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** curl has a syntax of its own inside `--form`, where `;` and `,` end a name and `-` is stdin. */
-const formFile = (name) => (/^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`);
+const formFile = (name) =>
+  /^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`;
 
 export function curl({ route, files, options }) {
   const fields = Object.entries(options).flatMap(([name, value]) =>
@@ -39,7 +40,9 @@ export function python({ job, files, options }) {
     "",
     `client = scorecards.Client(${literal(address("/").slice(0, -1))}${key})`,
     `result = client.${job}(`,
-    ...[...inputs, ...Object.entries(options)].map(([name, value]) => `    ${name}=${literal(value)},`),
+    ...[...inputs, ...Object.entries(options)].map(
+      ([name, value]) => `    ${name}=${literal(value)},`,
+    ),
     ")",
   ].join("\n");
 }

@@ -14,7 +14,13 @@ export function field(option, columns, values) {
   const hint = element("p", { className: "hint", id: `hint-${name}` }, help);
   const properties = { className: "field" };
   if (!control.matches(".choices")) {
-    return element("div", properties, element("label", { htmlFor: control.id }, title), control, hint);
+    return element(
+      "div",
+      properties,
+      element("label", { htmlFor: control.id }, title),
+      control,
+      hint,
+    );
   }
   const further = name === "by" ? [crossing()] : [];
   return element("fieldset", properties, element("legend", {}, title), control, ...further, hint);
@@ -39,7 +45,10 @@ function controlFor({ name, schema, file }, columns, values) {
     if (truth?.values) return select(name, truth.values.map(String), chosen, "Default");
   }
   const typed = { name, value: chosen.join("\n"), spellcheck: false, autocapitalize: "off" };
-  return element(many ? "textarea" : "input", { ...typed, ...(many ? { rows: 2 } : { type: "text" }) });
+  return element(many ? "textarea" : "input", {
+    ...typed,
+    ...(many ? { rows: 2 } : { type: "text" }),
+  });
 }
 
 function select(name, choices, chosen, blank) {
@@ -49,11 +58,15 @@ function select(name, choices, chosen, blank) {
 
 function checkboxes(name, choices, chosen) {
   const boxes = choices.map((value) => {
-    const box = element("input", { type: "checkbox", name, value, checked: chosen.includes(value) });
+    const box = element("input", {
+      type: "checkbox",
+      name,
+      value,
+      checked: chosen.includes(value),
+    });
     return element("label", {}, box, value);
   });
-  const none = element("span", { className: "hint" }, "Choose a file to see its columns.");
-  return element("div", { className: "choices" }, ...(boxes.length ? boxes : [none]));
+  return element("div", { className: "choices" }, ...boxes);
 }
 
 /** What the form says: the `options` that were given, and `files` as a list of [part, file]. */

@@ -1,6 +1,6 @@
 // The left-hand side: choosing a file, a job and its options, and sending them.
 
-import { Problem, get, operations, post, session } from "./api.js";
+import { get, operations, post, session } from "./api.js";
 import { byId, element } from "./dom.js";
 import { field, guesses, read } from "./fields.js";
 import { EXAMPLES, JOBS, NEXT } from "./jobs.js";
@@ -53,6 +53,7 @@ function optionLists() {
 function showOptions(values) {
   const fields = (options) => options.map((each) => field(each, state.columns, values));
   const [main, more] = optionLists();
+  byId("options").hidden = operation().readsTable && !state.table;
   byId("main-options").replaceChildren(...fields(main));
   byId("more-options").replaceChildren(...fields(more));
   countHiddenOptions();
@@ -96,12 +97,14 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 
 async function run(signal) {
   const { route, formats, readsTable } = operation();
-  if (readsTable && !state.table) throw new Problem({ detail: "Choose a file or an example first." });
   const request = { job: byId("job").value, route, formats, ...read(form, optionLists().flat()) };
   if (readsTable) request.files.unshift(["table", state.table]);
-  const answer = (format, signal) => post({ ...request, options: { ...request.options, format } }, signal);
+  const answer = (format, signal) =>
+    post({ ...request, options: { ...request.options, format } }, signal);
   const download = (format) =>
-    attempt(async (signal) => save(await (await answer(format, signal)).blob(), request.job, format));
+    attempt(async (signal) =>
+      save(await (await answer(format, signal)).blob(), request.job, format),
+    );
   const response = await answer(formats.includes("html") ? "html" : "json", signal);
   showAnswer(request, await response.text(), download);
 }
@@ -126,12 +129,15 @@ function listen() {
     take(target.files);
     target.value = ""; // So that choosing the same file again, after mending it, counts as a change.
   };
-  document.ondragover = document.ondragleave = document.ondrop = (event) => {
-    if (event.target.type === "file" || !event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dragging", event.type === "dragover");
-    if (event.type === "drop") take(event.dataTransfer.files);
-  };
+  document.ondragover =
+    document.ondragleave =
+    document.ondrop =
+      (event) => {
+        if (event.target.type === "file" || !event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        document.body.classList.toggle("dragging", event.type === "dragover");
+        if (event.type === "drop") take(event.dataTransfer.files);
+      };
   byId("job").onchange = changeJob;
   form.onchange = changeOption;
   form.onsubmit = (event) => {

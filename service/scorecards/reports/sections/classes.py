@@ -32,13 +32,13 @@ def _matrix(table: ConfusionTable, matrix: list[list[int | float]]) -> Table:
     few = len(matrix) <= 5
     names = [text.label(label, 30 if few else 14) for label in table.labels]
     rows = []
-    for name, counts in zip(names, matrix, strict=True):
+    for label, counts in zip(table.labels, matrix, strict=True):
         shares = [count / (sum(counts) or 1) for count in counts]
         cells = [
             Cell(text.amount(count), text.percent(share) if few and count else "", shade=share)
             for count, share in zip(counts, shares, strict=True)
         ]
-        rows.append([Cell(f"actual {name}" if few else name), *cells])
+        rows.append([Cell(("actual " if few else "") + text.label(label, 30)), *cells])
     header = ["", *(f"predicted {n}" for n in names)] if few else ["actual ↓ predicted →", *names]
     return Table(header, rows, "l" + "r" * len(names), matrix=True)
 

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from decimal import ROUND_FLOOR
 
 from scorecards.labels import spelled
 from scorecards.reports import text
@@ -71,10 +72,10 @@ def _class_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
 
 def _thresholds(best: dict[str, BestThreshold]) -> Table:
     rows = [
-        [_AIMS.get(aim, aim), text.setting(found.threshold), text.number(found.value)]
+        [_AIMS.get(aim, aim), text.setting(found.threshold, ROUND_FLOOR), text.number(found.value)]
         for aim, found in best.items()
     ]
-    note = "These were chosen on the same rows, so expect a little less on new ones."
+    note = "These were chosen on the same rows, so expect a little worse on new ones."
     return Table(["Aim", "Threshold", "Reaches"], rows, "lrr", "Best thresholds", note)
 
 

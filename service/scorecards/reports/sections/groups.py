@@ -82,14 +82,17 @@ def _table(
     name_of: Callable[[GroupT], Cell],
 ) -> Table:
     """A row for each group, with the first metric also drawn against its overall value."""
-    shown = groups if len(groups) <= MOST_ROWS else _worst(card, groups)
+    metric = next(iter(leading(card, 1, of_groups=True)), "")
+    shown = groups if len(groups) <= MOST_ROWS else _worst(groups, metric, better(card, metric))
     columns = [
         (heading, "l", [name_of(group) for group in shown]),
         ("Rows", "r", [Cell(text.amount(group.rows)) for group in shown]),
         *_metric_columns(card, shown),
     ]
     header, align, cells = zip(*columns, strict=True)
-    note = text.left_out(len(shown), len(groups), what, "worst")
+    note = text.left_out(
+        len(shown), len(groups), f"{what} by {metric}" if metric else what, "worst"
+    )
     return Table(header, list(zip(*cells, strict=True)), "".join(align), note=note)
 
 
@@ -105,13 +108,11 @@ def _metric_columns(
             deltas = [difference(g.comparison, first) if g.comparison else Cell("") for g in groups]
             yield f"{first} − baseline", "r", deltas
     for name in names[1:]:
-        yield name, "r", [Cell(text.number(group.metrics.get(name))) for group in groups]
+        beside = card.metrics[name] or 0
+        yield name, "r", [Cell(text.number(group.metrics.get(name), beside)) for group in groups]
 
 
-def _worst(card: Scorecard, groups: Sequence[GroupT]) -> list[GroupT]:
-    metric = next(iter(leading(card, 1, of_groups=True)), "")
-    direction = better(card, metric)
-
+def _worst(groups: Sequence[GroupT], metric: str, direction: str) -> list[GroupT]:
     def badness(group: Scores) -> tuple[bool, float]:
         if (value := group.metrics.get(metric)) is None:
             return False, -inf

@@ -1,6 +1,7 @@
 """A scorecard's metrics, alone and beside a baseline's."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -51,33 +52,47 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
 
 def measured(scores: Scores | ClassScores, metric: str) -> Cell:
     """A metric's value over its interval."""
-    return Cell(text.number(scores.metrics.get(metric)), text.span(scores.intervals.get(metric)))
+    interval = scores.intervals.get(metric)
+    beside = min(interval.high, 1) if interval else 0
+    return Cell(text.number(scores.metrics.get(metric), beside), text.span(interval))
 
 
 def metrics(card: Scorecard) -> Section:
     first, rest = _first_and_rest(card, card.metrics)
-    blocks: list[Block] = [metric_table(card, first)]
+    note = text.sentences(_on_blank_intervals(card, first), _on_undefined(card, rest))
+    blocks: list[Block] = [metric_table(card, first, note)]
     if rest:
-        undefined = sum(card.metrics[name] is None for name in rest)
-        title = text.counted(len(rest), "more metric")
-        title += f", {undefined} undefined" if undefined else ""
-        blocks.append(Folded(title, [metric_table(card, rest)]))
+        blocks.append(Folded(text.counted(len(rest), "more metric"), [metric_table(card, rest)]))
     lead = "The rows are a sample: an interval is the range in which the true value plausibly lies."
     return Section("Metrics", blocks, lead if card.intervals else "")
 
 
-def metric_table(card: Scorecard, names: Sequence[str]) -> Table:
+def _on_blank_intervals(card: Scorecard, names: Iterable[str]) -> str:
+    blank = (n for n in names if card.metrics[n] is not None and n not in card.intervals)
+    methods = {entry.interval for name in blank if (entry := entries(card.task).get(name))}
+    return "Set resamples to fill in the blank intervals." if "bootstrap" in methods else ""
+
+
+def _on_undefined(card: Scorecard, folded: Iterable[str]) -> str:
+    """The commonest reason is often the remedy too, so it must not stay folded away."""
+    reasons = Counter(card.undefined[name] for name in folded if name in card.undefined)
+    for reason, count in reasons.most_common(1):
+        return f"{text.counted(count, 'other metric is', 'other metrics are')} undefined: {reason}."
+    return ""
+
+
+def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table:
     rows: list[Row] = [
         [
             Cell(name, code=True),
-            text.number(card.metrics[name]),
+            measured(card, name).text,
             text.span(card.intervals.get(name)),
             meaning(card, name),
         ]
         for name in names
     ]
     interval = text.level(card.confidence) if card.intervals else ""
-    return Table(["Metric", "Value", interval, "Meaning"], rows, "lrrp")
+    return Table(["Metric", "Value", interval, "Meaning"], rows, "lrrp", note=note)
 
 
 def meaning(card: Scorecard, name: str) -> str:

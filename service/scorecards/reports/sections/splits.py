@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Figure, Folded, Report, Row, Section, Table
@@ -29,7 +30,8 @@ _NAMES = {
 }
 _GAINS = ("gini_gain", "information_gain", "gain_ratio", "variance_reduction", "information_value")
 _MOST_FEATURES = 30
-_MOST_UNFOLDED = 3
+_MOST_UNFOLDED_FEATURES = 12
+_MOST_UNFOLDED_WORKINGS = 3
 _MOST_CLASSES = 6
 
 
@@ -88,15 +90,20 @@ def ranking(splits: Splits) -> Section | None:
         "Each feature's best split. A higher gain separates the target better. "
         "The p-value is the chance that noise would do as well."
     )
-    return Section("Ranking", [Table(header, rows, f"lrg{'r' * len(others)}r", note=note)], lead)
+    table = Table(header, rows[:_MOST_UNFOLDED_FEATURES], f"lrg{'r' * len(others)}r")
+    blocks: list[Block] = [table]
+    if rest := rows[_MOST_UNFOLDED_FEATURES:]:
+        title = text.counted(len(rest), "more feature")
+        blocks.append(Folded(title, [replace(table, rows=rest, note=note)]))
+    return Section("Ranking", blocks, lead)
 
 
 def working(splits: Splits) -> Section | None:
     tables = [_branches(splits, split) for split in splits.features[: common.MOST_ROWS]]
     if not tables:
         return None
-    blocks: list[Block] = [*tables[:_MOST_UNFOLDED]]
-    if rest := tables[_MOST_UNFOLDED:]:
+    blocks: list[Block] = [*tables[:_MOST_UNFOLDED_WORKINGS]]
+    if rest := tables[_MOST_UNFOLDED_WORKINGS:]:
         blocks.append(Folded(text.counted(len(rest), "more feature"), rest))
     lead = text.sentences(
         "The gain is the impurity of all rows, less that of the branches weighted by their size.",

@@ -1,5 +1,7 @@
 """The report of a decision tree."""
 
+from decimal import ROUND_CEILING
+
 from scorecards.reports import text
 from scorecards.reports.blocks import (
     Block,
@@ -26,7 +28,7 @@ def report(result: GrownTree) -> Report:
     facts = common.row_facts(training.rows, training.dropped)
     facts.append(f"criterion: {result.tree.criterion}")
     if result.ccp_alpha:
-        facts.append(f"pruned at ccp_alpha {text.setting(result.ccp_alpha)}")
+        facts.append(f"pruned at ccp_alpha {text.setting(result.ccp_alpha, ROUND_CEILING)}")
     figures = [Figure("Leaves", text.amount(result.leaves), f"depth {result.depth}")]
     headline = "rmse" if result.tree.task == "regression" else "accuracy"
     for card, rows in ((validation, "on unseen rows"), (training, "on training rows")):
@@ -103,7 +105,11 @@ def pruning(result: GrownTree) -> Section | None:
     if len(steps) < 2:
         return None
     rows = [
-        [text.setting(step.alpha), text.amount(step.leaves), text.number(step.impurity)]
+        [
+            text.setting(step.alpha, ROUND_CEILING),
+            text.amount(step.leaves),
+            text.number(step.impurity),
+        ]
         for step in steps
     ]
     note = text.left_out(len(steps), len(result.pruning_path), "steps", "last")
