@@ -116,6 +116,12 @@ def test_text_where_the_tree_needs_numbers_is_refused():
         scorecards.predict({"plan": ["basic"], "months": ["six"]}, tree=changed())
 
 
+def test_an_answer_that_would_repeat_a_long_label_too_often_is_refused():
+    grown = scorecards.tree({"x": [0, 1]}, target=["a" * 1000, "b"])
+    with pytest.raises(LimitError, match="MAX_BODY_BYTES"):
+        limited("predict", {"max_body_bytes": 10**5}, table={"x": [0] * 200}, tree=grown)
+
+
 def test_too_many_nodes_are_refused_before_they_are_read():
     with pytest.raises(LimitError, match="MAX_NODES"):
         limited("predict", {"max_nodes": 6}, table=ROWS, tree=changed(nodes=[None] * 7))

@@ -55,6 +55,15 @@ def unambiguous_problem(criterion, classes, settings, weighted):
     raise AssertionError("scikit-learn's tree depends on its seed in every table tried")
 
 
+def test_a_table_large_enough_to_be_searched_on_several_cores():
+    random = np.random.default_rng(0)
+    x = random.integers(-(2**15), 2**15, (120_000, 2)) / 64
+    y = x[:, 0] + abs(x[:, 1]) > random.normal(0, 300, len(x))
+    ours = scorecards.tree({"x0": x[:, 0], "x1": x[:, 1]}, target=y, max_depth=2)
+    theirs = DecisionTreeClassifier(max_depth=2).fit(x, y)
+    assert our_shape(ours.tree.nodes) == their_shape(theirs.tree_)
+
+
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 @pytest.mark.parametrize(

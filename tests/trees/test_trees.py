@@ -186,6 +186,8 @@ def test_refusals_name_the_remedy(options, message):
         ("tree", "max_resampled_rows", 600 * 3 * 5, {"folds": 5}),
         ("tree", "max_resampled_rows", 600 * 3 * 5, {"ccp_alpha": "cv"}),
         ("tree", "max_tree_steps", 10**6, {"target": np.arange(600) % 2, "max_depth": 0}),
+        ("tree", "max_json_bytes", 10**5, {"target": ["a" * 10**4, "b"] * 300}),
+        ("splits", "max_json_bytes", 10**4, {"target": ["a" * 10**4, "b"] * 300}),
         ("tree", "max_classes", 100, {"target": "noise", "task": "classification"}),
         ("tree", "max_cells", 10**5, {"target": "noise", "task": "classification"}),
     ],

@@ -13,6 +13,7 @@ from scorecards.tables import Table, load_table
 from scorecards.trees.applying import class_shares, router_for
 from scorecards.trees.budget import Budget
 
+_FEWER_ROWS = "Send fewer rows at once."
 _CELLS_OF_A_VALUE = 4
 """A value in the answer is a Python object, and takes the memory of this many cells of a table."""
 
@@ -26,6 +27,8 @@ def run(request: PredictRequest, limits: Limits) -> Predictions:
     table = _read_table(request, limits, len(classes))
     features = _read_features(tree, table)
     ends = router_for(tree, features).ends(list(features.values()), table.rows, budget)
+    lengths = np.array([len(spelled(node.prediction)) for node in tree.nodes])
+    limits.enforce("max_body_bytes", int(lengths[ends].sum()), "bytes of predictions", _FEWER_ROWS)
     # Arrays of objects keep each label's type, and share one object among all its rows.
     answers = np.array([(node.prediction, node.id) for node in tree.nodes], dtype=object)
     probabilities = None
@@ -47,7 +50,7 @@ def _read_table(request: PredictRequest, limits: Limits, classes: int) -> Table:
     if not table.rows:
         raise bad_option("table", "table has no rows. Send at least one.", "no_rows")
     cells = table.rows * (classes + 2) * _CELLS_OF_A_VALUE
-    limits.enforce("max_cells", cells, "cells of memory for the answer", "Send fewer rows at once.")
+    limits.enforce("max_cells", cells, "cells of memory for the answer", _FEWER_ROWS)
     return table
 
 

@@ -26,7 +26,7 @@ def run(request: SplitsRequest, limits: Limits) -> Splits:
         task=data.task,
         target=data.target,
         criterion=data.criterion,
-        **describe(data.sample, ranking.root)[0],
+        **describe(data.sample, ranking.root, ranking.budget)[0],
         dropped=data.dropped,
         positive_label=data.positive_label,
         best=features[0].feature if len(features[0].branches) > 1 else None,

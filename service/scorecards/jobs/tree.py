@@ -61,7 +61,7 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
     learner = _Learner(growth, request.ccp_alpha, request.seed, budget)
     fitted, alpha, path = learner.learn(sample)
     reading = Reading(fitted, sample, data.names)
-    nodes, leaves = reading.nodes(), list(reading.leaves())
+    nodes, leaves = reading.nodes(budget), list(reading.leaves())
     grown = GrownTree(
         tree=Tree(
             format=1,
@@ -73,7 +73,7 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
         ),
         leaves=len(leaves),
         depth=max(depth for _, depth, _ in leaves),
-        rules=[rule(way, data.target, nodes[leaf]) for leaf, _, way in leaves],
+        rules=[budget.write(rule(way, data.target, nodes[leaf])) for leaf, _, way in leaves],
         importances=reading.importances(),
         ccp_alpha=alpha,
         pruning_path=path,
@@ -113,7 +113,6 @@ def _validated(grown: GrownTree, data: Labelled, learner: _Learner, folds: int) 
 
 
 def _predict(tree: Fitted, sample: Sample, budget: Budget) -> Columns:
-
     ends = tree.router.ends(sample.features, sample.weights.size, budget)
     target, census, weights = sample.target, tree.census, sample.weights
     columns: dict[str, NDArray[Any] | None] = {"weight": weights.weight, "count": weights.count}

@@ -12,7 +12,7 @@ _MERMAID_MARKUP = re.compile(r"[^\w .,=()/?…-]|(?<![^\W_])_|_(?![^\W_])|^[.-]|
 _MERMAID_NAMES = {"<": "lt", ">": "gt", '"': "quot", "&": "amp"}
 
 
-def node_lines(tree: Tree, node: Node) -> list[str]:
+def _lines(tree: Tree, node: Node) -> list[str]:
     """What a node asks or answers, and of which rows."""
     if node.feature is not None:
         heading = f"{label(node.feature)}?"
@@ -31,7 +31,7 @@ def node_lines(tree: Tree, node: Node) -> list[str]:
 def mermaid(grown: GrownTree) -> str:
     lines = ["flowchart TD"]
     for node in grown.tree.nodes:
-        text = "<br/>".join(map(_for_mermaid, node_lines(grown.tree, node)))
+        text = "<br/>".join(map(_for_mermaid, _lines(grown.tree, node)))
         lines.append(
             f'    n{node.id}["{text}"]' if node.children else f'    n{node.id}(["{text}"])'
         )
@@ -43,7 +43,7 @@ def dot(grown: GrownTree) -> str:
     lines = ["digraph tree {", '    node [shape=box, fontname="sans-serif"];']
     lines.append('    edge [fontname="sans-serif"];')
     for node in grown.tree.nodes:
-        text = r"\n".join(map(_for_dot, node_lines(grown.tree, node)))
+        text = r"\n".join(map(_for_dot, _lines(grown.tree, node)))
         lines.append(
             f'    n{node.id} [label="{text}"{"" if node.children else ", style=rounded"}];'
         )

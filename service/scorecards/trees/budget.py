@@ -17,6 +17,7 @@ class Budget:
 
     limits: Limits = UNLIMITED
     steps: int = 0
+    characters: int = 0
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -32,6 +33,13 @@ class Budget:
         what = "cells of working memory for the classes in each branch"
         remedy = "Use fewer classes, or leave out the features with the most categories."
         self.limits.enforce("max_cells", counts * _BYTES_OF_WORK, what, remedy)
+
+    def write(self, text: str, times: int = 1) -> str:
+        """Pay for text in the answer, where one long name may be repeated in every node."""
+        self.characters += len(text) * times
+        remedy = "Shorten the names of the columns and categories, or ask for fewer branches."
+        self.limits.enforce("max_json_bytes", self.characters, "characters of text", remedy)
+        return text
 
     def allow_nodes(self, nodes: int, width: int) -> None:
         remedy = "Lower max_depth, raise min_samples_leaf, or set branching=binary."

@@ -1,12 +1,12 @@
 """Greedy growth, from the root down, a level at a time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from scorecards.columns import Bools, Feature, Floats, Ints, Labels
+from scorecards.statistics.arithmetic import across_cores
 from scorecards.trees.budget import Budget
 from scorecards.trees.criteria import Criterion, decrease, tie_floor
 from scorecards.trees.groups import CategorySearch
@@ -62,8 +62,8 @@ class Fitted:
 
 
 def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
-    searches = [growth.search(feature, budget) for feature in sample.features]
     rows: Ints = np.arange(sample.weights.size)
+    searches = across_cores(lambda each: growth.search(each, budget), sample.features, len(rows))
     nodes = Runs(np.array([len(rows)]))
     censuses = [take_census(sample, rows, nodes, growth.criterion)]
     fewest_rows = max(growth.min_samples_split, 2 * growth.min_samples_leaf)
@@ -77,7 +77,7 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
         census = censuses[-1][is_open]
         level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
         share = census.mass / censuses[0].mass
-        router = _choose(level, list(_offers(searches, level, rows)), share, growth.min_gain)
+        router = _choose(level, _offers(searches, level, rows), share, growth.min_gain)
         if not len(router.child):
             break
         born = record.add(is_open, router)
@@ -89,7 +89,7 @@ def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
     return record.fitted(Census.joined(censuses))
 
 
-def _offers(searches: list[Search], level: Level, rows: Ints) -> Iterator[Offer]:
+def _offers(searches: list[Search], level: Level, rows: Ints) -> list[Offer]:
     """Gather each feature's sorted rows by node, let go of those that are in none, and search.
 
     A stable sort on so small a key is linear, and leaves each node's rows in order of the feature.
@@ -97,13 +97,16 @@ def _offers(searches: list[Search], level: Level, rows: Ints) -> Iterator[Offer]
     nodes, size = level.nodes, level.sample.weights.size
     node_of = np.full(size, len(nodes), dtype=np.min_scalar_type(len(nodes)))
     node_of[rows] = nodes.owner
-    for search in searches:
+
+    def offer(search: Search) -> Offer:
         if len(nodes) > 1 or len(rows) < size:
             search.orders = [
                 order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])
                 for order in search.orders
             ]
-        yield search.offer(level)
+        return search.offer(level)
+
+    return across_cores(offer, searches, len(rows))
 
 
 def _choose(level: Level, offers: list[Offer], share: Floats, min_gain: float) -> Router:

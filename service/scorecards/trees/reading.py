@@ -11,6 +11,7 @@ import numpy as np
 from scorecards.columns import MISSING, Feature, Floats, Labels
 from scorecards.labels import Label, spelled
 from scorecards.results.trees import Node
+from scorecards.trees.budget import Budget
 from scorecards.trees.conditions import Filter, Span, all_of
 from scorecards.trees.growth import Fitted
 from scorecards.trees.routing import LEAF
@@ -59,18 +60,18 @@ class Reading:
                 narrowed = test.within(way.get(test.feature))
                 waiting.append((child, depth + 1, way | {test.feature: narrowed}))
 
-    def nodes(self) -> list[Node]:
+    def nodes(self, budget: Budget) -> list[Node]:
         census, target = self.tree.census, self.sample.target
         predictions: list[Label] = (
             [target.values[place] for place in census.majority.tolist()]
             if isinstance(target, Labels)
             else census.totals[0].tolist()
         )
-        columns = census.rows.tolist(), class_counts(self.sample, census.totals)
+        columns = census.rows.tolist(), class_counts(self.sample, census.totals, budget)
         return [
             Node(
                 id=node,
-                condition=str(self.filters[node]) if node else None,
+                condition=budget.write(str(self.filters[node])) if node else None,
                 rows=int(rows),
                 counts=counts,
                 impurity=impurity,
@@ -112,12 +113,16 @@ def _passing(feature: Feature, threshold: float, answers: list[int]) -> Span | t
     return Span(low=threshold) if ABOVE in answers else ()
 
 
-def class_counts(sample: Sample, totals: Floats) -> Sequence[dict[str, int | float] | None]:
+def class_counts(
+    sample: Sample, totals: Floats, budget: Budget
+) -> Sequence[dict[str, int | float] | None]:
     """For each node, its sum of weights by class; `None` for a numeric target."""
     if not isinstance(sample.target, Labels):
         return [None] * totals.shape[1]
     names = [spelled(label) for label in sample.target.values]
     shown = (totals.T > 0) | (len(names) <= _MOST_CLASSES_IN_FULL)
+    for name, times in zip(names, shown.sum(axis=0).tolist(), strict=True):
+        budget.write(name, times)
     amounts = totals.T[shown].astype(np.int64 if sample.weights.weight is None else float)
     counts: list[dict[str, int | float]] = [{} for _ in range(totals.shape[1])]
     for (node, place), amount in zip(np.argwhere(shown).tolist(), amounts.tolist(), strict=True):

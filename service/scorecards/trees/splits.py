@@ -17,11 +17,11 @@ from scorecards.trees.sample import Census, Sample
 from scorecards.trees.significance import Significance
 
 
-def describe(sample: Sample, census: Census) -> list[dict[str, Any]]:
+def describe(sample: Sample, census: Census, budget: Budget) -> list[dict[str, Any]]:
     """For each node, the fields of a `Group`."""
     columns: dict[str, Sequence[object]] = {"rows": census.rows.astype(np.int64).tolist()}
     if isinstance(sample.target, Labels):
-        columns["counts"] = class_counts(sample, census.totals)
+        columns["counts"] = class_counts(sample, census.totals, budget)
         columns["entropy"] = entropy(census.shares).tolist()
         columns["gini_impurity"] = gini_impurity(census.shares).tolist()
     else:
@@ -66,9 +66,10 @@ class Ranking:
         self._branches += len(stump.parent)
         self.budget.allow_nodes(self._branches, sample.width)
         filters = Reading(stump, sample, [name]).filters
-        rules = [str(filters[child]) for child in sorted(filters)] or ["all rows"]
+        rules = [self.budget.write(str(filters[child])) for child in sorted(filters)]
         census = stump.census[1:] if filters else stump.census
         woes, information_value = self._evidence(census)
+        groups = describe(sample, census, self.budget)
         threshold = float(stump.router.threshold[0])
         return FeatureSplit(
             feature=name,
@@ -79,7 +80,7 @@ class Ranking:
             p_value=self._p_value(sample, stump),
             branches=[
                 Branch(rule=rule, woe=woe, **group)
-                for rule, woe, group in zip(rules, woes, describe(sample, census), strict=True)
+                for rule, woe, group in zip(rules or ["all rows"], woes, groups, strict=True)
             ],
         )
 

@@ -11,7 +11,7 @@ from scorecards.trees.pruning import Pruning, prunings
 from scorecards.trees.sample import Sample
 
 PRUNING_FOLDS = 5
-_MOST_DEALT = 2**22
+_MOST_DEALT = 2**18
 
 
 def folded(sample: Sample, folds: int, seed: int) -> Iterator[tuple[Sample, Sample]]:
