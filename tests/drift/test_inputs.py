@@ -13,7 +13,7 @@ from scorecards.jobs import DRIFT
 from scorecards.limits import UNLIMITED
 
 STORED = Path(__file__).parents[1] / "stored" / "profile_1.json"
-BATCH = {"age": [30, 30.1, 51, None], "plan": ["7", "007", "007", "gold"]}
+BATCH = {"age": [30, 30.1, 51, None], "plan": ["plus", "plus", "basic", "gold"]}
 
 
 def stored(place=None, **changes):
@@ -23,7 +23,8 @@ def stored(place=None, **changes):
 
 
 def test_a_stored_profile_of_format_1_is_read():
-    age, plan = scorecards.drift(BATCH, reference=STORED).columns
+    table = BATCH | {"plan": ["7", "007", "007", "gold"]}
+    age, plan = scorecards.drift(table, reference=STORED).columns
     assert [(each.label, each.reference, each.current) for each in age.bins] == [
         ("<= 30", 30, 1),
         ("(30, 50.5]", 40, 1),
