@@ -68,8 +68,12 @@ def watching(server):
 
 
 def post(server, route, body):
+    headers = {}
+    if isinstance(body, bytes):
+        # As a file, since httpx copies what is left of a `bytes` body after every write.
+        body, headers = io.BytesIO(body), {"Content-Length": str(len(body))}
     began = time.perf_counter()
-    response = CLIENT.post(server.url + route, content=body)
+    response = CLIENT.post(server.url + route, content=body, headers=headers)
     return response, time.perf_counter() - began
 
 

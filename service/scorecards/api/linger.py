@@ -1,16 +1,16 @@
-"""Let a caller who is still uploading hear an early refusal.
+"""Let a caller who is still uploading hear an early refusal, and then hang up.
 
-Closing a socket with unread data resets it, and the caller sees a broken pipe in place of our
-answer. On a kept-alive connection uvicorn discards the rest of the body; here the same is done for
-callers that asked to close, as `urllib` and many proxies do.
+Closing a socket with unread data resets it, so many clients would see a broken pipe in place of
+the answer. Leaving it open would have them send the whole of a body that nobody wants.
 """
 
 import asyncio
 from contextlib import suppress
 
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_LINGER_SECONDS = 5
+_LINGER_SECONDS = 2
 
 
 class Linger:
@@ -18,10 +18,7 @@ class Linger:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not _closes(scope):
-            await self._app(scope, receive, send)
-            return
-        unread = True
+        unread = scope["type"] == "http" and _has_body(Headers(scope=scope))
 
         async def read() -> Message:
             nonlocal unread
@@ -30,7 +27,9 @@ class Linger:
             return message
 
         async def answer(message: Message) -> None:
-            if unread and message["type"] == "http.response.body" and not message.get("more_body"):
+            if unread and message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"connection", b"close")]
+            elif unread and not message.get("more_body"):
                 await send({**message, "more_body": True})
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_LINGER_SECONDS):
@@ -42,7 +41,5 @@ class Linger:
         await self._app(scope, read, answer)
 
 
-def _closes(scope: Scope) -> bool:
-    return scope["http_version"] == "1.0" or any(
-        name == b"connection" and value.lower() == b"close" for name, value in scope["headers"]
-    )
+def _has_body(headers: Headers) -> bool:
+    return "transfer-encoding" in headers or int(headers.get("content-length", 0)) > 0

@@ -46,7 +46,6 @@ _STATUSES: dict[type[ScorecardsError], int] = {
 }
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
-    408: {"Connection": "close"},
     503: {"Retry-After": "2"},
 }
 # Python renames these two in 3.13, and an answer must not depend on the interpreter.
