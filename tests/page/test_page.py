@@ -128,7 +128,7 @@ def test_a_dropped_file_is_scored_by_keyboard_alone(page, server_url):
 def test_options_of_one_job_do_not_follow_to_the_next(page, server_url):
     visit(page, server_url)
     page.get_by_role("button", name="Churn model").click()
-    expect(page.locator("summary")).to_have_text("More options (2 set)")
+    expect(page.locator("summary")).to_have_text("More options (3 set)")
     expect(report(page)).to_contain_text("Over time")
     choose(page, job="regression", predicted="score")
     page.get_by_label("Crossed columns").fill("plan*region")

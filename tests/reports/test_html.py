@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -11,6 +12,7 @@ import scorecards
 from scorecards import reports
 from scorecards.api.example_tables import EXAMPLE_TABLES
 from scorecards.jobs import CLASSIFICATION, MERGE
+from scorecards.results.scorecard import Bounds
 from tests.reference import shared_file
 from tests.reports import samples
 from tests.reports.markup import Markup
@@ -37,6 +39,11 @@ def test_a_metric_stands_with_its_interval_and_meaning():
     assert meaning.endswith("Higher is better.")
     assert report.row("recall")[1] == "–"
     assert card.undefined["recall"] in report.row("recall")[3]
+
+
+def test_hard_bounds_stand_under_a_binned_value():
+    card = replace(samples.churn(), bounds={"roc_auc": Bounds(low=0.78861, high=0.78874)})
+    assert read(card).row("roc_auc")[1].endswith("binned; exact in 0.78861 to 0.78874")
 
 
 def test_the_matrix_has_actual_classes_in_rows():

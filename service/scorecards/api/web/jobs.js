@@ -66,6 +66,7 @@ export const EXAMPLES = {
       window: "1w",
       require: ["roc_auc.low >= 0.7", "each.accuracy >= 0.7"],
       include: ["weak_spots"],
+      features: ["plan", "region", "tenure_months", "support_calls"],
     },
   },
   "Iris classes": {

@@ -85,7 +85,7 @@ def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table
     rows: list[Row] = [
         [
             Cell(name, code=True),
-            measured(card, name).text,
+            Cell(measured(card, name).text, _bounded(card, name)),
             text.span(card.intervals.get(name)),
             meaning(card, name),
         ]
@@ -95,15 +95,18 @@ def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table
     return Table(["Metric", "Value", interval, "Meaning"], rows, "lrrp", note=note)
 
 
+def _bounded(card: Scorecard, name: str) -> str:
+    bounds = (card.bounds or {}).get(name)
+    return f"binned; exact in {text.span(bounds)}" if bounds else ""
+
+
 def meaning(card: Scorecard, name: str) -> str:
     if name in card.undefined:
         return f"Undefined: {text.one_line(card.undefined[name]).rstrip('.')}."
     entry = entries(card.task).get(name)
-    bounds = (card.bounds or {}).get(name)
     return text.sentences(
         entry.meaning.replace("`", "") if entry else "",
         _DIRECTIONS.get(better(card, name), ""),
-        f"From binned rows: the exact value is {text.span(bounds)}." if bounds else "",
     )
 
 
