@@ -148,6 +148,12 @@ def test_each_step_of_the_path_is_the_tree_at_that_alpha():
         assert grown.training.metrics["mse"] == pytest.approx(step.impurity)
 
 
+def test_too_many_folds_are_refused_before_the_features_are_read():
+    table = SMALL | {"x": [1, 2, "3", "stray"]}
+    with pytest.raises(LimitError, match="20 rows × features × trees"):
+        limited("tree", {"max_resampled_rows": 19}, table=table, folds=4)
+
+
 def test_rows_without_a_target_are_refused_or_counted():
     table = SMALL | {"target": ["a", None, "b", "b"]}
     with pytest.raises(InputError, match="missing=drop"):

@@ -15,6 +15,7 @@ from scorecards.results.trees import CriterionName, TreeTask
 from scorecards.schemas.trees import SplitsRequest
 from scorecards.tables import Column
 from scorecards.trees.sample import Sample
+from scorecards.wanted import folded
 
 _MOST_WHOLE_CLASSES = 20
 _LARGEST_TARGET = 1e100
@@ -33,12 +34,15 @@ class Labelled:
     warnings: list[Notice]
 
 
-def read_labelled(request: SplitsRequest, limits: Limits) -> Labelled:
+def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Labelled:
+    """`trees` is how many will be grown on it, so that too many are refused before any work."""
     if request.table is None:
         detail = "Send a table that holds the features and the target."
         raise bad_option("table", detail, "missing_table")
     inputs = Inputs(request, limits)
     column = inputs.column("target", request.target)
+    if trees > 1:
+        _check_work(inputs, request, len(column) * trees)
     given = _read_target(column, request.task, limits)
     selection = inputs.select([(column, given)])
     if not selection.weights.size:
@@ -61,6 +65,15 @@ def read_labelled(request: SplitsRequest, limits: Limits) -> Labelled:
         dropped=selection.dropped(),
         warnings=inputs.warnings,
     )
+
+
+def _check_work(inputs: Inputs, request: SplitsRequest, rows: int) -> None:
+    others = [name for name in (request.weight, request.count) if isinstance(name, str)]
+    left_out = set(map(folded, (*request.exclude, *others)))
+    features = [n for n in request.features or inputs.unused_columns() if folded(n) not in left_out]
+    remedy = "Use fewer folds, give ccp_alpha as a number, or send fewer rows or features."
+    work = rows * len(features)
+    inputs.limits.enforce("max_resampled_rows", work, "rows × features × trees", remedy)
 
 
 def _read_target(column: Column, task: TreeTask | None, limits: Limits) -> Feature:

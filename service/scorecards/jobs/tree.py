@@ -47,9 +47,10 @@ class _Learner:
 
 
 def run(request: TreeRequest, limits: Limits) -> GrownTree:
-    data = read_labelled(request, limits)
+    trees = (1 + (request.folds or 0)) * (1 + PRUNING_FOLDS if request.ccp_alpha == "cv" else 1)
+    data = read_labelled(request, limits, trees)
     sample, budget = data.sample, Budget(limits)
-    _check_work(request, sample, limits)
+    _check_scoring(request, sample, limits)
     growth = Growth(
         criterion=BY_NAME[data.criterion],
         binary=request.branching == "binary",
@@ -83,16 +84,11 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
     return _validated(grown, data, learner, request.folds) if request.folds else grown
 
 
-def _check_work(request: TreeRequest, sample: Sample, limits: Limits) -> None:
+def _check_scoring(request: TreeRequest, sample: Sample, limits: Limits) -> None:
     size, rows, folds = sample.weights.size, sample.weights.rows, request.folds or 0
     if folds > rows:
         detail = f"{folds} folds need as many rows, and there are {rows}. Ask for fewer folds."
         raise bad_option("folds", detail)
-    trees = (1 + folds) * (1 + PRUNING_FOLDS if request.ccp_alpha == "cv" else 1)
-    if trees > 1:
-        work = size * len(sample.features) * trees
-        remedy = "Use fewer folds, give ccp_alpha as a number, or send fewer rows or features."
-        limits.enforce("max_resampled_rows", work, "rows × features × trees", remedy)
     # A row with a count may fall in every fold.
     scored = min(rows, size * max(folds, 1))
     remedy = "Send fewer rows or classes, or use fewer folds."
