@@ -18,9 +18,13 @@ PAGES = [
     "README.md",
     "docs/cli.md",
     "docs/drift.md",
+    "docs/http.md",
     "docs/python.md",
+    "docs/reports.md",
     "docs/scorecards.md",
     "docs/summaries.md",
+    "docs/trees.md",
+    "docs/weak-spots.md",
     *(f"docs/recipes/{page.name}" for page in sorted(ROOT.glob("docs/recipes/*.md"))),
 ]
 FENCE = re.compile(
