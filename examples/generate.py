@@ -27,7 +27,7 @@ def churn(
 
     old_logit = -0.6 + 0.9 * (plan == "basic") - 0.05 * tenure
     new_logit = old_logit + 0.9 * (calls - 1.5)
-    blind_spot = 3.0 * ((region == "south") & (tenure <= 12))
+    sign_error = np.where((region == "south") & (tenure <= 18), -0.3, 1)
     return pd.DataFrame(
         {
             "time": time.strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -36,7 +36,7 @@ def churn(
             "tenure_months": tenure,
             "support_calls": calls,
             "churned": (random.random(rows) < expit(new_logit)).astype(int),
-            "score": expit(new_logit - blind_spot + random.normal(0, 0.3, rows)).round(4),
+            "score": expit(sign_error * (new_logit + random.normal(0, 0.3, rows))).round(4),
             "old_score": expit(old_logit + random.normal(0, 0.3, rows)).round(4),
         }
     )
