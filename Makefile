@@ -6,7 +6,7 @@ RUN := .venv-run
 DEV := .venv-dev
 BENCH := .venv-bench
 
-.PHONY: run test lint openapi bench load installs lock
+.PHONY: run test lint openapi generated bench load installs lock
 
 run: $(RUN)/installed
 	exec $(RUN)/bin/scorecards serve --port $(PORT) $(ARGS)
@@ -22,6 +22,9 @@ lint: $(DEV)/installed
 
 openapi: $(DEV)/installed
 	$(DEV)/bin/python -m scorecards.api.openapi openapi/openapi.json
+
+generated: openapi
+	$(DEV)/bin/python docs/make_metrics_page.py
 
 bench: $(BENCH)/installed
 	$(BENCH)/bin/python -m benchmarks.peers $(ARGS)
