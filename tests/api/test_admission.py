@@ -41,7 +41,7 @@ class Caller:
             self.unread.put_nowait(message)
 
     async def answer(self):
-        return await asyncio.wait_for(self.task, 20)
+        return await asyncio.wait_for(self.task, 10)
 
 
 class Service:
@@ -126,13 +126,9 @@ async def test_slow_uploaders_starve_nobody_and_may_still_finish(service, sent):
 
 async def test_slow_uploads_share_a_bounded_memory_and_give_it_back(service):
     service.start(max_body_bytes=8 * len(MIB))
-    first, second, third = [await service.call([MIB] * 2, declared=8 * len(MIB)) for _ in range(3)]
-    await asyncio.sleep(0.05)
-    first.send([MIB] * 3)
-    await asyncio.sleep(0.02)
-    second.send([MIB] * 3)
-    with pytest.raises(BusyError):
-        await second.answer()
-    for caller in (first, third):
-        caller.send([bytes(caller.unsent)])
-        assert await caller.answer() == 8 * len(MIB)
+    for _ in range(2):
+        first, second = [await service.call([MIB] * 5, declared=8 * len(MIB)) for _ in range(2)]
+        with pytest.raises(BusyError):
+            await second.answer()
+        first.send([MIB] * 3)
+        assert await first.answer() == 8 * len(MIB)

@@ -136,6 +136,7 @@ class Admission:
             if upload.complete:
                 return await self._large.run(work, upload)
         with self._slow_uploads.share() as grow_to:
+            grow_to(upload.size)
             await upload.read(on_growth=grow_to)
             async with self._large.place():
                 return await self._large.run(work, upload)
