@@ -40,6 +40,7 @@ def parse_json_body(data: bytes, limits: Limits, lines: bool) -> object:
             if not _SECOND_RECORD.match(data):
                 raise
     records, numbers = [], []
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     for number, line in enumerate(io.BytesIO(data), start=1):
         if not line.isspace():
             records.append(_parse(line, number))

@@ -14,6 +14,7 @@ DAY_OR_MONTH_FIRST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"
 # Seconds reach the year 2286 here, while milliseconds are still in April 1970.
 _MOST_SECONDS = 1e10
 _COMPACT_DATES = (19000101, 21001231)
+_SPREADSHEET_DAYS = (30_000, 60_000)  # From 1982 to 2064.
 _COMMON = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-5][0-9][-+.:0-9Z]*)?$"
 _COMMON_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d")
 _YEAR_FIRST = re.compile(r"^([0-9]{4})/([0-9]{2})/")
@@ -39,6 +40,10 @@ def from_epoch(numbers: Floats, column: Column) -> Times:
 
 
 def _could_be_dates(numbers: Floats) -> bool:
+    """Whether they all look like a spreadsheet's count of days, or all like 20260304."""
+    low, high = _SPREADSHEET_DAYS
+    if ((numbers >= low) & (numbers <= high)).all():
+        return True
     low, high = _COMPACT_DATES
     if not ((numbers >= low) & (numbers <= high)).all():
         return False
