@@ -8,7 +8,7 @@ from scorecards.columns import MISSING, Feature, Labels
 from scorecards.errors import InputError, bad_option, listing
 from scorecards.jobs.inputs import Inputs
 from scorecards.results.base import Notice
-from scorecards.tables import Table
+from scorecards.tables import Column, Table
 
 _FEW_VALUES = 20
 _FEWEST_TELLING_ROWS = 8
@@ -40,7 +40,7 @@ def read_features(
             continue
         try:
             column = table.column(name, "features")
-            features[name] = column.labels() if name in as_categories else column.feature()
+            features[name] = column.labels() if name in as_categories else _feature(column)
         except InputError as error:
             if named or name in as_categories or error.code != "unsupported_type":
                 raise
@@ -53,6 +53,12 @@ def read_features(
         for name in _identifiers(unnamed, rows or table.rows, inputs.warnings):
             del features[name]
     return features
+
+
+def _feature(column: Column) -> Feature:
+    feature = column.feature()
+    # A column of a row-major matrix is scattered through memory, and a tree reads it often.
+    return feature if isinstance(feature, Labels) else np.ascontiguousarray(feature)
 
 
 def _resolved(table: Table, names: Sequence[str], field: str) -> list[str]:

@@ -43,7 +43,9 @@ def gini_impurity(shares: Floats) -> Floats:
 
 def _squares_gain(surplus: Floats, mass: Floats, share: Floats) -> Floats:
     """Gini impurity is the variance of the classes' indicators, so this serves both."""
-    return surplus * surplus / mass
+    gain = np.square(surplus)
+    gain /= mass
+    return gain
 
 
 def _information_gain(surplus: Floats, mass: Floats, share: Floats) -> Floats:

@@ -123,7 +123,7 @@ def _sweep_by_rate(level: Level, cells: _Cells) -> tuple[Floats, Bools]:
         rate = cells.surplus[nodes.spread(classes), places] / cells.mass
         order = np.lexsort((rate, nodes.owner))
         sides = level.sides(nodes, cells.mass[order], cells.rows[order])
-        cut = level.best_cut(nodes, [(cells.surplus[:, order], cells.shares)], sides, sides.allowed)
+        cut = level.best_cut(nodes, [(cells.surplus[:, order], cells.shares)], sides, sides.barred)
         wins = gain < tie_floor(cut.gain, level.impurity)
         gain[wins] = cut.gain[wins]
         moved = nodes.spread(wins)

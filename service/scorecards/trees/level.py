@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import starmap
 
 import numpy as np
 
@@ -28,6 +29,14 @@ class Sides:
     right: Floats
     """Both as shares of the node's mass."""
     allowed: Bools
+
+    @cached_property
+    def product(self) -> Floats:
+        return self.left * self.right
+
+    @cached_property
+    def barred(self) -> Ints:
+        return np.flatnonzero(~self.allowed)
 
 
 @dataclass(frozen=True)
@@ -166,18 +175,21 @@ class Level:
         """The gain of each cut, from the classes' surplus on its left."""
         term = self.criterion.gain
         if self.criterion.is_quadratic:
-            gains = term(surplus, sides.left * sides.right, share)
+            gains = term(surplus, sides.product, share)
         else:
             gains = term(surplus, sides.left, share) + term(-surplus, sides.right, share)
         total: Floats = gains[0] if len(gains) == 1 else gains.sum(axis=0)
         return total
 
-    def best_cut(self, items: Runs, deviations: Deviations, sides: Sides, allowed: Bools) -> Cut:
+    def best_cut(self, items: Runs, deviations: Deviations, sides: Sides, barred: Ints) -> Cut:
         """Sweep each node's items from left to right. Of equal cuts, the first wins."""
-        gains = np.where(allowed, 0.0, -np.inf)
-        for deviation, shares in deviations:
+
+        def gain_of(deviation: Floats, shares: Floats) -> Floats:
             share = shares if self.criterion.is_quadratic else items.spread(shares)
-            gains += self.two_way_gain(items.running(deviation), sides, share)
+            return self.two_way_gain(items.running(deviation), sides, share)
+
+        gains = reduce(np.add, starmap(gain_of, deviations))
+        gains[barred] = -np.inf
         best = items.reduce(np.maximum, gains)
         place = items.first_where(gains >= items.spread(tie_floor(best, self.impurity)))
         return Cut(best, place, sides.left[place])

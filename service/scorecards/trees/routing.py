@@ -42,6 +42,10 @@ class Router:
         # A last key that nothing matches keeps every search within the array.
         return np.append(keys[order], np.iinfo(np.int64).max), np.append(self.child[order], NOWHERE)
 
+    @cached_property
+    def _first_routes(self) -> Ints:
+        return self._lookup[0].searchsorted(np.arange(len(self.feature)) * _ANSWERS)
+
     def step(self, features: Sequence[Feature], rows: Ints, nodes: Ints) -> Ints:
         """The child that each row goes to from its node, or `NOWHERE`."""
         asked = self.feature[nodes]
@@ -50,7 +54,11 @@ class Router:
             here = np.flatnonzero(asked == feature)
             given[here] = answers(features[feature], rows[here], self.threshold[nodes[here]])
         keys, (known, children) = _keys(nodes, given), self._lookup
-        places = known.searchsorted(keys)
+        # A node's answers mostly follow one another, so a guess spares most rows the search.
+        firsts = self._first_routes[nodes]
+        places = np.clip(firsts + (keys - known[firsts]), 0, len(known) - 1)
+        missed = np.flatnonzero(known[places] != keys)
+        places[missed] = known.searchsorted(keys[missed])
         return np.where((known[places] == keys) & (asked != LEAF), children[places], NOWHERE)
 
     def descend(

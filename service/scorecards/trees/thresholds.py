@@ -42,11 +42,11 @@ class NumberSearch:
 
     def _sweep(self, level: Level, order: Ints) -> tuple[Cut, Floats]:
         sides = level.row_sides(order)
-        allowed = sides.allowed.copy()
+        barred = sides.barred
         if self._ties_matter:
             values = self.values.take(order)
-            allowed[:-1] &= values[:-1] < values[1:]
-        cut = level.best_cut(level.nodes, level.deviations(order), sides, allowed)
+            barred = np.append(barred, np.flatnonzero(values[:-1] >= values[1:]))
+        cut = level.best_cut(level.nodes, level.deviations(order), sides, barred)
         low, high = (self.values[order.take(cut.last_left + at, mode="clip")] for at in (0, 1))
         if not self._ties_matter and ((low >= high) & (cut.gain > -np.inf)).any():
             self._ties_matter = True
