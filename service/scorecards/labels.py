@@ -34,9 +34,10 @@ def canonical(value: Label) -> Label:
 def ordered(labels: Iterable[Label]) -> tuple[Label, ...]:
     """The distinct labels, numbers before text. Booleans beside numbers are shown as numbers."""
     found = list(labels)
-    if any(not isinstance(label, bool | str) for label in found):
-        found = [int(label) if isinstance(label, bool) else label for label in found]
-    return tuple(sorted(set(found), key=lambda label: (isinstance(label, str), label)))
+    numbers = [label for label in found if not isinstance(label, str)]
+    if not all(isinstance(label, bool) for label in numbers):
+        numbers = [int(label) if isinstance(label, bool) else label for label in numbers]
+    return (*sorted(set(numbers)), *sorted({label for label in found if isinstance(label, str)}))
 
 
 def spelled(label: Label) -> str:

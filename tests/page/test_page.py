@@ -93,7 +93,7 @@ def test_every_example_fits_a_phone(page, server_url):
     page.set_viewport_size({"width": 360, "height": 740})
     visit(page, server_url)
     for example, says in {
-        "Churn model": "2 of 2 checks passed",
+        "Churn model": "It fails in region = south",
         "Iris classes": "Multiclass scorecard",
         "Diabetes regression": "Against the baseline",
         "Weather tree": "outlook = sunny",

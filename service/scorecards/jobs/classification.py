@@ -70,7 +70,7 @@ def observe(request: ClassificationRequest, limits: Limits) -> Observed:
         raise bad_option("labels", f"labels lists a class twice: {listing(request.labels)}.")
     reading = Reading(request, limits)
     column = reading.inputs.column("actual", request.actual)
-    actual = column, column.labels()
+    actual = column, column.labels(limits)
     given = reading.predictions()
     models = _read_models(reading, request, [given, reading.baseline()], actual[1])
     selection = reading.select([actual, *(each for model in models for each in model.needed())])
@@ -110,7 +110,7 @@ def _read_models(
             )
         if "predicted" in given:
             column = inputs.column(f"{prefix}predicted", given["predicted"])
-            model.predicted = column, column.labels()
+            model.predicted = column, column.labels(inputs.limits)
         if "score" in given:
             column = inputs.column(f"{prefix}score", given["score"])
             model.score = column, column.numbers()

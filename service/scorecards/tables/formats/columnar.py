@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from scorecards.errors import InputError, UnreadableError, shorten
 from scorecards.limits import Limits
@@ -48,7 +49,7 @@ def _places_to_load(schema: pl.Schema, rows: int, wanted: Wanted, limits: Limits
     return places
 
 
-def _storage(kind: pl.DataType) -> pl.DataType:
+def _storage(kind: pl.DataType | DataTypeClass) -> pl.DataType | DataTypeClass:
     return _storage(kind.ext_storage()) if isinstance(kind, pl.BaseExtension) else kind
 
 

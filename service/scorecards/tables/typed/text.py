@@ -71,7 +71,7 @@ class TextColumn(Column):
         if not (cells.words | cells.booleans).any():
             return from_epoch(self.numbers(), self)
         times = from_iso(
-            cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=str))
+            cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=pl.String))
         )
         given = cells.words | cells.booleans | ~np.isnan(cells.numbers)
         if (unread := given & np.isnat(times)).any():
