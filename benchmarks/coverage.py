@@ -33,17 +33,22 @@ DESIGNS = {
     "weights uniform on 0.5–2": {"weighting": "uniform"},
     "one class weighted tenfold": {"weighting": "positives"},
     "the other class weighted tenfold": {"weighting": "negatives"},
-    "2% positives; errors from t(3)": {"prevalence": 0.02, "heavy_tails": True},
+    "4% positives; errors from t(5)": {"prevalence": 0.04, "tail_degrees": 5},
+    "2% positives; errors from t(3)": {"prevalence": 0.02, "tail_degrees": 3},
 }
 
 
-def draw(random, rows, prevalence=0.3, weighting=None, heavy_tails=False):
+def draw(random, rows, prevalence=0.3, weighting=None, tail_degrees=None):
     """Two models of each kind, the baseline a little worse, on the same weighted rows."""
     actual = random.random(rows) < prevalence
     noise = random.normal(size=(2, rows))
     signal = SEPARATION * actual + np.array([noise[0], noise[0] + 0.6 * noise[1]])
     scores = expit(logit(prevalence) + SEPARATION * (signal - SEPARATION / 2))
-    errors = random.standard_t(3, (2, rows)) if heavy_tails else random.normal(size=(2, rows))
+    errors = (
+        random.standard_t(tail_degrees, (2, rows))
+        if tail_degrees
+        else random.normal(size=(2, rows))
+    )
     explained = 2 * random.normal(size=rows)
     weight = {
         None: None,
@@ -73,7 +78,7 @@ def truths(design):
 
 
 def interval_ends(design, run):
-    """(Alone, paired) × metrics × (low, high). A missing interval counts as a miss."""
+    """(Alone, paired) × metrics × (low, high). NaN where the metric is undefined."""
     actual, scores, amount, predicted, weight = draw(
         np.random.default_rng([1, run]), ROWS, **design
     )
@@ -128,7 +133,8 @@ def main(runs):
             DESIGNS.items(), pool.map(truths, DESIGNS.values()), strict=True
         ):
             ends = np.array([*pool.map(partial(interval_ends, design), range(runs), chunksize=50)])
-            coverage[name] = ((ends[..., 0] <= truth) & (truth <= ends[..., 1])).mean(axis=0)
+            held = (ends[..., 0] <= truth) & (truth <= ends[..., 1])
+            coverage[name] = held.sum(axis=0) / np.isfinite(ends[..., 0]).sum(axis=0)
         alarms = np.mean([*pool.map(false_alarm, range(runs), chunksize=50)])
     for kind, title in enumerate(("One model", "Difference from a baseline")):
         print(f"\n| {title} | {' | '.join(NAMES)} |\n{'|---' * (len(NAMES) + 1)}|")
