@@ -282,3 +282,14 @@ def test_times_that_are_refused(values, code):
     with pytest.raises(InputError) as refused:
         read(values, "times")
     assert refused.value.code == code
+
+
+@pytest.mark.parametrize(("common", "rare", "read_as"), [("a", "b", "b"), ("1", "0.5", 0.5)])
+def test_text_in_a_single_row_of_a_long_column_is_found(common, rare, read_as):
+    found = read([common, rare, None] + [common] * 20_000, "feature")
+    assert found[1:3] == [read_as, None]
+
+
+def test_a_stray_word_in_a_long_column_of_few_values_is_refused():
+    with pytest.raises(InputError, match="row 2: 'x'"):
+        read(["1", "x"] + ["1", "2"] * 10_000, "feature")

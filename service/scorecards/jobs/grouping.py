@@ -82,7 +82,7 @@ def cut_segments(
     for names, columns in crosses.items():
         counted = selection.sent_with_weight()
         labelled = {
-            name: _segment_labels(column, selection, for_summary)
+            name: _segment_labels(column, selection, limits, for_summary)
             for name, column in zip(names, columns, strict=True)
         }
         codes, size = segments.crossed(list(labelled.values()))
@@ -98,10 +98,14 @@ def cut_segments(
     return groups
 
 
-def _segment_labels(column: Column, selection: Selection, for_summary: bool) -> Labels:
-    values = column.feature()
-    if isinstance(values, Labels):
-        return values
+def _segment_labels(
+    column: Column, selection: Selection, limits: Limits, for_summary: bool
+) -> Labels:
+    if column.holds_categories(few=segments.MAX_UNCUT_VALUES):
+        # A row of weight 0 may take a value away with it.
+        deleted = selection.sent - int(np.count_nonzero(selection.sent_with_weight()))
+        return column.categories(lambda found: enforce_groups(found - deleted, "segments", limits))
+    values = column.numbers()
     if not segments.has_many_values(selection.take(values)):
         return column.labels()
     if for_summary:

@@ -12,6 +12,7 @@ Array = NDArray[Any]
 
 _SHORT_RANGE = 2**16
 _SAMPLE_ROWS = 1024
+_TEXT_SAMPLE_ROWS = 8192
 _FEW = 32
 
 
@@ -53,9 +54,22 @@ def places_among(distinct: Array, values: Array) -> Ints:
 
 def encode_text(text: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct strings, and each row's place among them or `MISSING`."""
-    distinct = text.drop_nulls().unique()
-    places = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
-    return distinct, places.fill_null(MISSING).to_numpy()
+    # A sample nearly always holds every value, which spares a pass over the rows.
+    distinct = _sample(text).drop_nulls().unique()
+    coded = text.cast(pl.Enum(distinct), strict=False)
+    if coded.null_count() > text.null_count():
+        distinct = pl.concat([distinct, text.filter(coded.is_null()).drop_nulls().unique()])
+        coded = text.cast(pl.Enum(distinct))
+    return distinct, coded.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
+
+
+def repeats(text: pl.Series) -> bool:
+    """Whether it has so few distinct strings that reading those is faster than reading the rows."""
+    return len(text) > _TEXT_SAMPLE_ROWS and _sample(text).n_unique() < 0.75 * _TEXT_SAMPLE_ROWS
+
+
+def _sample(text: pl.Series) -> pl.Series:
+    return text.gather_every(len(text) // _TEXT_SAMPLE_ROWS + 1)
 
 
 def encode_categories(categories: pl.Series) -> tuple[pl.Series, Ints]:

@@ -1,6 +1,7 @@
 """What every column can do, however its cells are stored."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,9 @@ import numpy as np
 from scorecards.columns import Bools, Feature, Floats, Ints, Labels, Times
 from scorecards.errors import MAX_FAULTS, Fault, InputError, shorten
 from scorecards.limits import UNLIMITED, Limits
+
+Enforce = Callable[[int], None]
+"""Refuses a number of distinct values, before the work of ordering them."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,12 @@ class Column(ABC):
         """Finite numbers, with NaN for missing. The array may be the caller's: do not write."""
 
     @abstractmethod
-    def labels(self, limits: Limits = UNLIMITED) -> Labels:
-        """Classes or categories; no more of them than `limits` allows classes."""
+    def categories(self, enforce: Enforce) -> Labels:
+        """The column as labels, whatever it holds."""
 
     @abstractmethod
-    def feature(self) -> Feature:
-        """Numbers if that is what the column holds, and otherwise categories."""
+    def holds_categories(self, few: int = 0) -> bool:
+        """Otherwise numbers. Stray words among over `few` distinct values are refused."""
 
     @abstractmethod
     def times(self) -> Times:
@@ -87,6 +91,16 @@ class Column(ABC):
     @abstractmethod
     def cell(self, row: int) -> object:
         """What a row holds, to show in a message."""
+
+    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+        """Classes or categories; no more of them than `limits` allows classes."""
+        what = f"distinct labels in {self.origin}"
+        remedy = "If they are scores or amounts rather than classes, use score or regression."
+        return self.categories(lambda found: limits.enforce("max_classes", found, what, remedy))
+
+    def feature(self, limits: Limits = UNLIMITED) -> Feature:
+        """Numbers if that is what the column holds, and otherwise labels."""
+        return self.labels(limits) if self.holds_categories() else self.numbers()
 
     def refusal(self, rows: Bools, code: str, problem: str, remedy: str) -> InputError:
         """The error that says of the marked rows that the column has this `problem` there."""
@@ -102,7 +116,3 @@ class Column(ABC):
     def refuse_infinite(self, rows: Bools) -> None:
         remedy = "Give finite numbers, or list the value in missing_values."
         self.refuse_any(rows, "infinite_value", "is infinite", remedy)
-
-    def enforce_classes(self, distinct: int, limits: Limits) -> None:
-        remedy = "If they are scores or amounts rather than classes, use score or regression."
-        limits.enforce("max_classes", distinct, f"distinct labels in {self.origin}", remedy)

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from scorecards.columns import MISSING, Bools, Feature, Floats, Labels, Times
+from scorecards.columns import MISSING, Bools, Floats, Labels, Times
 from scorecards.labels import Label, canonical
-from scorecards.limits import UNLIMITED, Limits
 from scorecards.tables.typed.codes import Array, distinct_numbers, places_among
-from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.timestamps import from_epoch
 
 EXACT_INTEGERS = 2**53
@@ -32,25 +31,23 @@ class NumberColumn(Column):
         missing = self._missing()
         return numbers if missing is None else np.where(missing, np.nan, numbers)
 
-    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+    def categories(self, enforce: Enforce) -> Labels:
         missing = self._missing()
         present = self.values if missing is None else self.values[~missing]
         distinct = distinct_numbers(present)
-        self.enforce_classes(len(distinct), limits)
+        enforce(len(distinct))
         codes = places_among(distinct, present)
         if missing is not None:
             places, codes = codes, np.full(len(self), MISSING, dtype=codes.dtype)
             codes[~missing] = places
         return Labels(codes, _as_labels(distinct))
 
-    def feature(self) -> Feature:
-        if self.values.dtype.kind == "b":
-            return self.labels()
-        numbers = self.numbers()
+    def holds_categories(self, few: int = 0) -> bool:
+        if self.values.dtype.kind in "bf":
+            return self.values.dtype.kind == "b"
         # Whole numbers this long are identifiers, and floats would run neighbours together.
-        if self.values.dtype.kind != "f" and (np.abs(numbers) >= EXACT_INTEGERS).any():
-            return self.labels()
-        return numbers
+        long = (self.values >= EXACT_INTEGERS) | (self.values <= -EXACT_INTEGERS)
+        return bool(long.any() and not np.isnan(self.numbers()[long]).all())
 
     def times(self) -> Times:
         if self.values.dtype.kind == "b":

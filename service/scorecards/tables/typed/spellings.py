@@ -1,6 +1,5 @@
 """What each string of a column means: a number, a boolean, a word, or nothing."""
 
-from collections.abc import Callable
 from functools import cached_property
 from itertools import compress
 
@@ -9,7 +8,7 @@ import polars as pl
 
 from scorecards.columns import MISSING, Bools, Floats, Ints
 from scorecards.labels import Label, canonical, ordered
-from scorecards.tables.typed.column import Origin
+from scorecards.tables.typed.column import Enforce, Origin
 
 _ALWAYS_MISSING = ("", "NaN", "nan")
 MISSING_AMONG_NUMBERS = ("na", "n/a", "#n/a", "<na>", "null", "none", "nan", "nat")
@@ -70,7 +69,11 @@ class Spellings:
             self.words &= ~self.booleans
             self.numbers[true], self.numbers[false] = 1, 0
 
-    def labels(self, enforce: Callable[[int], None]) -> tuple[tuple[Label, ...], Ints]:
+    def more_than(self, few: int) -> bool:
+        """Whether it spells more than so many labels."""
+        return self.trimmed.filter(~self._blank).str.strip_suffix(".0").n_unique() > few
+
+    def labels(self, enforce: Enforce) -> tuple[tuple[Label, ...], Ints]:
         """The labels, and each spelling's place among them. `enforce` may refuse their number."""
         present = ~np.isnan(self.numbers) | self._says_boolean
         if not (present | self._listed).any() or (self.words & ~self._says_boolean).any():

@@ -3,9 +3,8 @@
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Feature, Floats, Labels, Times
-from scorecards.limits import UNLIMITED, Limits
-from scorecards.tables.typed.column import Column, Origin
+from scorecards.columns import Floats, Labels, Times
+from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.text import TextColumn
 
 _FIRST, _LAST = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
@@ -28,13 +27,13 @@ class TimeColumn(Column):
         self.refuse_any(~np.isnat(self.values), "not_a_number", "is a time, not a number,", remedy)
         return np.full(len(self), np.nan)
 
-    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+    def categories(self, enforce: Enforce) -> Labels:
         """ISO 8601 text, as a CSV file would hold: midnight is written as the date alone."""
         text = pl.Series(self.times()).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
-        return TextColumn(self.origin, text.str.strip_suffix("T00:00:00Z")).labels(limits)
+        return TextColumn(self.origin, text.str.strip_suffix("T00:00:00Z")).categories(enforce)
 
-    def feature(self) -> Feature:
-        return self.labels()
+    def holds_categories(self, few: int = 0) -> bool:
+        return True
 
     def times(self) -> Times:
         days = self.values.astype("datetime64[D]")

@@ -5,10 +5,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from scorecards.columns import MISSING, Bools, Feature, Floats, Ints, Labels, Times
-from scorecards.limits import UNLIMITED, Limits
-from scorecards.tables.typed.codes import code_type, encode_text
-from scorecards.tables.typed.column import Column, Origin
+from scorecards.columns import MISSING, Bools, Floats, Ints, Labels, Times
+from scorecards.tables.typed.codes import code_type, encode_text, repeats
+from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.numeric import EXACT_INTEGERS
 from scorecards.tables.typed.spellings import Spellings, matches
 from scorecards.tables.typed.timestamps import DAY_OR_MONTH_FIRST, from_epoch, from_iso
@@ -19,6 +18,10 @@ _WITH_UNIT = r"^[$€£]? ?[-+]?[0-9][0-9.,' ]*(%|[$€£]| \pL+)?$"
 _WITH_COMMAS = r"^[-+]?[0-9][0-9.]*,[0-9,.]*[0-9]$"
 _FEW_WORDS = 3
 _RARE_WORDS = 0.1
+_AS_CATEGORIES = {
+    "target": " If these are classes, set task=classification.",
+    "features": " Or leave it out of features; splits, trees and drift can name it in categorical.",
+}
 
 
 class TextColumn(Column):
@@ -43,28 +46,28 @@ class TextColumn(Column):
         self.refuse_infinite(self._marked(np.isinf(cells.numbers)))
         return self._in_rows(cells.numbers)
 
-    def labels(self, limits: Limits = UNLIMITED) -> Labels:
+    def categories(self, enforce: Enforce) -> Labels:
         if self.codes is None:
-            return self._encoded.labels(limits)
+            return self._encoded.categories(enforce)
         cells = self._spellings
         if not cells.words.any():
             self.refuse_infinite(self._marked(np.isinf(cells.numbers)))
-        values, places = cells.labels(lambda distinct: self.enforce_classes(distinct, limits))
+        values, places = cells.labels(enforce)
         lookup = np.append(places, MISSING).astype(code_type(len(values)))
-        return Labels(lookup[self.codes], values)
+        return Labels(lookup.take(self.codes), values)
 
-    def feature(self) -> Feature:
+    def holds_categories(self, few: int = 0) -> bool:
+        if self.codes is None and repeats(self.text):
+            return self._encoded.holds_categories(few)
         cells = self._spellings
-        if cells.booleans.any() and not cells.words.any():
-            return self.labels()
-        if cells.words.any() and not self._words_are_stray():
-            return self.labels()
-        if cells.words.any():
+        if not cells.words.any():
+            return bool(cells.booleans.any()) or self._holds_identifiers()
+        if self._words_are_stray() and cells.more_than(few):
             self._refuse_words(
-                "The rest of the column is numbers. Correct it, list it in missing_values, "
-                "or name the column in categorical."
+                "The rest of the column is numbers. Correct it, or list it in missing_values."
+                + _AS_CATEGORIES.get(self.field, "")
             )
-        return self.labels() if self._holds_identifiers() else self.numbers()
+        return True
 
     def times(self) -> Times:
         cells = self._spellings
