@@ -17,6 +17,8 @@ ResultT = TypeVar("ResultT")
 
 # So many floats fit the processor's cache, which makes sums over rows twice as fast.
 _BLOCK_VALUES = 2**17
+# BLAS shares a longer product among threads, which is 20 times as slow on a busy machine.
+_BLOCK_ROWS = 10_000
 # With fewer rows, starting threads takes longer than they save.
 _ROWS_WORTH_THREADS = 50_000
 
@@ -27,8 +29,7 @@ def ratio(numerator: Real | float, denominator: Real | float) -> Floats:
 
 
 def dot(left: Floats, right: Floats) -> np.float64:
-    """Not `@`, whose BLAS threads stall for milliseconds on a busy server."""
-    return np.float64(np.einsum("i,i", left, right))
+    return np.float64(left @ right if len(left) <= _BLOCK_ROWS else np.einsum("i,i", left, right))
 
 
 def sum_of_others(values: Floats) -> Floats:
@@ -42,7 +43,7 @@ def sum_of_others(values: Floats) -> Floats:
 
 
 def blocks(rows: int, values_in_a_row: int) -> Iterator[slice]:
-    step = max(_BLOCK_VALUES // values_in_a_row, 256)
+    step = min(max(_BLOCK_VALUES // values_in_a_row, 256), _BLOCK_ROWS)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from scorecards.columns import Floats, Weights, effective_rows
 from scorecards.statistics.arithmetic import blocks
-
-_below_diagonal = cache(lambda size: np.tril_indices(size, -1))
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,9 @@ class Moments:
             weighted = terms * weights.squares
             lean = weighted.sum(axis=1)
         scatter = np.diag(np.vecdot(weighted, terms))
-        # Off the diagonal only: for a matrix times itself, BLAS picks a routine 3 times as slow.
-        rows, columns = _below_diagonal(joint)
-        products = (weighted[1:joint] @ terms[: joint - 1].T)[rows - 1, columns]
-        scatter[rows, columns] = scatter[columns, rows] = products
+        # Twice as fast as one product of such flat matrices.
+        for term in range(1, joint):
+            scatter[term, :term] = scatter[:term, term] = np.vecdot(terms[:term], weighted[term])
         return cls(mass, squares, np.where(np.isinf(mean), np.nan, mean), lean, scatter)
 
     @classmethod

@@ -62,7 +62,7 @@ def paired_means(
     def pulls_on(model: int, block: slice) -> Floats:
         defined = np.isfinite(means[model].moments.mean)
         terms = models[model].row_terms(evidence[model], block)
-        return np.asarray(slopes[model][:, defined] @ terms[defined])
+        return np.asarray(np.einsum("mt,tr->mr", slopes[model][:, defined], terms[defined]))
 
     moments = Moments.of(
         lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights, width=32, joint=1
