@@ -4,6 +4,7 @@ Every `sh` and `python` fence runs, unless the line before it is `<!-- not run -
 end in another exit code has `<!-- exits 1 -->` there. A page's Python fences share their names.
 """
 
+import json
 import os
 import re
 import shutil
@@ -70,3 +71,17 @@ def test_the_page_works_as_written(page, server_url, tmp_path, monkeypatch):
         assert "Traceback" not in done.stderr
         # Plain curl exits 0 on a refusal.
         assert not re.search(r'"status": ?[45]\d\d', done.stdout), f"{code}\n{done.stdout}"
+
+
+def within(part, whole):
+    if isinstance(part, dict):
+        return all(within(value, whole[key]) for key, value in part.items())
+    return whole == (pytest.approx(part, rel=1e-12) if isinstance(part, float) else part)
+
+
+def test_the_readme_quotes_its_request_s_real_answer(server_url):
+    curl = SERVER.sub(server_url.removeprefix("http://"), runnable("README.md")[0]["code"])
+    answer = subprocess.run(["bash", "-c", curl], cwd=ROOT, capture_output=True, check=True).stdout
+    fences = FENCE.finditer((ROOT / "README.md").read_text())
+    quoted = next(fence["code"] for fence in fences if fence["language"] == "json")
+    assert within(json.loads(quoted), json.loads(answer))
