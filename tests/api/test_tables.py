@@ -1,8 +1,12 @@
 """Tables as people send them, through the routes."""
 
+import pandas as pd
 import pytest
 
 from tests.api.contract import refused
+from tests.tables.reading import arrow, parquet
+
+FRAME = pd.DataFrame({"actual": [1, 2], "predicted": [1, 5]})
 
 
 def table(header, rows):
@@ -36,3 +40,28 @@ def test_rows_of_no_weight_do_not_count_as_segments(strict):
     body = table("actual,predicted,shop,w", [f"1,2,s{n},{int(n < 10)}" for n in range(30)])
     answer = strict.post("/v1/regression?by=shop&weight=w", content=body).json()
     assert len(answer["segments"]) == 10
+
+
+def test_the_body_may_be_a_split_frame(client):
+    answer = client.post("/v1/regression", content=FRAME.to_json(orient="split")).json()
+    assert answer["metrics"]["sse"] == 9
+
+
+@pytest.mark.parametrize("write", [parquet, arrow])
+def test_a_time_zone_may_be_any_offset(client, write):
+    body = write(FRAME.assign(at=pd.to_datetime(["2026-03-05 05:00+05:30"] * 2)))
+    (window,) = client.post("/v1/regression?time=at&window=1d", content=body).json()["windows"]
+    assert window["start"] == "2026-03-04T00:00:00Z"
+
+
+@pytest.mark.parametrize("write", [parquet, arrow])
+def test_periods_are_not_taken_for_seconds(client, write):
+    body = write(FRAME.assign(at=pd.period_range("2026-03", periods=2, freq="M")))
+    response = client.post("/v1/regression?time=at&window=1mo", content=body)
+    assert "to_timestamp" in refused(response, 422, "unsupported_type")
+
+
+@pytest.mark.parametrize("write", [parquet, arrow])
+def test_joined_files_are_not_read_as_one_of_them(client, write):
+    body = write(FRAME) + write(FRAME + 1)
+    assert "joined" in refused(client.post("/v1/regression", content=body), 400)

@@ -140,6 +140,7 @@ def test_a_missing_number_is_missing_among_words_in_any_spelling():
         ([2**53 + 1, 2**53], [2**53 + 1, 2**53]),
         (["9007199254740993", "1"], [2**53 + 1, 1]),
         (["a", "b", "1"], ["a", "b", 1]),
+        (["36 months", "60 months"], ["36 months", "60 months"]),
         (["2", "3", "4", "J", "Q", "K", "A"], [2, 3, 4, "J", "Q", "K", "A"]),
         ([date(2026, 3, 4), None], ["2026-03-04", None]),
     ],
@@ -159,6 +160,15 @@ def test_features(values, feature):
         [*range(5), *(f"{n},000" for n in range(1, 9))],
         [*range(9), *(f"{n} kg" for n in range(5))],
         ["007", "012", "oops"],
+        [1.5, *["?"] * 20],
+        [1, *(f"−{n}" for n in range(9))],
+        [1, *(f"({n}.5)" for n in range(9))],
+        [1, 2, "<1", "<2", "<3", ">9"],
+        [1, 2, "#DIV/0!", "#VALUE!", "#REF!", "#NAME?"],
+        [*range(20), *"abcd"],
+        ["1\u202f234,5", "12\xa0345,5"],
+        [f"{n}.5%" for n in range(21)],
+        [f"${n}.50" for n in range(21)],
     ],
 )
 def test_numbers_with_a_stray_word_are_not_retyped(values):
@@ -232,6 +242,7 @@ SECONDS = int(NOON.replace(tzinfo=UTC).timestamp())
         ["2026-03-05T01:00+13:00", None],
         ["20260304T120000Z", None],
         ["2026/03/04 12:00", None],
+        ["2026/3/4 9:00-03:00", None],
         [SECONDS, None],
         [SECONDS * 1000, NAN],
         [str(SECONDS), "NA"],
@@ -247,6 +258,10 @@ SECONDS = int(NOON.replace(tzinfo=UTC).timestamp())
 )
 def test_times(values):
     assert read(values, "times") == [NOON, None]
+
+
+def test_a_month_begins_on_its_first_day():
+    assert read(["2026-03"], "times") == [datetime(2026, 3, 1)]
 
 
 @given(
@@ -266,6 +281,11 @@ def test_any_offset(moments):
         (["03-04-26 10:00"], "ambiguous_time"),
         (["3.4.2026"], "ambiguous_time"),
         ([20260304, 20260305], "ambiguous_time"),
+        ([2025, 2026], "ambiguous_time"),
+        ([202512, 202601], "ambiguous_time"),
+        ([2026030415, 2026030416], "ambiguous_time"),
+        ([202603041530, 202603041545], "ambiguous_time"),
+        ([20516, 20517], "ambiguous_time"),
         ([46085, 46086.5], "ambiguous_time"),
         ([SECONDS, SECONDS * 1000], "ambiguous_time"),
         ([SECONDS * 10**9], "invalid_time"),

@@ -45,6 +45,11 @@ FORMS = {
     "title": "Model report\n\n" + TEXT,
     "padded title": "Model report;;\n;;\n" + SEMICOLONS,
     "title with a lone quote": 'The 5" report\n' + TEXT,
+    "title with a separator": "Report, March 2026\n\n" + TEXT,
+    "title with a date": "Report,,\nExported,2026-03-04,\n,,\n" + TEXT,
+    "title that is a name": "Y\n" + TEXT,
+    "padded title that is a name": "Y,,\n" + TEXT,
+    "comments": "# made by hand\n# y, p\n" + TEXT,
     "sep line": "sep=;\r\n" + SEMICOLONS,
     "index of pandas": ",y,p,city\n0,1,0.5,Zürich\n1,0,12.25,Besançon\n2,1,,NA\n",
     "index of R": '"","y","p","city"\n"1",1,0.5,"Zürich"\n"2",0,12.25,"Besançon"\n"3",1,NA,"NA"\n',
@@ -62,6 +67,53 @@ def test_an_ordinary_file_gives_the_clean_table(form, required):
 
 def test_the_header_is_the_first_line_with_the_needed_columns():
     assert contents(load("Report, 2026, final\nModel,v2\n" + TEXT, "y", "p")) == CLEAN
+
+
+def test_a_lone_name_finds_the_header_below_lines_of_its_width():
+    assert contents(load("Model,v2\nx,y\n1,a\n", "y")) == {"x": [1], "y": ["a"]}
+
+
+@pytest.mark.parametrize("required", [(), ("y",), ("y", "p")])
+def test_a_wrapped_name(required):
+    table = load('"Shop\nname";y;p\r\na;1;2\r\n', *required)
+    assert contents(table) == {"Shop\nname": ["a"], "y": [1], "p": [2]}
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2,3\nx,y,z\n4,5,6\n", "a,b\nx,y,NA\nu,v,1\n"])
+def test_a_header_that_is_too_short_is_not_taken_for_a_title(text):
+    with pytest.raises(InputError, match="Line 2 is a ragged row"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    "word", ["≥65", "±", "½", "€", "µg/m³", "a\u200b", "charset=windows-1252 é"]
+)
+@pytest.mark.parametrize("rows", [1, 50, 2000])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_symbols_are_not_garbled(word, rows, encoding):
+    assert contents(load(("y\n" + f"{word}\n" * rows).encode(encoding))) == {"y": [word] * rows}
+
+
+def test_quotes_as_spark_escapes_them():
+    text = "\n".join(["y,z", r'1,"5\" disk"', r'2,"{\"a\":1,\"b\":\"\"}"', r'3,"c,\\"', r"4,a\b"])
+    assert contents(load(text))["z"] == ['5" disk', '{"a":1,"b":""}', "c,\\", r"a\b"]
+
+
+def test_a_backslash_may_end_an_ordinary_field():
+    assert contents(load('y,z\n"a\\",1\n"b\\",2\n'))["y"] == ["a\\", "b\\"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "shop,p\nEsso,1\nShell,2\nTotal,4\n",
+        "kind,p\ntotal,1\ntotal,2\ntotal,3\n",
+        "shop,p\nEsso,1\nShell,0\nTotal,1\n",
+        "shop,p\nEsso,1\nShell,2\nAral,3\n",
+    ],
+)
+def test_a_last_row_that_is_no_total_is_kept(text):
+    assert load(text).rows == 3
 
 
 def test_a_value_is_not_taken_for_the_header():
@@ -130,6 +182,9 @@ def test_decimal_marks_that_leave_no_doubt(text, values):
         ('y,p\n"1,2\n"0",3\n', "invalid_csv", 2),
         ("Title\ny,p,p\n1,2,3\n", "duplicate_column", 2),
         ("y,p\n-,kg\n1,2\n0,3\n", "units_row", 2),
+        ("y,p\n---,---\na,b\n", "units_row", 2),
+        ("z,y,p\na,1,2\nb,0,4\nGrand Total,1,6\n,,\n", "totals_row", 4),
+        ("z;y;p\r\na;1;2,5\r\nb;0;4\r\nSumme;;6,5\r\n", "totals_row", 4),
         ("y,p\n1,2\ny,p\n0,3\n", "repeated_header", 3),
         ("y;p\n1;0,5\n0;1.234\n", "ambiguous_number", 3),
         ("y;p;z\n1;999;0,5\n0;1.234;1\n", "ambiguous_number", 3),

@@ -14,7 +14,7 @@ from scorecards.errors import (
 )
 from scorecards.limits import Limits
 from scorecards.schemas.base import Request
-from scorecards.tables import Document, decompress, parse_json, read_body
+from scorecards.tables import Document, decompress, is_split, parse_json, read_body
 
 Options = dict[str, Any]
 
@@ -81,7 +81,7 @@ def _decoded(body: bytes, encoding: str, limits: Limits) -> bytes:
 
 def _from_document(model: type[Request], document: Document, limits: Limits) -> Options:
     content = read_body(document, limits)
-    if isinstance(content, dict):
+    if isinstance(content, dict) and not is_split(content):
         return content
     if "table" not in model.model_fields:
         detail = 'This route takes no table. Send a JSON object: {"summaries": [...]}.'

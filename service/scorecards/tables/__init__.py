@@ -4,7 +4,7 @@ from scorecards.tables.arrays import as_column, as_matrix
 from scorecards.tables.documents import Document, read_body
 from scorecards.tables.formats.compression import decompress
 from scorecards.tables.formats.json_text import parse_json
-from scorecards.tables.loading import load_table
+from scorecards.tables.loading import is_split, load_table
 from scorecards.tables.table import Table
 from scorecards.tables.typed.column import Column
 
@@ -15,6 +15,7 @@ __all__ = [
     "as_column",
     "as_matrix",
     "decompress",
+    "is_split",
     "load_table",
     "parse_json",
     "read_body",

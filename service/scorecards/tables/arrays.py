@@ -137,6 +137,8 @@ def _from_numpy(values: Array, origin: Origin) -> Column:
 def _from_polars(series: pl.Series, origin: Origin) -> Column:
     kind = series.dtype
     if isinstance(kind, pl.BaseExtension):
+        if kind.ext_name() == "pandas.period":  # Its numbers would pass for seconds.
+            raise _not_a_column(origin, "of pandas' periods: convert it with .dt.to_timestamp()")
         return _from_polars(series.ext.storage(), origin)
     if kind.is_decimal():
         # As text it is exact. Without the zeros that pad it, 1.50 is the label 1.5.

@@ -57,7 +57,7 @@ def _from_object(source: Any, wanted: Wanted, limits: Limits, field: str) -> Tab
         table = _from_records(source.records, field, source.lines)
     elif isinstance(source, list | tuple):
         table = _from_records(source, field)
-    elif isinstance(source, Mapping) and _is_split(source):
+    elif isinstance(source, Mapping) and is_split(source):
         table = _from_rows(source["columns"], source["data"], field)
     elif isinstance(source, Mapping):
         table = _from_columns([(str(name), cells) for name, cells in source.items()], field)
@@ -72,7 +72,7 @@ def _from_object(source: Any, wanted: Wanted, limits: Limits, field: str) -> Tab
     return table
 
 
-def _is_split(source: Mapping[Any, Any]) -> bool:
+def is_split(source: Mapping[Any, Any]) -> bool:
     """Whether it is pandas' `orient="split"`, and not two columns that happen to be so named."""
     if not {"columns", "data"} <= source.keys() <= {"columns", "data", "index"}:
         return False
@@ -86,7 +86,8 @@ def _from_columns(columns: Sequence[tuple[str, Any]], field: str) -> Table:
     for name, cells in columns:
         if isinstance(cells, str | bytes | Mapping) or not _has_length(cells):
             detail = f"The column {shorten(name)!r} of {field} is not an array. Send {_SHAPES}."
-            raise bad_option(field, detail, "invalid_table")
+            hint = ' From pandas, use orient="records".' if isinstance(cells, Mapping) else ""
+            raise bad_option(field, detail + hint, "invalid_table")
         first, rows = columns[0][0], len(columns[0][1])
         if len(cells) != rows:
             detail = (

@@ -12,8 +12,8 @@ from scorecards.limits import Limits
 from scorecards.tables.typed.column import Column, Origin
 from scorecards.wanted import Wanted, folded
 
-# What R, pandas and readr call the column of row numbers that they write.
-_UNNAMED = re.compile(r"\s*|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
+# What R, pandas, readr and jsonlite call the column of row numbers that they write.
+_UNNAMED = re.compile(r"\s*|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1|_row")
 
 
 class Table:

@@ -115,15 +115,19 @@ def schema_of_stream(data: bytes) -> bytes:
 def _open_file(data: bytes) -> tuple[_Flat, Iterator[_Message]]:
     expect(data.endswith(FILE_SIGNATURE), "its footer is absent")
     end = len(data) - len(FILE_SIGNATURE) - 4
-    footer = _Flat.behind(data, end - _number(data, end, "I"))
+    footer_start = end - _number(data, end, "I")
+    footer = _Flat.behind(data, footer_start)
 
     def messages() -> Iterator[_Message]:
+        last = 0
         for field in (2, 3):
             for start, metadata, body in footer.structs(field, "<qi4xq"):
                 message = _Message.at(data, start)
                 if not message or message.body != range(start + metadata, start + metadata + body):
                     raise ValueError("its footer does not match its batches")
+                last = max(last, message.body.stop)
                 yield message
+        expect(data.find(2 * FILE_SIGNATURE, last, footer_start) < 0, "it is several files joined")
 
     return footer.table(1), messages()
 

@@ -85,6 +85,9 @@ def _reading(name: str) -> Iterator[None]:
         raise
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *_DAMAGE) as error:
         told = isinstance(error, pl.exceptions.PolarsError) or type(error) is ValueError
-        cause = shorten(error) if told else "it is damaged or cut short"
-        detail = f"The {name} data cannot be read: {cause}. Write it again, and send it whole."
+        cause = shorten(error) if told else "it is damaged, or has a column of a rare type"
+        detail = (
+            f"The {name} data cannot be read: {cause}. Write it again, and send it whole. "
+            "If it is sound, send only the columns in use, or another format."
+        )
         raise UnreadableError(f"invalid_{name.lower()}", detail) from None

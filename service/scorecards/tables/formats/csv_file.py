@@ -1,5 +1,6 @@
 """CSV, as pandas, R, Spark and Excel write it. Every cell is read as text and typed by its role."""
 
+import math
 from codecs import BOM_UTF8
 from collections.abc import Collection
 
@@ -34,6 +35,7 @@ def read_csv(
     marks = DecimalMarks(data, separator)
     frame, filled = rows.read(places or [0])
     rows.refuse_units(missing_values)
+    rows.refuse_totals(frame, filled)
     lines = rows.lines
     if not filled.all():
         frame, lines = frame.filter(filled), lines[filled]
@@ -48,9 +50,13 @@ def read_csv(
 
 def _as_utf8(data: bytes, charset: str | None) -> bytes:
     encodings = [charset] if charset else _ENCODINGS
-    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    # Not `best()`: it takes UTF-8 with a few symbols, such as ≥ or ½, for Windows-1252.
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None or "\0" in str(text):
-        expected = shorten(charset) if charset else "UTF-8, UTF-16 or Windows-1252"
+        expected = shorten(charset) if charset else "UTF-8, Windows-1252 or UTF-16 with a BOM"
         detail = (
             f"The data is not text in {expected}. Send CSV as UTF-8, or JSON, Parquet or Arrow."
         )

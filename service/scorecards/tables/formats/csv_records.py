@@ -18,6 +18,9 @@ from scorecards.tables.table import enforce_columns, enforce_size
 
 _QUOTE, _LINE_END = b'"\n'
 _BLOCK_BYTES = 2**20
+# Spark, and R's write.table, put a backslash before a quote rather than doubling it.
+_SPARK_TEXT = r'[^"\\]|\\(?s:.)'
+_SPARK_FIELD = re.compile(f'"(?:{_SPARK_TEXT})*+"'.encode())
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,10 @@ def with_regular_quotes(data: bytes, separator: str, first_line: int) -> bytes:
     if b'"' not in data:
         return data
     end = rf"\x{ord(separator):02x}\n"
-    regular = rf'\A(?:(?:"(?:[^"]|"")*"\r?|[^"{end}]*)[{end}])*\z'
-    if pl.Series([data]).cast(pl.String).str.contains(regular).item():
+    if _is_quoted_as(data, '[^"]|""', end):
         return data
+    if _is_quoted_as(data, _SPARK_TEXT, end):
+        return _SPARK_FIELD.sub(_with_doubled_quotes, data)
     pad = "[ ]*+" if separator == "\t" else r"[ \t]*+"
     quoted = rf'{pad}("(?:[^"]++|"")*+"){pad}(?=\r?[{end}])'
     with_quote = re.compile(rf'(?<![^{end}])(?:{quoted}|[^"{end}]*+"[^\r{end}]*+)'.encode())
@@ -50,10 +54,20 @@ def with_regular_quotes(data: bytes, separator: str, first_line: int) -> bytes:
     return mended.getvalue()
 
 
+def _is_quoted_as(data: bytes, text: str, end: str) -> bool:
+    """Whether every quote is in a field that is quoted whole, with such `text` inside."""
+    pattern = rf'\A(?:(?:"(?:{text})*"\r?|[^"{end}]*)[{end}])*\z'
+    return bool(pl.Series([data]).cast(pl.String).str.contains(pattern).item())
+
+
+def _with_doubled_quotes(field: re.Match[bytes]) -> bytes:
+    return b"\\".join(part.replace(b'\\"', b'""') for part in field[0].split(b"\\\\"))
+
+
 def _unclosed(line: int) -> UnreadableError:
     detail = (
         f"A field in line {line} opens with a quote, but does not end with one. "
-        "Close it, and double any quotes inside it."
+        "Close it, double any quotes inside it, and separate fields by commas, semicolons or tabs."
     )
     return UnreadableError("invalid_csv", detail, [Fault(message=detail, line=line)])
 

@@ -1,5 +1,6 @@
 """The rows of a CSV file: which are empty, and which cannot be data."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 
@@ -13,6 +14,9 @@ from scorecards.tables.formats.csv_records import Records
 from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
 
 _HEAD_ROWS = 20
+_TAIL_BYTES = 2**12
+_TOTAL = re.compile(rb"\b(totals?|sum|summe|gesamt\w*|ergebnis)\b", re.IGNORECASE)
+_RULE = re.compile(r":?-{3,}:?")
 
 
 class Rows:
@@ -22,6 +26,7 @@ class Rows:
         self.width = int(records.widths.max())
         self.lines, self._widths = records.lines[1:], records.widths[1:]
         self._header_line = int(records.lines[0])
+        self._last_lines = data[-_TAIL_BYTES:].rstrip(b' \t\r\n,;|"').split(b"\n")[-3:]
         self._scan = pl.scan_csv(
             BOM_UTF8 + data,  # Without the mark, polars would take a first `x^` for zlib.
             has_header=False,
@@ -50,6 +55,10 @@ class Rows:
     def refuse_units(self, missing_values: Collection[str]) -> None:
         """A first row with words where the next ones have numbers. It could pass for a class."""
         filled = [place for place, row in enumerate(self._head) if any(row)]
+        if filled and all(map(_RULE.fullmatch, filter(None, self._head[filled[0]]))):
+            line = int(self.lines[filled[0]])
+            detail = f"Line {line} only underlines the header. Remove that line."
+            raise InputError("units_row", detail, [Fault(message=detail, row=1, line=line)])
         if len(filled) < 3 or any(map(looks_numeric, self._head[filled[0]])):
             return
         missing = {"", *MISSING_AMONG_NUMBERS, *(each.strip().lower() for each in missing_values)}
@@ -68,6 +77,24 @@ class Rows:
             )
             fault = Fault(message=detail, column=shorten(column), row=1, line=line)
             raise InputError("units_row", detail, [fault])
+
+    def refuse_totals(self, frame: pl.DataFrame, filled: Bools) -> None:
+        """A last row that is called a total, and is one. It would be scored like the others."""
+        *before, last = map(_TOTAL.search, self._last_lines)
+        if not last or any(before) or np.count_nonzero(filled) < 3:
+            return
+        for cells in frame.filter(filled):
+            numbers = cells.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+            # Half a percent allows for cells that were rounded for display.
+            total, parts = numbers[-1], numbers[:-1]
+            if total and (parts != 0).sum() > 1 and abs(float(parts.sum()) / total - 1) < 0.005:
+                line, column = int(self.lines[filled][-1]), self.header[int(cells.name)]
+                detail = (
+                    f"Line {line} looks like a row of totals: in {listing([column])} it holds "
+                    "the sum of the rows above. Remove that line."
+                )
+                fault = Fault(message=detail, column=shorten(column), row=len(cells), line=line)
+                raise InputError("totals_row", detail, [fault])
 
     def _blank(self, places: Sequence[int]) -> Bools:
         return _blank(self._scan, places)[1:]
@@ -97,6 +124,8 @@ class Rows:
         ]
         more = f" In all, {len(rows):,} rows are ragged." if len(rows) > 1 else ""
         remedy = "Give each row a field for each column, and quote values that hold the separator."
+        if (widths[filled] == expected + 1).all():
+            remedy += " If rows begin with R's row names, write the file with col.names=NA."
         raise InputError("ragged_row", f"{faults[0].message}{more} {remedy}", faults)
 
     def _refuse_repeated_header(self, frame: pl.DataFrame, places: Sequence[int]) -> None:

@@ -32,6 +32,8 @@ class Outline:
         self._data, self._budget = memoryview(data), Budget(limits)
         size = int.from_bytes(data[-8:-4], "little")
         expect(data.endswith(SIGNATURE) and size <= len(data) - 12, "its footer is absent")
+        # The last footer would describe the rows of the first file, and the rest go unread.
+        expect(2 * SIGNATURE not in data, "it is several files joined")
         self._budget.spend_on_parts(size // _FOOTER_BYTES_A_PART)
         footer = thrift.Reader(self._data[-8 - size : -8]).struct()
         root, *elements = footer[2]

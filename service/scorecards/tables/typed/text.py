@@ -14,9 +14,14 @@ from scorecards.tables.typed.timestamps import DAY_OR_MONTH_FIRST, from_epoch, f
 
 _ZERO_PADDED = r"^0[0-9]+$"
 _WHOLE = r"^-?[0-9]+$"
-_WITH_UNIT = r"^[$€£]? ?[-+]?[0-9][0-9.,' ]*(%|[$€£]| \pL+)?$"
-_WITH_COMMAS = r"^[-+]?[0-9][0-9.]*,[0-9,.]*[0-9]$"
+_WITH_UNIT = r"^[(<>≤≥~]?[-+−]?\p{Sc}?\s?[-+−]?[0-9][0-9.,'\u2019\s]*(%|\p{Sc}|\s\pL+)?[-)]?$"
+_WITH_SEPARATORS = (
+    r"^[-+]?([0-9][0-9.]*,[0-9,.]*[0-9]|[1-9][0-9]{0,2}([\s'\u2019][0-9]{3})+([.,][0-9]+)?)$"
+)
+_PLACEHOLDER = r"^[^\pL\pN]+$|^#[A-Z/0]+[!?]$"  # Such as ? or -, and a spreadsheet's #DIV/0!.
 _FEW_WORDS = 3
+_FEW_QUANTITIES = 20
+_NUMBERS_A_WORD = 5
 _RARE_WORDS = 0.1
 _AS_CATEGORIES = {
     "target": " If these are classes, set task=classification.",
@@ -64,7 +69,7 @@ class TextColumn(Column):
             return bool(cells.booleans.any()) or self._holds_identifiers()
         if self._words_are_stray() and cells.more_than(few):
             self._refuse_words(
-                "The rest of the column is numbers. Correct it, or list it in missing_values."
+                "The column is otherwise numbers. Correct it, or list it in missing_values."
                 + _AS_CATEGORIES.get(self.field, "")
             )
         return True
@@ -101,31 +106,45 @@ class TextColumn(Column):
         return numbers if self.codes is None else np.append(numbers, np.nan)[self.codes]
 
     def _refuse_words(self, remedy: str) -> None:
-        cells = self._spellings
-        if self._words_have_commas():
+        if self._words_match(_WITH_SEPARATORS):
             remedy = "Write numbers with a decimal point, and with no thousands separator."
-        raise self.refusal(self._marked(cells.words), "not_a_number", "is not a number", remedy)
+        elif self._words_match(_WITH_UNIT):
+            remedy = f"Write plain numbers, such as -1234.5, with no unit. {remedy}"
+        rows = self._marked(self._spellings.words)
+        raise self.refusal(rows, "not_a_number", "is not a number", remedy)
 
-    def _words_have_commas(self) -> bool:
-        cells = self._spellings
-        return bool(matches(cells.trimmed.filter(cells.words), _WITH_COMMAS).all())
+    def _words_match(self, pattern: str) -> bool:
+        # Ordinary words fail at the first, which spares searching a million of them.
+        return all(matches(some, pattern).all() for some in (self._words.head(1), self._words))
+
+    @cached_property
+    def _words(self) -> pl.Series:
+        return self._spellings.trimmed.filter(self._spellings.words)
 
     def _words_are_stray(self) -> bool:
         """Whether this is a column of numbers with faults, and not one of categories."""
         cells = self._spellings
         numeric = ~np.isnan(cells.numbers) & ~cells.booleans
-        if self._words_have_commas():
+        if self._words_match(_WITH_SEPARATORS):
             return True
         if not numeric.any():
-            return False
-        if matches(cells.trimmed.filter(cells.words), _WITH_UNIT).all():
+            return self._holds_quantities()
+        if self._words_match(f"{_WITH_UNIT}|{_PLACEHOLDER}"):
             return True
         number_rows, word_rows = (self._marked(kind).sum() for kind in (numeric, cells.words))
         if word_rows <= _RARE_WORDS * (number_rows + word_rows):
             return True
-        words = cells.trimmed.filter(cells.words).n_unique()
-        numbers = cells.trimmed.filter(numeric).n_unique()
-        return words <= _FEW_WORDS and (numbers > words or bool(number_rows > word_rows))
+        words, numbers = self._words.n_unique(), cells.trimmed.filter(numeric).n_unique()
+        if words <= _FEW_WORDS:
+            return numbers > words or bool(number_rows > word_rows)
+        return numbers >= _NUMBERS_A_WORD * words
+
+    def _holds_quantities(self) -> bool:
+        """Whether the words are many numbers of one unit, such as 13.5%. A few are categories."""
+        if not self._words_match(_WITH_UNIT) or self._words.n_unique() <= _FEW_QUANTITIES:
+            return False
+        units = self._words.str.replace_all(r"[^%\p{Sc}\pL]", "").unique()
+        return len(units) == 1 and bool(units[0])
 
     def _holds_identifiers(self) -> bool:
         """Whether reading it as numbers would lose something: the zeros of 007, or last digits."""

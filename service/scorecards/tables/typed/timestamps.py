@@ -13,11 +13,13 @@ DAY_OR_MONTH_FIRST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"
 
 # Seconds reach the year 2286 here, while milliseconds are still in April 1970.
 _MOST_SECONDS = 1e10
-_COMPACT_DATES = (19000101, 21001231)
-_SPREADSHEET_DAYS = (30_000, 60_000)  # From 1982 to 2064.
+_DAY_COUNTS = (10_000, 60_000)  # As R counts from 1997, and spreadsheets until 2064.
+# The year, month, day, hour and minute of 202603041530.
+_DIGIT_GROUPS = ((1900, 2100), (1, 12), (1, 31), (0, 23), (0, 59))
 _COMMON = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-5][0-9][-+.:0-9Z]*)?$"
 _COMMON_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d")
-_YEAR_FIRST = re.compile(r"^([0-9]{4})/([0-9]{2})/")
+_YEAR_FIRST = re.compile(r"^([0-9]{4})[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})(?![0-9])|$)")
+_SHORT_HOUR = re.compile(r"T(?=[0-9]:)")
 # `fromisoformat` takes any character for the T, so it would read a date's offset as a time.
 _ISO_SHAPE = re.compile(r"[-0-9W]+([T ][0-9].*)?")
 
@@ -40,14 +42,22 @@ def from_epoch(numbers: Floats, column: Column) -> Times:
 
 
 def _could_be_dates(numbers: Floats) -> bool:
-    """Whether they all look like a spreadsheet's count of days, or all like 20260304."""
-    low, high = _SPREADSHEET_DAYS
-    if ((numbers >= low) & (numbers <= high)).all():
+    """Whether they all look like a count of days, or all like 2026, 202603, 20260304 and so on."""
+    if _within(numbers, _DAY_COUNTS):
         return True
-    low, high = _COMPACT_DATES
-    if not ((numbers >= low) & (numbers <= high)).all():
+    groups = len(f"{numbers[0]:.0f}") // 2 - 1
+    if not 1 <= groups <= len(_DIGIT_GROUPS):
         return False
-    return bool(((numbers // 100 % 100 <= 12) & (numbers % 100 <= 31)).all())
+    for place, bounds in enumerate(_DIGIT_GROUPS[:groups]):
+        digits = numbers // 100 ** (groups - 1 - place)
+        if not _within(digits % 100 if place else digits, bounds):
+            return False
+    # A lone moment in the 2030s has such digits once in ten times.
+    return groups <= 3 or bool(np.ptp(numbers))
+
+
+def _within(numbers: Floats, bounds: tuple[int, int]) -> bool:
+    return bool(((numbers >= bounds[0]) & (numbers <= bounds[1])).all())
 
 
 def from_iso(text: pl.Series) -> Times:
@@ -67,7 +77,8 @@ def from_iso(text: pl.Series) -> Times:
 
 
 def _parse_rare(text: str) -> datetime | None:
-    text = _YEAR_FIRST.sub(r"\1-\2-", text).upper()
+    text = _YEAR_FIRST.sub(lambda day: f"{day[1]}-{day[2]:0>2}-{day[3] or 1:0>2}", text.upper())
+    text = _SHORT_HOUR.sub("T0", text)
     try:
         moment = datetime.fromisoformat(text if _ISO_SHAPE.fullmatch(text) else "")
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
