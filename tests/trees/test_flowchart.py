@@ -52,6 +52,10 @@ def test_mermaid_holds_no_markup_of_the_users(text):
     assert f"{text} = {text}" in decoded
 
 
+def test_mermaid_is_given_no_direction_by_a_label():
+    assert not re.search(r"direction\s+LR", mermaid(about("wind direction LR")))
+
+
 def test_a_line_break_starts_no_statement():
     grown = about("a\nclick n0")
     assert (len(mermaid(grown).splitlines()), len(dot(grown).splitlines())) == (6, 9)

@@ -7,8 +7,12 @@ from scorecards.results.trees import GrownTree, Node, Tree
 
 _MOST_CLASSES_SHOWN = 4
 _LONGEST_LINE = 120
-# Anything but words, plain punctuation and underscores within a word could be markup to Mermaid.
-_MERMAID_MARKUP = re.compile(r"[^\w .,=()/?…-]|(?<![^\W_])_|_(?![^\W_])|^[.-]|(?<=\d)[.)](?= )")
+_MERMAID_MARKUP = re.compile(
+    r"[^\w .,=()/?…-]"  # Anything but words and plain punctuation.
+    r"|(?<![^\W_])_|_(?![^\W_])"  # Markdown's emphasis,
+    r"|^[.-]|(?<=\d)[.)](?= )"  # and its lists.
+    r"|(?<=direction) "  # "direction LR" is a statement even within quotes.
+)
 _MERMAID_NAMES = {"<": "lt", ">": "gt", '"': "quot", "&": "amp"}
 
 
