@@ -19,6 +19,7 @@ from scorecards.results.trees import CriterionName
 GainT = TypeVar("GainT", Floats, float)
 
 _TINY = np.finfo(float).tiny
+_NEARLY_ALL = 0.999
 _RESIDUE = 1e-14
 """The share of a node's impurity that rounding can account for."""
 _TIE = 1e-11
@@ -32,12 +33,16 @@ def surprise(shares: Floats) -> Floats:
 
 
 def entropy(shares: Floats) -> Floats:
-    bits: Floats = surprise(shares).sum(axis=0)
+    # A share near 1 has lost the digits that the other shares still hold.
+    rest = np.where(shares > _NEARLY_ALL, 0, shares).sum(axis=0)
+    nearly_all = (rest - 1) * np.log1p(-np.minimum(rest, _NEARLY_ALL)) / np.log(2)
+    bits: Floats = np.where(shares > _NEARLY_ALL, nearly_all, surprise(shares)).sum(axis=0)
     return bits
 
 
 def gini_impurity(shares: Floats) -> Floats:
-    impurity: Floats = (shares * (1 - shares)).sum(axis=0)
+    """Summed over pairs of classes, as 1 − p cancels when one class is nearly all."""
+    impurity: Floats = 2 * (shares[1:] * shares[:-1].cumsum(axis=0)).sum(axis=0)
     return impurity
 
 
