@@ -87,9 +87,29 @@ def _count_ranges(rising: Floats, edges: list[float]) -> list[int]:
     return [int(count) for count in np.diff(ends, prepend=0, append=len(rising))]
 
 
+def _respelled(rising: Floats, edges: list[float]) -> Floats:
+    """The values, with an edge that arrives only at another precision put back on that edge.
+
+    A float32 0.1 is not the 0.1 of a CSV file, and would fall in the next bin.
+    """
+    for edge in edges:
+        other = _at_other_precision(edge)
+        if other not in edges and other in rising and edge not in rising:
+            rising = np.sort(np.where(rising == other, edge, rising))
+    return rising
+
+
+def _at_other_precision(value: float) -> float:
+    """A short decimal as a float32 holds it, and the other way round. Any other value stays."""
+    if value.is_integer():
+        return value
+    stored, written = float(np.float32(value)), float(str(np.float32(value)))
+    return {stored: written, written: stored}.get(value, value)
+
+
 def _range_bins(reference: ColumnProfile, values: Floats) -> list[Tally]:
     edges = reference.edges or []
-    current = _count_ranges(_sorted_present(values), edges)
+    current = _count_ranges(_respelled(_sorted_present(values), edges), edges)
     spans = pairwise([None, *edges, None])
     return [
         Tally(label, "range", before, now, low, high)
