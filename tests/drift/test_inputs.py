@@ -43,8 +43,12 @@ def test_a_stored_profile_of_format_1_is_read():
 @pytest.mark.parametrize(
     ("profile", "words"),
     [
-        (stored(format=2), "format is 2"),
-        ({"profile": {}}, "format is absent"),
+        (stored(format=2), "has format 2"),
+        ({"profile": {}}, "has no format"),
+        ({"rows": 100, "columns": stored()["columns"]}, "has no format"),
+        (stored(format=True), "has format True"),
+        (stored(0, edges=[False, True]), "columns.0.edges.0"),
+        (stored(0, edge=[1]), "columns.0.edge: No such field"),
         (stored(rows=0), "rows must be"),
         (stored(rows=10**400), "rows must be"),
         (stored(columns=[]), "no columns"),
@@ -82,7 +86,7 @@ def test_any_edit_of_a_profile_is_refused_or_gives_valid_json(column, field, val
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["rows"] == 4
 
 
-@pytest.mark.parametrize("name", ["format", "profile"])
+@pytest.mark.parametrize("name", ["format", "profile", "rows"])
 def test_a_column_may_have_the_name_of_a_field_of_a_profile(name):
     table = {name: [1, 2, 3]}
     assert scorecards.drift(table, reference=table).columns[0].column == name
@@ -135,6 +139,24 @@ def test_identifiers_are_left_out_of_a_profile_with_a_warning():
     result = scorecards.profile({"id": [f"u{row}" for row in range(50)], "x": range(50)})
     assert [each.column for each in result.profile.columns] == ["x"]
     assert "'id'" in result.warnings[0].message
+
+
+def test_a_nested_column_is_left_out_with_a_warning():
+    table = {"x": [1, 2], "tags": [["new"], []]}
+    for result in (scorecards.profile(table), scorecards.drift(table, reference=table)):
+        assert "'tags'" in result.warnings[0].message
+
+
+def test_a_profile_keeps_its_spellings_of_missing():
+    table = {"x": [1, 2, -999, -999] * 50}
+    profile = scorecards.profile(table, missing_values=-999).to_dict()
+    missing = scorecards.drift(table, reference=profile).columns[0].bins[-1]
+    assert (missing.reference, missing.current) == (100, 100)
+
+
+def test_one_column_does_not_stand_in_for_two_that_differ_in_case():
+    with pytest.raises(scorecards.InputError, match="'A', which the table does not have"):
+        scorecards.drift({"a": [1]}, reference={"A": [0], "a": [1]})
 
 
 @pytest.mark.parametrize("limit", ["max_classes", "max_resampled_rows"])

@@ -120,6 +120,24 @@ def test_a_label_is_the_same_however_it_is_written():
     assert [(each.label, each.current) for each in found.bins[:-1]] == [("1", 50), ("2", 50)]
 
 
+def test_a_batch_without_the_references_words_still_reads_none_as_one():
+    reference = ["None"] * 600 + ["1"] * 399 + ["many"]
+    found = column(reference, ["None"] * 60 + ["1"] * 40, categorical="x")
+    assert {each.label: each.current for each in found.bins} == {
+        "1": 40,
+        "None": 60,
+        "many": 0,
+        "(missing)": 0,
+    }
+
+
+@pytest.mark.parametrize("types", [(np.float32, float), (float, np.float32)])
+def test_a_change_of_precision_moves_no_row(types):
+    values = np.repeat([0.1, 0.5, 0.7, 1.3, 2.9], [400, 100, 300, 120, 80])
+    found = column(*(values.astype(each) for each in types))
+    assert [each.current for each in found.bins] == [each.reference for each in found.bins]
+
+
 numbers = st.lists(st.none() | st.floats(allow_nan=False, allow_infinity=False), min_size=1)
 
 

@@ -1,6 +1,7 @@
 """Stored trees: the format that later releases must read, and damaged ones."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,40 @@ def test_a_category_is_the_same_in_every_spelling():
 
 
 @pytest.mark.parametrize(
+    "values",
+    [
+        ["None", "1", "2", "many", None],
+        ["NA", "EU", "007", "true", ""],
+        ["NA", "true", "false"],
+        ["N/A", "007", "008"],
+    ],
+    ids=str,
+)
+def test_a_rows_prediction_does_not_depend_on_the_rest_of_its_batch(values):
+    target = list("abcdef")[: len(values)]
+    grown = scorecards.tree({"x": values}, target=target, categorical="x")
+    for first, second in product(range(len(values)), repeat=2):
+        said = scorecards.predict({"x": [values[first], values[second]]}, tree=grown)
+        assert said.predictions == [target[first], target[second]]
+    assert scorecards.predict({"x": [values[0], "new"]}, tree=grown).predictions[0] == "a"
+
+
+def test_a_tree_keeps_its_spellings_of_missing():
+    table = {"x": [1, 2, 8, 9, -999, -999], "target": list("aabbbb")}
+    stored = scorecards.tree(table, missing_values=-999).to_dict()
+    assert scorecards.predict(table, tree=stored).predictions == table["target"]
+    said = scorecards.predict({"x": [-999, -1, 0]}, tree=stored, missing_values=-1)
+    assert said.predictions == list("bba")
+
+
+@pytest.mark.parametrize(("sent", "lost"), ["aA", "Aa"])
+def test_one_column_does_not_stand_in_for_two_that_differ_in_case(sent, lost):
+    grown = scorecards.tree({"A": [0, 0, 1, 1], "a": [0, 1, 0, 1]}, target=[0, 1, 1, 0])
+    with pytest.raises(InputError, match=f"'{lost}', which the table does not have"):
+        scorecards.predict({sent: [0, 1]}, tree=grown)
+
+
+@pytest.mark.parametrize(
     ("tree", "message"),
     [
         (changed(format=2), "format 2"),
@@ -81,6 +116,18 @@ def test_a_category_is_the_same_in_every_spelling():
         (changed(3, counts={"yes": -1}), "counts"),
         (changed(classes=["no", "no"]), "each class once"),
         (changed(task="regression"), "finite number"),
+        (changed(format=True), "format True"),
+        (changed(format="1"), "format '1'"),
+        (changed(1, threshold=True), "nodes.1.threshold"),
+        (changed(1, mising=3), "nodes.1.mising: No such field"),
+        (changed(1, condition=object()), "JSON cannot"),
+        (changed(3, threshold=2), "no feature"),
+        (changed(0, categories=[[], ["plus"]]), "no value leads to"),
+        (changed(3, prediction="no"), "not the commonest"),
+        (changed(3, rows=-6), "rows of 1 or more"),
+        (changed(3, impurity=float("nan")), "finite impurity"),
+        (changed(4, rows=5), "node 1 has rows or counts that are not the sum"),
+        (changed(4, counts={"no": 30, "yes": 1}), "node 1 has rows or counts that are not the sum"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,6 +1,7 @@
 """The split search beside brute force, and its behaviour at the edges of arithmetic."""
 
 from collections import defaultdict
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
@@ -131,6 +132,46 @@ def test_a_huge_node_does_not_drown_its_small_neighbour():
 @pytest.mark.parametrize(("values", "threshold"), [([1e308, 1.5e308], 1.25e308), ([0, 5e-324], 0)])
 def test_a_midpoint_at_the_ends_of_the_floats(values, threshold):
     assert scorecards.splits({"x": values}, target=["a", "b"]).features[0].threshold == threshold
+
+
+@pytest.mark.parametrize(
+    "values", [[0.1 + 0.7, 0.8], [0.3, 0.1 + 0.2], [1.8e9 + 1e-6, 1.8e9 + 4e-6], [0.1, 0.2]]
+)
+def test_the_threshold_in_a_rule_divides_the_rows_as_the_tree_does(values):
+    (split,) = scorecards.splits({"x": values}, target=["a", "b"]).features
+    assert values[0] <= float(split.branches[0].rule.removeprefix("x <= ")) < values[1]
+
+
+@pytest.mark.parametrize(("step", "threshold"), [(2**30, 2**60 + 3 * 2**29), (1, None)])
+def test_nanoseconds_are_numbers_unless_floats_would_merge_them(step, threshold):
+    x = [2**60 + step * row for row in range(4)]
+    (split,) = scorecards.splits({"x": x}, target=list("aabb")).features
+    assert (split.threshold, split.information_gain) == (threshold, 1)
+
+
+def test_a_rule_hides_the_residue_of_a_midpoint():
+    assert (
+        scorecards.tree({"x": [0.1, 0.2]}, target=["a", "b"]).rules[0].startswith("if x <= 0.15 ")
+    )
+
+
+def test_rules_tell_means_apart_however_large_their_offset():
+    assert scorecards.tree({"x": [0, 1]}, target=[4e9 + 0.5, 4e9 + 2.25]).rules == [
+        "if x <= 0.5 then target = 4000000000.5 (1 row)",
+        "if x > 0.5 then target = 4000000002.25 (1 row)",
+    ]
+
+
+@pytest.mark.parametrize("heavy", [3, 2**25, 10**13, 10**20])
+def test_impurity_keeps_its_digits_when_one_class_is_nearly_all(heavy):
+    splits = scorecards.splits({"x": [1, 2]}, target=["a", "b"], weight=[float(heavy), 1])
+    with localcontext(prec=60):
+        shares = [Decimal(weight) / (heavy + 1) for weight in (heavy, 1)]
+        gini = 1 - sum(share**2 for share in shares)
+        bits = -sum(share * share.ln() for share in shares) / Decimal(2).ln()
+    expected = pytest.approx((float(gini), float(bits)), rel=1e-12, abs=0)
+    assert (splits.gini_impurity, splits.entropy) == expected
+    assert (splits.features[0].gini_gain, splits.features[0].information_gain) == expected
 
 
 @pytest.mark.parametrize(

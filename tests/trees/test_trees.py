@@ -45,6 +45,11 @@ def test_an_id_column_is_left_out_unless_named():
     assert scorecards.splits(table, count=[2] * 60).best == "name"
 
 
+def test_deleted_rows_do_not_make_a_column_an_id():
+    table = {"shop": [*"ab" * 15, *(f"c{row}" for row in range(30))], "target": [0, 1] * 30}
+    assert scorecards.splits(table, weight=[1] * 30 + [0] * 30).best == "shop"
+
+
 def test_a_nested_column_is_left_out_unless_named():
     table = SMALL | {"tags": [["new"], [], ["old"], []]}
     assert [warning.code for warning in scorecards.tree(table).warnings] == ["unusable_feature"]
@@ -63,12 +68,19 @@ def test_an_id_in_a_short_table_earns_a_warning():
         (range(20), {}, "classification"),
         (range(21), {}, "regression"),
         ([0.5, 1], {}, "regression"),
+        (range(2**60, 2**60 + 20), {}, "classification"),
+        (range(2**60, 2**61, 2**55), {}, "regression"),
         ([0, 1], {"task": "regression"}, "regression"),
         ([0.5, 1], {"task": "classification"}, "classification"),
     ],
 )
 def test_the_task(values, options, task):
     assert scorecards.splits({"x": list(values)}, target=list(values), **options).task == task
+
+
+def test_a_target_named_in_categorical_is_classes():
+    table = {"x": range(30), "target": range(30)}
+    assert scorecards.splits(table, categorical="target").task == "classification"
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

@@ -97,6 +97,12 @@ def test_weights_shape_the_loss_and_their_scale_nothing(features, random):
     assert (small.rule, small.loss) == (large.rule, pytest.approx(large.loss))
 
 
+def test_a_region_that_is_always_wrong_has_a_loss_of_exactly_1():
+    x = np.arange(600) % 2.0
+    (spot,) = find({"x": x}, x)
+    assert (spot.loss, spot.loss_elsewhere) == (1, 0)
+
+
 @pytest.mark.parametrize("loss", [np.zeros(100), np.arange(100) == 0, np.arange(3)])
 def test_too_little_to_go_on(loss):
     assert find({"x": np.arange(len(loss), dtype=float)}, loss) == []

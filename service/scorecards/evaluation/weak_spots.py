@@ -22,7 +22,7 @@ from scorecards.trees.pruning import prunings
 from scorecards.trees.reading import Reading
 from scorecards.trees.routing import LEAF
 from scorecards.trees.sample import Sample
-from scorecards.trees.validation import folded
+from scorecards.trees.validation import each_fold
 
 _DEPTH = 4
 _FEWEST_ROWS = 10
@@ -51,11 +51,11 @@ def find_weak_spots(
     # In units of the largest loss, no square can overflow.
     unit, budget = float(abs(loss).max()), Budget(limits)
     everything = Sample(list(features.values()), loss / unit, weights)
-    growing, confirming = next(folded(everything, 2, seed))
+    growing, confirming = next(each_fold(everything, 2, seed))
     tree = _with_round_thresholds(_pruned_tree(growing, budget), everything.features)
     means = tree.census.totals[0]
     bar = max(means[0], 0.0 if against_baseline else -np.inf)
-    leaves = Reading(tree, growing, list(features)).leaves()
+    leaves = Reading(tree, everything, list(features)).leaves()
     suspects = [(leaf, way) for leaf, _, way in leaves if means[leaf] > bar]
     ends = tree.router.ends(confirming.features, confirming.weights.size, budget)
     trials = [_Trial.of(confirming, ends == leaf, against_baseline) for leaf, _ in suspects]
@@ -84,7 +84,7 @@ def _pruned_tree(sample: Sample, budget: Budget) -> Fitted:
     growth = Growth(
         criterion=BY_NAME["variance"],
         binary=True,
-        wary=True,
+        handicap=True,
         max_depth=_DEPTH,
         min_samples_leaf=max(_FEWEST_ROWS, int(min(_SMALLEST_SHARE * weights.rows, 100))),
     )
@@ -124,7 +124,7 @@ class _Mean:
         count = np.ones(len(loss)) if weights.count is None else weights.count
         weight = 1.0 if weights.weight is None else weights.weight / weights.weight.max()
         part = weight / (weight * count).sum()
-        value = float((count * part) @ loss)
+        value = float(np.average(loss, weights=weight * count))
         squares = count * part**2
         return cls(value, float(squares @ (loss - value) ** 2), float(squares.sum()))
 

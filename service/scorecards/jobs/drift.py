@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from scorecards.columns import Feature
 from scorecards.errors import InputError, bad_option, did_you_mean, listing, shorten
-from scorecards.jobs.profile import enforce_categories, profile_of, read_table
+from scorecards.jobs.features import read_table
+from scorecards.jobs.later_rows import find_columns, read_categories
+from scorecards.jobs.profile import enforce_categories, profile_of
 from scorecards.limits import Limits
 from scorecards.results.base import Notice
 from scorecards.results.drift import ColumnProfile, Drift, Profile, Profiled
@@ -13,7 +15,7 @@ from scorecards.schemas.drift import DriftRequest
 from scorecards.shift.binning import Tally, tally
 from scorecards.shift.chance import DRAWS
 from scorecards.shift.comparison import compare
-from scorecards.tables import Table
+from scorecards.tables import Column, Table
 from scorecards.wanted import folded
 
 _FEW_ROWS = 50
@@ -21,16 +23,15 @@ _FEW_ROWS = 50
 
 
 def run(request: DriftRequest, limits: Limits) -> Drift:
-    table = read_table(request, "table", limits)
-    if request.stored:
-        reference = _narrowed(request.stored, table, request)
-    else:
-        reference = _from_table(table, request, limits)
+    stored = request.stored
+    table = read_table(request, limits, missing_values=stored.missing_values if stored else None)
+    reference = _narrowed(stored, table, request) if stored else _from_table(table, request, limits)
     profile = reference.profile
-    tallies = {each.column: _tally(each, table, limits) for each in profile.columns}
+    kinds = {each.column: each.kind for each in profile.columns}
+    sent = find_columns(table, kinds, "reference", "Send it, or name it in exclude.")
+    tallies = {each.column: _tally(each, sent[each.column], limits) for each in profile.columns}
     drawn = DRAWS * sum(map(len, tallies.values()))
     limits.enforce("max_resampled_rows", drawn, "bins × draws", "Name fewer features at a time.")
-    kinds = {each.column: each.kind for each in profile.columns}
     columns = compare(tallies, kinds, request.min_psi, request.confidence)
     return Drift(
         drifted=any(column.drifted for column in columns),
@@ -45,7 +46,7 @@ def run(request: DriftRequest, limits: Limits) -> Drift:
 
 def _from_table(table: Table, request: DriftRequest, limits: Limits) -> Profiled:
     try:
-        reference = read_table(request, "reference", limits)
+        reference = read_table(request, limits, "reference")
         exclude = [name for name in request.exclude if reference.find(name) or not table.find(name)]
         profiled = profile_of(reference, request, exclude, limits)
     except InputError as error:
@@ -84,22 +85,14 @@ def _narrowed(profile: Profile, table: Table, request: DriftRequest) -> Profiled
     return Profiled(profile=replace(profile, columns=watched), warnings=warnings)
 
 
-def _tally(reference: ColumnProfile, table: Table, limits: Limits) -> list[Tally]:
-    name = reference.column
-    if table.find(name) is None:
-        detail = (
-            f"The reference has the column {shorten(name)!r}, which the table does not have."
-            f"{did_you_mean(name, table.names)} Send it, or name it in exclude."
-        )
-        raise bad_option("table", detail, "unknown_column")
-    column = table.column(name, "table")
+def _tally(reference: ColumnProfile, column: Column, limits: Limits) -> list[Tally]:
     values: Feature
-    if reference.kind == "categorical":
-        values = column.labels()
+    if reference.categories is not None:
+        values = read_categories(column, reference.categories)
     else:
         # A column that was empty in the reference never showed that it holds numbers.
         values = column.numbers() if any(reference.counts) else column.feature()
-    enforce_categories(name, values, limits)
+    enforce_categories(reference.column, values, limits)
     return tally(reference, values)
 
 

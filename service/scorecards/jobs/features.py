@@ -1,18 +1,36 @@
-"""The columns that a tree may ask about."""
+"""A table's features: the columns that a tree may ask about, or that a profile watches."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from scorecards.columns import MISSING, Feature, Labels
+from scorecards.columns import Feature, Index, Labels
 from scorecards.errors import InputError, bad_option, listing
 from scorecards.jobs.inputs import Inputs
+from scorecards.labels import Label
+from scorecards.limits import Limits
 from scorecards.results.base import Notice
-from scorecards.tables import Column, Table
+from scorecards.schemas.base import TableRequest
+from scorecards.tables import Column, Table, load_table
 
-_FEW_VALUES = 20
-_FEWEST_TELLING_ROWS = 8
-"""In fewer rows, a different value in each says little about a column."""
+FEW_VALUES = 20
+
+
+def read_table(
+    request: TableRequest,
+    limits: Limits,
+    field: str = "table",
+    missing_values: Sequence[str] | None = None,
+) -> Table:
+    """A table that must have rows. `missing_values` add to the request's own."""
+    source = getattr(request, field)
+    if source is None:
+        raise bad_option(field, f"No table was sent. Send one as `{field}`.", "missing_table")
+    spellings = (*request.missing_values, *(missing_values or ()))
+    table = load_table(source, request.wanted(), limits, spellings, field)
+    if not table.rows:
+        raise bad_option(field, f"{field} has no rows. Send at least one.", "no_rows")
+    return table
 
 
 def read_features(
@@ -21,10 +39,11 @@ def read_features(
     exclude: Sequence[str] = (),
     categorical: Sequence[str] = (),
     rows: int | None = None,
+    kept: Index = slice(None),
 ) -> dict[str, Feature]:
     """The named columns, or else those that play no role, for all the rows sent.
 
-    `rows` is how many rows those stand for, if they have a `count`.
+    Whether a column is an ID is judged on the `kept` rows, which with their `count` are `rows`.
     """
     table = inputs.table
     if table is None:
@@ -40,7 +59,7 @@ def read_features(
             continue
         try:
             column = table.column(name, "features")
-            features[name] = column.labels() if name in as_categories else _feature(column)
+            features[name] = column.labels() if name in as_categories else read_feature(column)
         except InputError as error:
             if named or name in as_categories or error.code != "unsupported_type":
                 raise
@@ -50,15 +69,25 @@ def read_features(
         inputs.warnings.append(Notice(code="unusable_feature", message=message))
     if not named:
         unnamed = {name: each for name, each in features.items() if name not in as_categories}
-        for name in _identifiers(unnamed, rows or table.rows, inputs.warnings):
+        for name in _identifiers(unnamed, kept, rows or table.rows, inputs.warnings):
             del features[name]
     return features
 
 
-def _feature(column: Column) -> Feature:
+def read_feature(column: Column) -> Feature:
     feature = column.feature()
+    if isinstance(feature, Labels) and _are_long_amounts(feature.values):
+        feature = column.numbers()
     # A column of a row-major matrix is scattered through memory, and a tree reads it often.
     return feature if isinstance(feature, Labels) else np.ascontiguousarray(feature)
+
+
+def _are_long_amounts(labels: Sequence[Label]) -> bool:
+    """Whether they are whole numbers past 2⁵³, such as nanoseconds, that floats tell apart."""
+    if not labels or not all(type(label) is int for label in labels):
+        return False
+    numbers = np.array(labels, dtype=float)
+    return bool(abs(numbers).max() >= 2**53 and (numbers[:-1] < numbers[1:]).all())
 
 
 def _resolved(table: Table, names: Sequence[str], field: str) -> list[str]:
@@ -66,25 +95,22 @@ def _resolved(table: Table, names: Sequence[str], field: str) -> list[str]:
     return [table.find(name) or table.column(name, field).name or name for name in names]
 
 
-def _identifiers(features: dict[str, Feature], rows: int, warnings: list[Notice]) -> list[str]:
+def _identifiers(
+    features: dict[str, Feature], kept: Index, rows: int, warnings: list[Notice]
+) -> list[str]:
     """The text columns that name their rows: a split on one is perfect, and tells nothing."""
-    distinct = {
-        name: np.count_nonzero(np.bincount(each.codes[each.codes != MISSING]))
+    most = max(FEW_VALUES, rows / 2)
+    found = [
+        name
         for name, each in features.items()
         if isinstance(each, Labels)
-    }
-    found = [name for name, values in distinct.items() if values > max(_FEW_VALUES, rows / 2)]
+        and len(each.values) > most
+        and len(each[kept].without_unused().values) > most
+    ]
     if found:
         message = (
             f"Left out, as text with so many values that it looks like an ID: {listing(found)}. "
             "To use such a column, name it in features."
         )
         warnings.append(Notice(code="id_like_feature", message=message))
-    few = _FEWEST_TELLING_ROWS <= rows <= _FEW_VALUES
-    if few and (suspects := [name for name, values in distinct.items() if values == rows]):
-        message = (
-            f"A different value in every row splits any target perfectly: {listing(suspects)}. "
-            "If that is a name or an ID, exclude it."
-        )
-        warnings.append(Notice(code="unique_feature", message=message))
     return found

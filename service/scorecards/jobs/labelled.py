@@ -1,13 +1,14 @@
 """A table with a target, read for splitting."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from scorecards.columns import Feature, Labels
 from scorecards.errors import InputError, bad_option, listing, shorten
-from scorecards.jobs.features import read_features
-from scorecards.jobs.inputs import Inputs, no_rows_left
+from scorecards.jobs.features import FEW_VALUES, read_feature, read_features
+from scorecards.jobs.inputs import Inputs, Selection, no_rows_left
 from scorecards.labels import Label, conventional_pair
 from scorecards.limits import Limits
 from scorecards.results.base import Notice
@@ -19,6 +20,8 @@ from scorecards.wanted import folded
 
 _MOST_WHOLE_CLASSES = 20
 _LARGEST_TARGET = 1e100
+_FEWEST_TELLING_ROWS = 8
+"""In fewer rows, a different value in each says little about a column."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,27 +46,27 @@ def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Lab
     column = inputs.column("target", request.target)
     if trees > 1:
         _check_work(inputs, request, len(column) * trees)
-    given = _read_target(column, request.task, limits)
+    is_categorical = column.name and folded(column.name) in map(folded, request.categorical)
+    asked = request.task or ("classification" if is_categorical else None)
+    given = _read_target(column, asked, limits)
     selection = inputs.select([(column, given)])
     if not selection.weights.size:
         raise no_rows_left(selection)
     target = selection.take(given)
-    if request.task is None and _reads_as_classes(target):
+    if asked is None and _reads_as_classes(target):
         target = selection.take(column.labels())
     _check_size(column, given, target, limits)
     task: TreeTask = "classification" if isinstance(target, Labels) else "regression"
-    features = _features(inputs, request, selection.weights.rows)
+    features = _features(inputs, request, selection)
     return Labelled(
-        sample=Sample(
-            [selection.take(each) for each in features.values()], target, selection.weights
-        ),
+        sample=Sample(list(features.values()), target, selection.weights),
         names=list(features),
         target=column.name or "target",
         task=task,
         criterion=_criterion(request.criterion, task),
         positive_label=_positive_label(request.positive_label, target),
         dropped=selection.dropped(),
-        warnings=inputs.warnings,
+        warnings=[*inputs.warnings, *_unique(features, request, selection.weights.rows)],
     )
 
 
@@ -78,7 +81,7 @@ def _check_work(inputs: Inputs, request: SplitsRequest, rows: int) -> None:
 
 def _read_target(column: Column, task: TreeTask | None, limits: Limits) -> Feature:
     if task is None:
-        return column.feature()
+        return read_feature(column)
     return column.numbers() if task == "regression" else column.labels(limits)
 
 
@@ -98,8 +101,9 @@ def _check_size(column: Column, given: Feature, target: Feature, limits: Limits)
         raise column.refusal(rows, "number_too_large", problem, "Rescale it: its square must fit.")
 
 
-def _features(inputs: Inputs, request: SplitsRequest, rows: int) -> dict[str, Feature]:
-    features = read_features(inputs, request.features, request.exclude, request.categorical, rows)
+def _features(inputs: Inputs, request: SplitsRequest, selection: Selection) -> dict[str, Feature]:
+    names = request.features, request.exclude, request.categorical
+    features = read_features(inputs, *names, selection.weights.rows, selection.kept)
     if (target := inputs.columns.get("target")) in features:
         detail = f"{shorten(target)!r} is the target, so it cannot be a feature. Leave it out."
         raise bad_option("features", detail)
@@ -107,7 +111,20 @@ def _features(inputs: Inputs, request: SplitsRequest, rows: int) -> dict[str, Fe
         reasons = "".join(f" {warning.message}" for warning in inputs.warnings)
         detail = f"No feature is left to split on. Send a column besides the target.{reasons}"
         raise InputError("no_features", detail)
-    return features
+    return {name: selection.take(each) for name, each in features.items()}
+
+
+def _unique(features: dict[str, Feature], request: SplitsRequest, rows: int) -> Iterator[Notice]:
+    """The likely IDs of a table that is too short for them to be left out."""
+    if request.features or not _FEWEST_TELLING_ROWS <= rows <= FEW_VALUES:
+        return
+    text = {name: each for name, each in features.items() if isinstance(each, Labels)}
+    if suspects := [name for name, each in text.items() if len(each.values) == rows]:
+        message = (
+            f"A different value in every row splits any target perfectly: {listing(suspects)}. "
+            "If that is a name or an ID, exclude it."
+        )
+        yield Notice(code="unique_feature", message=message)
 
 
 def _criterion(asked: CriterionName | None, task: TreeTask) -> CriterionName:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from scorecards.columns import Feature, Ints
-from scorecards.errors import bad_option, listing
-from scorecards.labels import spelled
+from scorecards.errors import listing
+from scorecards.jobs.features import read_table
+from scorecards.jobs.later_rows import find_columns, read_categories
+from scorecards.labels import Label, spelled
 from scorecards.limits import Limits
 from scorecards.results.base import Notice
 from scorecards.results.trees import Predictions, Tree
 from scorecards.schemas.trees import PredictRequest
-from scorecards.tables import Table, load_table
+from scorecards.tables import Table
 from scorecards.trees.applying import class_shares, router_for
 from scorecards.trees.budget import Budget
 
@@ -24,7 +26,9 @@ def run(request: PredictRequest, limits: Limits) -> Predictions:
     tree, budget = request.stored, Budget(limits)
     classes = [] if tree.task == "regression" else tree.classes or []
     budget.allow_nodes(len(tree.nodes), len(classes))
-    table = _read_table(request, limits, len(classes))
+    table = read_table(request, limits, missing_values=tree.missing_values)
+    cells = table.rows * (len(classes) + 2) * _CELLS_OF_A_VALUE
+    limits.enforce("max_cells", cells, "cells of memory for the answer", _FEWER_ROWS)
     features = _read_features(tree, table)
     ends = router_for(tree, features).ends(list(features.values()), table.rows, budget)
     lengths = np.array([len(spelled(node.prediction)) for node in tree.nodes])
@@ -43,26 +47,16 @@ def run(request: PredictRequest, limits: Limits) -> Predictions:
     )
 
 
-def _read_table(request: PredictRequest, limits: Limits, classes: int) -> Table:
-    if request.table is None:
-        raise bad_option("table", "Send a table of the rows to predict.", "missing_table")
-    table = load_table(request.table, request.wanted(), limits, request.missing_values)
-    if not table.rows:
-        raise bad_option("table", "table has no rows. Send at least one.", "no_rows")
-    cells = table.rows * (classes + 2) * _CELLS_OF_A_VALUE
-    limits.enforce("max_cells", cells, "cells of memory for the answer", _FEWER_ROWS)
-    return table
-
-
 def _read_features(tree: Tree, table: Table) -> dict[str, Feature]:
     """Each column is read as the tree uses it, whatever this batch alone would suggest."""
-    is_numeric = {
-        node.feature: node.categories is None for node in tree.nodes if node.feature is not None
-    }
-    columns = {name: table.column(name, "tree") for name in is_numeric}
+    categories: dict[str, set[Label]] = {}
+    for node in tree.nodes:
+        if node.feature is not None and node.categories is not None:
+            categories.setdefault(node.feature, set()).update(*node.categories)
+    names = dict.fromkeys(node.feature for node in tree.nodes if node.feature is not None)
     return {
-        name: column.numbers() if is_numeric[name] else column.labels()
-        for name, column in columns.items()
+        name: read_categories(column, categories[name]) if name in categories else column.numbers()
+        for name, column in find_columns(table, names, "tree", "Send it too.").items()
     }
 
 

@@ -23,7 +23,7 @@ from scorecards.trees.pruning import prunings
 from scorecards.trees.reading import Reading, rule
 from scorecards.trees.routing import LEAF
 from scorecards.trees.sample import Sample
-from scorecards.trees.validation import PRUNING_FOLDS, best_alpha, folded
+from scorecards.trees.validation import PRUNING_FOLDS, best_alpha, each_fold
 
 Columns = dict[str, NDArray[Any]]
 """What a scorecard is made from, with the rows along the last axis."""
@@ -63,6 +63,7 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
     fitted, alpha, path = learner.learn(sample)
     reading = Reading(fitted, sample, data.names)
     nodes, leaves = reading.nodes(budget), list(reading.leaves())
+    rules = (rule(way, data.target, nodes[leaf], nodes[0]) for leaf, _, way in leaves)
     grown = GrownTree(
         tree=Tree(
             format=1,
@@ -70,11 +71,12 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
             target=data.target,
             criterion=data.criterion,
             classes=list(sample.target.values) if isinstance(sample.target, Labels) else None,
+            missing_values=list(request.missing_values) or None,
             nodes=nodes,
         ),
         leaves=len(leaves),
         depth=max(depth for _, depth, _ in leaves),
-        rules=[budget.write(rule(way, data.target, nodes[leaf])) for leaf, _, way in leaves],
+        rules=[budget.write(each) for each in rules],
         importances=reading.importances(),
         ccp_alpha=alpha,
         pruning_path=path,
@@ -99,7 +101,7 @@ def _check_scoring(request: TreeRequest, sample: Sample, limits: Limits) -> None
 def _validated(grown: GrownTree, data: Labelled, learner: _Learner, folds: int) -> GrownTree:
     roots: Counter[str] = Counter()
     predicted = []
-    for rest, held in folded(data.sample, folds, learner.seed):
+    for rest, held in each_fold(data.sample, folds, learner.seed):
         fitted = learner.learn(rest)[0]
         predicted.append(_predict(fitted, held, learner.budget))
         if (root := fitted.router.feature[0]) != LEAF:

@@ -29,9 +29,11 @@ class ColumnProfile(Record):
 class Profile(Record):
     """What the caller keeps of a reference table, to test later tables against."""
 
-    format: int
+    format: Literal[1]
     """The version of this stored format."""
     rows: int
+    missing_values: list[str] | None = None
+    """The further spellings of "missing" that it was made with. They hold for later tables too."""
     columns: list[ColumnProfile]
 
 

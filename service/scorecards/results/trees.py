@@ -58,7 +58,7 @@ class FeatureSplit(Record):
     weighted_variance: float | None = None
     variance_reduction: float | None = None
     information_value: float | None
-    """`null` if any branch's `woe` is."""
+    """`null` on an empty cell, or among more than two classes with none positive."""
     p_value: float
     """The chance that noise splits this well, allowing for the search over thresholds or groups."""
     branches: list[Branch]
@@ -123,6 +123,8 @@ class Tree(_Heading, _Versioned):
     """A decision tree in its stored format: keep it, and send it back to `predict`."""
 
     classes: list[Label] | None = None
+    missing_values: list[str] | None = None
+    """The further spellings of "missing" that it was grown with. They hold for new rows too."""
     nodes: list[Node]
     """Root first. As grown, a node's id is its place here, and parents come before children."""
 

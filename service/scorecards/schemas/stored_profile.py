@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sized
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from scorecards.errors import InputError, bad_option, shorten
+from scorecards.errors import shorten
 from scorecards.labels import canonical
 from scorecards.results.drift import ColumnProfile, Profile
+from scorecards.schemas.stored_record import StoredFormat
 
-FORMAT = 1
+_FORMAT = StoredFormat(Profile, version=1, name="profile", option="reference")
 _MAX_EDGES = 100
 _MAX_ROWS = 2**53
 
@@ -23,43 +21,24 @@ def find_profile(reference: object) -> Mapping[str, Any] | None:
         return None
     if isinstance(inner := reference.get("profile"), Mapping):
         return inner
-    version = reference.get("format", ())
-    return reference if isinstance(version, str) or not isinstance(version, Sized) else None
+    marks = (reference.get(field, ()) for field in ("format", "rows"))
+    is_profile = any(isinstance(mark, str) or not isinstance(mark, Sized) for mark in marks)
+    return reference if is_profile else None
 
 
 def read_profile(stored: Mapping[str, Any]) -> Profile:
     """A profile that is safe to compare with, or an error that says what is wrong with it."""
-    if stored.get("format") != FORMAT:
-        detail = (
-            f"The reference is not a profile of format {FORMAT}, the version that this release "
-            f"reads: its format is {shorten(stored.get('format', 'absent'))}. Make it again."
-        )
-        raise bad_option("reference", detail, "unknown_format")
-    try:
-        profile = _adapter().validate_python(stored)
-    except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-        raise _invalid(f"{shorten('.'.join(map(str, first['loc'])))}: {first['msg']}") from None
+    profile = _FORMAT.read(stored)
     if not 0 < profile.rows < _MAX_ROWS:
-        raise _invalid("rows must be at least 1, and under 2⁵³")
+        raise _FORMAT.invalid("rows must be at least 1, and under 2⁵³")
     names = [column.column for column in profile.columns]
     if not names or len(set(names)) < len(names):
-        raise _invalid("it lists a column twice" if names else "it has no columns")
+        raise _FORMAT.invalid("it lists a column twice" if names else "it has no columns")
     for column in profile.columns:
         bins_problem = _edges_problem if column.kind == "numeric" else _categories_problem
         if problem := bins_problem(column) or _counts_problem(column, profile.rows):
-            raise _invalid(f"column {shorten(column.column)!r} {problem}")
+            raise _FORMAT.invalid(f"column {shorten(column.column)!r} {problem}")
     return profile
-
-
-@cache
-def _adapter() -> TypeAdapter[Profile]:
-    return TypeAdapter(Profile)
-
-
-def _invalid(problem: str) -> InputError:
-    detail = f"The reference profile is not valid: {problem}. Send it as it was returned."
-    return bad_option("reference", detail, "invalid_profile")
 
 
 def _edges_problem(column: ColumnProfile) -> str | None:

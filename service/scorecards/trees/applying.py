@@ -8,8 +8,7 @@ import numpy as np
 from scorecards.columns import MISSING, Feature, Floats, Labels
 from scorecards.labels import Label, canonical, spelled
 from scorecards.results.trees import Node, Tree
-from scorecards.trees.routing import LEAF, Router
-from scorecards.trees.thresholds import ABOVE, AT_MOST
+from scorecards.trees.routing import ABOVE, AT_MOST, LEAF, Router
 
 
 def router_for(tree: Tree, features: Mapping[str, Feature]) -> Router:

@@ -6,7 +6,7 @@ from scorecards.limits import UNLIMITED, Limits
 
 OVERHEAD = 10_000
 """The steps that a pass over a feature costs before it has touched a row."""
-_BYTES_OF_WORK = 10
+_CELLS_OF_A_COUNT = 10
 """A class's count in a node takes about this many times the memory of a table's cell."""
 _SMALLER = "Lower max_depth, raise min_samples_leaf, or send fewer features or rows."
 
@@ -32,7 +32,7 @@ class Budget:
         """Make sure that there is room for a table of classes by nodes or categories."""
         what = "cells of working memory for the classes in each branch"
         remedy = "Use fewer classes, or leave out the features with the most categories."
-        self.limits.enforce("max_cells", counts * _BYTES_OF_WORK, what, remedy)
+        self.limits.enforce("max_cells", counts * _CELLS_OF_A_COUNT, what, remedy)
 
     def write(self, text: str, times: int = 1) -> str:
         """Pay for text in the answer, where one long name may be repeated in every node."""

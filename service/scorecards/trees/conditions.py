@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from scorecards.labels import Label, spelled
@@ -27,6 +27,8 @@ class Filter:
     feature: str
     values: Span | tuple[Label, ...]
     or_missing: bool
+    in_full: bool = False
+    """Whether a threshold needs all its digits to divide the rows as it does."""
 
     def within(self, earlier: Self | None) -> Self:
         """This, and an earlier test of the same feature on the way from the root."""
@@ -35,15 +37,22 @@ class Filter:
         if earlier and isinstance(self.values, Span) and isinstance(earlier.values, Span):
             low, high = self.values.low, self.values.high
             span = Span(max(low, earlier.values.low), min(high, earlier.values.high))
-            return type(self)(self.feature, span, self.or_missing)
+            return replace(self, values=span)
         return self
 
     def __str__(self) -> str:
         name, values = self.feature, self.values
         if not values:
             return f"{name} is missing"
-        test = _span_in_words(name, values) if isinstance(values, Span) else _set(name, values)
+        test = self._span_in_words(values) if isinstance(values, Span) else _set(name, values)
         return f"{test} or missing" if self.or_missing else test
+
+    def _span_in_words(self, span: Span) -> str:
+        name, write = self.feature, _in_full if self.in_full else briefly
+        if span.high == math.inf:
+            return f"{name} is not missing" if span == Span() else f"{name} > {write(span.low)}"
+        at_most = f"{name} <= {write(span.high)}"
+        return at_most if span.low == -math.inf else f"{write(span.low)} < {at_most}"
 
     def conditions(self) -> Iterator[Condition]:
         feature, values, or_missing = self.feature, self.values, self.or_missing
@@ -64,13 +73,6 @@ def all_of(filters: Collection[Filter]) -> str:
     )
 
 
-def _span_in_words(name: str, span: Span) -> str:
-    if span.high == math.inf:
-        return f"{name} is not missing" if span == Span() else f"{name} > {_number(span.low)}"
-    at_most = f"{name} <= {_number(span.high)}"
-    return at_most if span.low == -math.inf else f"{_number(span.low)} < {at_most}"
-
-
 def _set(name: str, values: tuple[Label, ...]) -> str:
     if len(values) == 1:
         return f"{name} = {spelled(values[0])}"
@@ -78,6 +80,10 @@ def _set(name: str, values: tuple[Label, ...]) -> str:
     return f"{name} in {{{', '.join(map(spelled, values[:_MOST_NAMED]))}{more}}}"
 
 
-def _number(threshold: float) -> str:
+def briefly(threshold: float) -> str:
     """To 15 digits, which hides the residue of halving a sum; whole numbers may need more."""
-    return f"{threshold:.15g}" if abs(threshold) < 1e14 else repr(threshold)
+    return f"{threshold:.15g}" if abs(threshold) < 1e14 else _in_full(threshold)
+
+
+def _in_full(threshold: float) -> str:
+    return repr(threshold).removesuffix(".0")

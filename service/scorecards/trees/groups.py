@@ -33,8 +33,10 @@ class _Cells:
 class CategorySearch:
     """A categorical feature, with its rows in order of category, and missing values last."""
 
-    def __init__(self, labels: Labels, budget: Budget, *, binary: bool, wary: bool = False) -> None:
-        self.codes, self.budget, self.binary, self.wary = labels.codes, budget, binary, wary
+    def __init__(
+        self, labels: Labels, budget: Budget, *, binary: bool, handicap: bool = False
+    ) -> None:
+        self.codes, self.budget, self.binary, self.handicap = labels.codes, budget, binary, handicap
         last = len(labels.values)
         places = np.where(self.codes == MISSING, last, self.codes.astype(np.intp))
         self.orders: list[Ints] = [grouped(places, last + 1)[0]]
@@ -43,7 +45,7 @@ class CategorySearch:
         cells = self._cells(level)
         nodes = cells.nodes
         gain, information, branch = (self._in_two if self.binary else _apart)(level, cells)
-        if self.wary:
+        if self.handicap:
             # What picking among the groupings gains from noise alone.
             gain = gain - np.maximum(nodes.sizes - 2, 0) * level.impurity / level.census.rows
             gain[gain < 0] = -np.inf

@@ -30,12 +30,12 @@ class Growth:
     min_samples_split: int = 2
     min_samples_leaf: int = 1
     min_gain: float = 0.0
-    wary: bool = False
+    handicap: bool = False
     """Whether to handicap a feature by the number of its categories."""
 
     def search(self, feature: Feature, budget: Budget) -> Search:
         if isinstance(feature, Labels):
-            return CategorySearch(feature, budget, binary=self.binary, wary=self.wary)
+            return CategorySearch(feature, budget, binary=self.binary, handicap=self.handicap)
         return NumberSearch(feature)
 
 

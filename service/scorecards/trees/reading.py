@@ -12,11 +12,10 @@ from scorecards.columns import MISSING, Feature, Floats, Labels
 from scorecards.labels import Label, spelled
 from scorecards.results.trees import Node
 from scorecards.trees.budget import Budget
-from scorecards.trees.conditions import Filter, Span, all_of
+from scorecards.trees.conditions import Filter, Span, all_of, briefly
 from scorecards.trees.growth import Fitted
-from scorecards.trees.routing import LEAF
+from scorecards.trees.routing import ABOVE, AT_MOST, LEAF
 from scorecards.trees.sample import Sample
-from scorecards.trees.thresholds import ABOVE, AT_MOST
 
 _MOST_CLASSES_IN_FULL = 20
 
@@ -39,14 +38,26 @@ class Reading:
             answers[child].append(answer)
         features = router.feature[self.tree.parent].tolist()
         thresholds = router.threshold[self.tree.parent].tolist()
+        in_full = {feature: self._needs_all_digits(feature) for feature in set(features[1:])}
         return {
             child: Filter(
                 self.names[features[child]],
                 _passing(self.sample.features[features[child]], thresholds[child], given),
                 MISSING in given,
+                in_full[features[child]],
             )
             for child, given in answers.items()
         }
+
+    def _needs_all_digits(self, feature: int) -> bool:
+        """Whether writing the feature's thresholds briefly would put a row on the other side."""
+        values, router = self.sample.features[feature], self.tree.router
+        exact = router.threshold[router.feature == feature].tolist()
+        brief = [float(briefly(each)) for each in exact]
+        if isinstance(values, Labels) or brief == exact:
+            return False
+        below = np.sort(values).searchsorted([exact, brief], side="right")
+        return bool((below[0] != below[1]).any())
 
     def leaves(self) -> Iterator[tuple[int, int, list[Filter]]]:
         """From left to right: each leaf, its depth, and the way there with one test a feature."""
@@ -130,14 +141,20 @@ def class_counts(
     return counts
 
 
-def rule(way: list[Filter], target: str, leaf: Node) -> str:
+def rule(way: list[Filter], target: str, leaf: Node, root: Node) -> str:
     """A leaf as a sentence."""
     detail = f"{leaf.rows:,} row{'' if leaf.rows == 1 else 's'}"
     if leaf.counts is None:
-        answer = f"{leaf.prediction:.6g}"
+        answer = _mean_in_words(float(leaf.prediction), math.sqrt(root.impurity))
     else:
         answer = spelled(leaf.prediction)
         share = leaf.counts[answer] / sum(leaf.counts.values())
         # Only a pure leaf reads 100%.
         detail += f", {share if share == 1 else min(share, 0.99):.0%} right"
     return f"{f'if {all_of(way)} then' if way else 'always'} {target} = {answer} ({detail})"
+
+
+def _mean_in_words(mean: float, spread: float) -> str:
+    """To 6 digits, or more where the target varies so little that those would not show it."""
+    alike = math.log10(abs(mean)) - math.log10(spread) if mean and spread else 0
+    return f"{mean:.{min(max(6, math.ceil(alike) + 4), 17)}g}"

@@ -13,11 +13,14 @@ LEAF = -1
 """The feature of a node that asks nothing."""
 NOWHERE = -1
 """The child for an answer that a node has no branch for."""
+AT_MOST, ABOVE = 0, 1
+"""The answers to "x <= threshold?", besides `MISSING`."""
 _ANSWERS = 2**32
+"""More than a question can have, so that a node and an answer pack into one key."""
 
 
-def answers(column: Feature, rows: Ints, threshold: Floats) -> Ints:
-    """The rows' categories; or 0 for numbers up to the threshold, and 1 above; or `MISSING`."""
+def _answers(column: Feature, rows: Ints, threshold: Floats) -> Ints:
+    """The rows' categories; for numbers, `AT_MOST` or `ABOVE`; or `MISSING`."""
     if isinstance(column, Labels):
         return column.codes[rows]
     values = column[rows]
@@ -52,7 +55,7 @@ class Router:
         given = np.zeros(len(rows), dtype=np.int64)
         for feature in np.flatnonzero(np.bincount(asked - LEAF)[1:]).tolist():
             here = np.flatnonzero(asked == feature)
-            given[here] = answers(features[feature], rows[here], self.threshold[nodes[here]])
+            given[here] = _answers(features[feature], rows[here], self.threshold[nodes[here]])
         keys, (known, children) = _keys(nodes, given), self._lookup
         # A node's answers mostly follow one another, so a guess spares most rows the search.
         firsts = self._first_routes[nodes]

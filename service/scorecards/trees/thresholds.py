@@ -5,9 +5,8 @@ import numpy as np
 from scorecards.columns import MISSING, Floats, Ints
 from scorecards.trees.criteria import tie_floor
 from scorecards.trees.level import Cut, Level, Offer, Routes, two_way_information
+from scorecards.trees.routing import ABOVE, AT_MOST
 
-AT_MOST, ABOVE = 0, 1
-"""The answers to "x <= threshold?", besides `MISSING`."""
 _NO_BRANCH = -1
 
 

@@ -14,7 +14,7 @@ PRUNING_FOLDS = 5
 _MOST_DEALT = 2**18
 
 
-def folded(sample: Sample, folds: int, seed: int) -> Iterator[tuple[Sample, Sample]]:
+def each_fold(sample: Sample, folds: int, seed: int) -> Iterator[tuple[Sample, Sample]]:
     """For each fold, the rest of the rows and its own. A `count` is split among the folds."""
     count = sample.weights.count
     whole = np.ones(sample.weights.size) if count is None else count
@@ -58,7 +58,7 @@ def best_alpha(
     # Each pruning holds over a range of strengths, and is tried in the middle of it.
     tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
     errors = np.zeros(len(tried))
-    for rest, held in folded(sample, min(PRUNING_FOLDS, sample.weights.rows), seed):
+    for rest, held in each_fold(sample, min(PRUNING_FOLDS, sample.weights.rows), seed):
         theirs = prunings(grow(rest, growth, budget))
         order = theirs.alpha.argsort()
         changes = _changes_in_error(theirs.tree, held, budget)[order]
