@@ -1,7 +1,6 @@
 """Reading a stored tree, which has been in the caller's hands and may hold anything."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -102,11 +101,13 @@ def _answer_problem(node: Node, classes: set[str] | None) -> str | None:
 
 
 def _adds_up(node: Node, children: list[Node]) -> bool:
-    own, theirs = Counter(node.counts), Counter[str]()
+    own = node.counts or {}
+    totals = dict.fromkeys(own, 0.0)
     for child in children:
-        theirs.update(child.counts)
+        for name, count in (child.counts or {}).items():
+            totals[name] = totals.get(name, 0) + count
     return node.rows == sum(child.rows for child in children) and all(
-        math.isclose(own[name], theirs[name], rel_tol=_ROUNDING) for name in {*own, *theirs}
+        math.isclose(own.get(name, 0), total, rel_tol=_ROUNDING) for name, total in totals.items()
     )
 
 
