@@ -112,6 +112,7 @@ def over_limit_requests():
     yield "70 MiB of JSON", CLASSIFY, b'{"actual": [' + b"1," * (35 * MIB) + b"1]}"
     yield "gzip of 4 GiB", CLASSIFY, gzip.compress(header) + gzip.compress(mebibyte * 16) * 256
     yield "25 million rows of CSV", CLASSIFY, header + b"1,1\n" * (25 * MILLION)
+    yield "125 million rows of CSV", CLASSIFY, header + b"1,1\n" * (125 * MILLION)
     ones = pl.repeat(1, 100 * MILLION, dtype=pl.Int8)
     huge = pl.select(actual=ones, score=ones)
     yield "Parquet of 100 million rows", CLASSIFY, written(huge, "parquet")
@@ -125,6 +126,7 @@ def over_limit_requests():
     distinct = written(predictions(MILLION).with_columns(id=ids), "csv")
     yield "a million labels", f"{CLASSIFY}?actual=id&predicted=id", distinct
     yield "a million segments", f"{CLASSIFY}?by=id", distinct
+    yield "a million classes to split", "/v1/splits?target=id", distinct
     yield "a million resamples", f"{CLASSIFY}?resamples={MILLION}", distinct
     yield "100 folds of a million rows", "/v1/trees?target=actual&folds=100&ccp_alpha=cv", distinct
     yield "a million folds", f"/v1/trees?target=actual&folds={MILLION}", distinct

@@ -313,3 +313,10 @@ def test_text_in_a_single_row_of_a_long_column_is_found(common, rare, read_as):
 def test_a_stray_word_in_a_long_column_of_few_values_is_refused():
     with pytest.raises(InputError, match="row 2: 'x'"):
         read(["1", "x"] + ["1", "2"] * 10_000, "feature")
+
+
+def test_many_identifiers_are_labels_in_order():
+    names = [f"id{n * 7919 % 60_000}" for n in range(60_000)]
+    labels = as_column([*names, " id1 ", "Zed", "?", ""], "x", ["?"]).labels()
+    assert plain(labels) == [*names, "id1", "Zed", None, None]
+    assert labels.values == ("Zed", *sorted(names))

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorecards.errors import InputError
+from scorecards.limits import Limits
 from tests.tables.reading import contents, load, plain
 
 TEXT = "y,p,city\n1,0.5,Zürich\n0,12.25,Besançon\n1,,NA\n"
@@ -237,3 +238,14 @@ def test_what_the_csv_module_writes_comes_back(rows, separator, line_end, quotin
     columns = [table.column(name, "x") for name in "yp"]
     found = [[column.cell(row) or "" for column in columns] for row in range(table.rows)]
     assert found == [row for row in rows if "".join(row).strip()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_end_of_a_very_long_file_decides_its_encoding(encoding):
+    table = load(("c\n" + ("a" * 999 + "\n") * 11_000 + "é\n").encode(encoding))
+    assert table.column("c", "by").cell(11_000) == "é"
+
+
+def test_a_very_long_file_is_refused_before_it_is_decoded():
+    with pytest.raises(InputError, match="MAX_ROWS"):
+        load(b"\x81,1\n" * 9_000_000, limits=Limits(max_rows=8_000_000))

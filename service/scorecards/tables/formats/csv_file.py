@@ -9,13 +9,14 @@ import charset_normalizer
 from scorecards.errors import UnreadableError, shorten
 from scorecards.limits import Limits
 from scorecards.tables.formats.csv_decimals import DecimalMarks
-from scorecards.tables.formats.csv_header import find_header
+from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, find_header
 from scorecards.tables.formats.csv_records import scan_records, with_regular_quotes
 from scorecards.tables.formats.csv_rows import Rows
 from scorecards.tables.table import Table, enforce_size, wanted_places
 from scorecards.wanted import Wanted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LARGE_BYTES = 2**25
 
 
 def read_csv(
@@ -25,6 +26,9 @@ def read_csv(
     limits: Limits,
     missing_values: Collection[str],
 ) -> Table:
+    if len(data) > _LARGE_BYTES:
+        # Decoding takes several times the file's size, so a hopeless one is refused first.
+        enforce_size(max(data.count(b"\n"), data.count(b"\r")) - MOST_LINES_ABOVE, 0, limits)
     data = _with_plain_line_ends(_as_utf8(data, charset))
     layout = find_header(data, wanted)
     separator, header_line = layout.separator, data.count(b"\n", 0, layout.start) + 1
@@ -55,13 +59,15 @@ def _as_utf8(data: bytes, charset: str | None) -> bytes:
     )
     # Not `best()`: it takes UTF-8 with a few symbols, such as ≥ or ½, for Windows-1252.
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None or "\0" in str(text):
+    if text is not None and text.encoding != "utf_8":
+        data = str(text).encode()
+    if text is None or b"\0" in data:
         expected = shorten(charset) if charset else "UTF-8, Windows-1252 or UTF-16 with a BOM"
         detail = (
             f"The data is not text in {expected}. Send CSV as UTF-8, or JSON, Parquet or Arrow."
         )
         raise UnreadableError("invalid_csv", detail)
-    return str(text).encode().removeprefix(BOM_UTF8)
+    return data.removeprefix(BOM_UTF8)
 
 
 def _with_plain_line_ends(data: bytes) -> bytes:

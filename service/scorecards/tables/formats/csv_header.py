@@ -11,7 +11,7 @@ from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
 from scorecards.wanted import Wanted, folded
 
 _SEPARATORS = "\t;,|"
-_MOST_LINES_ABOVE = 50
+MOST_LINES_ABOVE = 50
 _MOST_HEADER_BYTES = 2**20
 _SAMPLE_LINES = 5
 _DECLARED = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -83,7 +83,7 @@ def _lines(data: bytes, wanted: Wanted) -> Iterator[Line]:
         own, *below = (len(split(number + n, separator)) for n in range(_SAMPLE_LINES + 1))
         return own > 1, below.count(own), own == 1 and separator == ","
 
-    for number in range(_MOST_LINES_ABOVE):
+    for number in range(MOST_LINES_ABOVE):
         found = {s: names.intersection(map(folded, split(number, s))) for s in separators}
         holding = [s for s in separators if required and required <= found[s]]
         best = max(holding or separators, key=lambda s: fit(number, s))

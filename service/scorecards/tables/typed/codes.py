@@ -63,9 +63,12 @@ def encode_text(text: pl.Series) -> tuple[pl.Series, Ints]:
     return distinct, coded.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
 
 
-def repeats(text: pl.Series) -> bool:
-    """Whether it has so few distinct strings that reading those is faster than reading the rows."""
-    return len(text) > _TEXT_SAMPLE_ROWS and _sample(text).n_unique() < 0.75 * _TEXT_SAMPLE_ROWS
+def distinct_share(text: pl.Series) -> float:
+    """Of a sample of a long series, to choose the faster way to read it. NaN for a short one."""
+    if len(text) <= _TEXT_SAMPLE_ROWS:
+        return np.nan
+    sample = _sample(text)
+    return sample.n_unique() / len(sample)
 
 
 def _sample(text: pl.Series) -> pl.Series:

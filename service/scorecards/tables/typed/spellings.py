@@ -81,8 +81,17 @@ class Spellings:
         text = self.trimmed.filter(present)
         if len(text) > _QUICKLY_SPELLED:
             enforce(text.str.strip_suffix(".0").n_unique())
+        places = np.full(len(present), MISSING, dtype=np.int32)
+        special = np.flatnonzero(matches(text, _MAYBE_NOT_A_WORD))
+        if len(text) > _QUICKLY_SPELLED and not len(special):
+            # Identifiers, which polars orders as Python does, and several times as fast.
+            order = text.arg_sort()
+            in_order = text.gather(order)
+            first = in_order.ne_missing(in_order.shift())
+            places[np.flatnonzero(present)[order.to_numpy()]] = first.cum_sum().to_numpy() - 1
+            return tuple(in_order.filter(first).to_list()), places
         found: list[Label] = text.to_list()
-        for place in np.flatnonzero(matches(text, _MAYBE_NOT_A_WORD)).tolist():
+        for place in special.tolist():
             found[place] = canonical(found[place])
         # By `repr`, which keeps false apart from 0.
         if missing := {repr(canonical(spelling)) for spelling in self._missing_values}:
@@ -91,6 +100,5 @@ class Spellings:
         values = ordered(found)
         enforce(len(values))
         place_of = {label: place for place, label in enumerate(values)}
-        places = np.full(len(present), MISSING, dtype=np.int32)
         places[present] = [place_of[label] for label in found]
         return values, places

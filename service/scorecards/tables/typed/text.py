@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from scorecards.columns import MISSING, Bools, Floats, Ints, Labels, Times
-from scorecards.tables.typed.codes import code_type, encode_text, repeats
+from scorecards.tables.typed.codes import code_type, distinct_share, encode_text
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.numeric import EXACT_INTEGERS
 from scorecards.tables.typed.spellings import Spellings, matches
@@ -23,6 +23,8 @@ _FEW_WORDS = 3
 _FEW_QUANTITIES = 20
 _NUMBERS_A_WORD = 5
 _RARE_WORDS = 0.1
+# Finding the distinct strings first pays the more, the fewer they are.
+_REPEATING, _ALL_DIFFERENT = 0.75, 0.99
 _AS_CATEGORIES = {
     "target": " If these are classes, set task=classification.",
     "features": " Or leave it out of features; splits, trees and drift can name it in categorical.",
@@ -52,17 +54,17 @@ class TextColumn(Column):
         return self._in_rows(cells.numbers)
 
     def categories(self, enforce: Enforce) -> Labels:
-        if self.codes is None:
+        if self.codes is None and not distinct_share(self.text) > _ALL_DIFFERENT:
             return self._encoded.categories(enforce)
         cells = self._spellings
         if not cells.words.any():
             self.refuse_infinite(self._marked(np.isinf(cells.numbers)))
         values, places = cells.labels(enforce)
         lookup = np.append(places, MISSING).astype(code_type(len(values)))
-        return Labels(lookup.take(self.codes), values)
+        return Labels(lookup[:-1] if self.codes is None else lookup.take(self.codes), values)
 
     def holds_categories(self, few: int = 0) -> bool:
-        if self.codes is None and repeats(self.text):
+        if self.codes is None and distinct_share(self.text) < _REPEATING:
             return self._encoded.holds_categories(few)
         cells = self._spellings
         if not cells.words.any():
