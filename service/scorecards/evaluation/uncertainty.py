@@ -33,6 +33,8 @@ def intervals(
         metric.name: _estimate(metric, value, evidence, resamples, plan.alpha)
         for metric, value in defined.items()
     }
+    if averaged := {m: v for m, v in defined.items() if m.interval in (Method.T, Method.DELTA)}:
+        estimates |= of_means(averaged, evidence.means, plan.alpha)
     if of_cells := {m: value for m, value in defined.items() if m.interval is Method.CELLS}:
         estimates |= _from_cells(of_cells, evidence, plan)
     found = {}
@@ -56,8 +58,6 @@ def _estimate(
             return wilson(metric.share(statistic), metric.share(statistic.squared), alpha)
         case Method.DELONG:
             return mean_area(metric, statistic, alpha)
-        case Method.T | Method.DELTA:
-            return of_means(metric, value, statistic, alpha)
         case Method.BOOTSTRAP if metric.name in resamples:
             return bootstrapped(metric, value, resamples[metric.name][0], evidence, alpha)
     return None

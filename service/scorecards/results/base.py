@@ -1,6 +1,7 @@
 """What all results share."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, ClassVar
 
 
@@ -16,14 +17,22 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form: what the service answers."""
+        optional = self._optional_sections()
         return {
-            field.name: _plain(value)
-            for field in fields(self)
-            if (value := getattr(self, field.name)) is not None or field.default is not None
+            name: _plain(value)
+            for name, value in vars(self).items()
+            if value is not None or name not in optional
         }
+
+    @classmethod
+    @cache
+    def _optional_sections(cls) -> set[str]:
+        return {field.name for field in fields(cls) if field.default is None}
 
 
 def _plain(value: object) -> object:
+    if type(value) in (float, str):
+        return value
     if isinstance(value, Record):
         return value.to_dict()
     if isinstance(value, dict):

@@ -37,6 +37,13 @@ class Evidence:
             return self.rankings
         return (Ranking.from_labels(self.confusion.positive, self.confusion.squared.positive),)
 
+    @property
+    def means(self) -> Residuals | Losses:
+        """The one statistic of its task that is made of moments."""
+        means = self.residuals or self.losses
+        assert means
+        return means
+
     def totals(self) -> list[float]:
         """The sum of the weights according to each statistic. They agree, but for rounding."""
         return [

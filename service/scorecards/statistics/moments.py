@@ -93,3 +93,8 @@ class Moments:
         correction = rows / (rows - 1) if rows > 1 + 1e-9 else 0
         covariance = self.scatter / self.mass / self.mass * correction
         return np.where(np.isfinite(covariance), covariance, 0)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The standard error of each mean."""
+        return np.sqrt(np.maximum(self.covariance.diagonal(), 0))

@@ -83,8 +83,10 @@ class Cells:
         }
 
     def _values(self, metrics: dict[Metric, float], mass: Floats) -> Floats:
-        model, *baseline = self.confusions(mass)
-        return np.array([m.of(model) - sum(m.of(each) for each in baseline) for m in metrics])
+        model, *baseline = (
+            np.array([m.of(each) for m in metrics]) for each in self.confusions(mass)
+        )
+        return model - baseline[0] if baseline else model
 
     def _with_unseen(self, strength: float) -> Self:
         """With a few made-up rows, so that an empty cell does not look impossible.
@@ -93,17 +95,20 @@ class Cells:
         there are two. Two models get two wins and two losses, which keeps the verdict on a handful
         of differing rows close to that of the exact test.
         """
-        source = self.observed[0]
-        own = np.arange(source.classes)
-        other = np.roll(own, -1)
-        right_then_wrong, wrong_then_right = np.append(own, other), np.append(other, own)
-        made_up = [np.append(own, own), right_then_wrong, wrong_then_right][: len(self.codes)]
-        mass, squares = (np.bincount(self.codes[0], x, len(own)) for x in (self.mass, self.squares))
+        classes = self.observed[0].classes
+        made_up = _right_and_wrong(classes)[: len(self.codes)]
+        mass, squares = (np.bincount(self.codes[0], x, classes) for x in (self.mass, self.squares))
         typical = np.where(mass > 0, squares / mass, squares.sum() / mass.sum())[made_up[0]]
-        rows = strength * len(self.observed) / source.classes
+        rows = strength * len(self.observed) / classes
         return type(self)(
             self.observed,
-            [np.append(codes, more) for codes, more in zip(self.codes, made_up, strict=True)],
-            np.append(self.mass, rows * typical),
-            np.append(self.squares, rows * typical**2),
+            [np.concatenate(both) for both in zip(self.codes, made_up, strict=True)],
+            np.concatenate([self.mass, rows * typical]),
+            np.concatenate([self.squares, rows * typical**2]),
         )
+
+
+def _right_and_wrong(classes: int) -> Ints:
+    """Two rows of each class: the truth, a model that is right on the first, one on the second."""
+    own, other = [*range(classes)], [*range(1, classes), 0]
+    return np.array([own + own, own + other, other + own])

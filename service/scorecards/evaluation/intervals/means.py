@@ -4,7 +4,7 @@ The two are one computation here: the formula's own slope, applied to the covari
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,17 +31,24 @@ _BESIDE_VALUE = 1e-10
 _BESIDE_PARTS = 1e-7
 
 
-def of_means(metric: Metric, value: float, means: Means, alpha: float) -> Estimate:
-    slope, scale = _slope(metric, means)
-    covariance, rows = means.moments.covariance, means.moments.effective_rows
-    error = scale * math.sqrt(max(float(slope @ covariance @ slope), 0))
-    parts = scale * float(np.abs(slope) @ _errors(means.moments))
-    if error > _BESIDE_PARTS * parts and not _is_rounding(error, abs(value), rows):
-        return from_error(value, error, max(rows - 1, 1), alpha, str(metric.interval))
+def of_means(values: dict[Metric, float], means: Means, alpha: float) -> dict[str, Estimate]:
+    [slopes], scales = _slopes(values, [means])
+    moments, rows = means.moments, means.moments.effective_rows
+    errors = scales * np.sqrt(np.maximum(np.vecdot(slopes @ moments.covariance, slopes), 0))
+    parts = scales * (np.abs(slopes) @ moments.errors)
+    return {
+        metric.name: from_error(value, error, max(rows - 1, 1), alpha, str(metric.interval))
+        if error > _BESIDE_PARTS * part and not _is_rounding(error, abs(value), rows)
+        else _without_spread(metric, value, means, alpha)
+        for (metric, value), error, part in zip(values.items(), errors.tolist(), parts, strict=True)
+    }
+
+
+def _without_spread(metric: Metric, value: float, means: Means, alpha: float) -> Estimate:
     # A sum grows with the rows added, so the unseen ones are made to replace rows instead.
     could_be = [
         float(metric(replace(other, moments=replace(other.moments, mass=means.moments.mass))))
-        for other in means.with_unseen(unseen_share(rows, alpha))
+        for other in means.with_unseen(unseen_share(means.moments.effective_rows, alpha))
     ]
     values = [value, *filter(math.isfinite, could_be)]
     return Estimate(min(values), max(values), "unseen_rows")
@@ -56,8 +63,8 @@ def paired_means(
     """For all the metrics in one pass: the spread of each row's pull on each difference."""
     assert rows.baseline is not None
     metrics, models = list(values), (rows.model, rows.baseline)
-    means: list[Means] = [metrics[0].statistic(each) for each in evidence]
-    slopes, scales = _shared_slopes(metrics, means)
+    means = [each.means for each in evidence]
+    slopes, scales = _slopes(metrics, means)
 
     def pulls_on(model: int, block: slice) -> Floats:
         defined = np.isfinite(means[model].moments.mean)
@@ -67,7 +74,7 @@ def paired_means(
     moments = Moments.of(
         lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights, width=32, joint=1
     )
-    size, errors = moments.effective_rows, _errors(moments) * scales
+    size, errors = moments.effective_rows, moments.errors * scales
     estimates = {}
     for metric, error in zip(metrics, errors.tolist(), strict=True):
         model, baseline = values[metric]
@@ -80,29 +87,21 @@ def paired_means(
     return estimates
 
 
-def _errors(moments: Moments) -> Floats:
-    return np.sqrt(np.maximum(moments.covariance.diagonal(), 0))
-
-
 def _is_rounding(error: float, value: float, rows: float) -> bool:
     return error * math.sqrt(rows) <= _BESIDE_VALUE * value
 
 
-def _slope(metric: Metric, means: Means) -> tuple[Floats, float]:
-    """The formula's gradient in the means, as a direction and a size, whose square may overflow.
-
-    A small imaginary step gives a derivative to the last digit, as nothing is subtracted.
-    """
-    steps = _STEP * _errors(means.moments)
-    probe = np.nan_to_num(means.moments.mean)[:, None] + 1j * np.diag(steps)
-    moved = np.asarray(metric(replace(means, moments=replace(means.moments, mean=probe)))).imag
-    gradient = np.divide(moved, steps, out=np.zeros_like(steps), where=steps > 0)
-    scale = float(np.abs(gradient).max())
-    return gradient / (scale or 1), scale
-
-
-def _shared_slopes(metrics: Sequence[Metric], means: Sequence[Means]) -> tuple[Floats, Floats]:
-    """Models × metrics × terms, with one size for each metric."""
-    gradients = np.array([[np.multiply(*_slope(m, each)) for m in metrics] for each in means])
+def _slopes(metrics: Collection[Metric], models: Sequence[Means]) -> tuple[Floats, Floats]:
+    """Gradients as models × metrics × terms, each metric's size apart, lest squares overflow."""
+    gradients = np.array([_gradients(metrics, means) for means in models])
     scales = np.abs(gradients).max(axis=(0, 2))
     return gradients / np.where(scales > 0, scales, 1)[:, None], scales
+
+
+def _gradients(metrics: Collection[Metric], means: Means) -> Floats:
+    """A small imaginary step gives a derivative to the last digit, as nothing is subtracted."""
+    mean, steps = means.moments.mean, _STEP * means.moments.errors
+    probe = np.where(np.isnan(mean), 0, mean)[:, None] + 1j * np.diag(steps)
+    probed = replace(means, moments=replace(means.moments, mean=probe))
+    moved = np.array([metric(probed) for metric in metrics]).imag
+    return np.asarray(np.divide(moved, steps, out=np.zeros_like(moved), where=steps > 0))
