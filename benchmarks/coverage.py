@@ -10,7 +10,7 @@ from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 from sklearn import metrics as sk
 
 import scorecards
@@ -28,6 +28,9 @@ OF_LABELS = {
 OF_SCORES = {"roc_auc": sk.roc_auc_score, "log_loss": sk.log_loss}
 OF_NUMBERS = {"mse": sk.mean_squared_error, "mae": sk.mean_absolute_error, "r2": sk.r2_score}
 NAMES = [*OF_LABELS, *OF_SCORES, *OF_NUMBERS]
+AVERAGES = ["f1_macro", "precision_macro", "precision_weighted"]
+SKILL = 0.75
+CLASSES_AND_ROWS = (3, 500), (10, 100), (20, 500), (100, 5000), (100, 500)
 DESIGNS = {
     "unweighted": {},
     "weights uniform on 0.5–2": {"weighting": "uniform"},
@@ -126,6 +129,40 @@ def false_alarm(run):
     return card.verdict == "fail"
 
 
+def many_classes(classes, rows, run):
+    """Whether each average's interval held the truth, and whether equal models seemed to differ."""
+    random = np.random.default_rng([3, run])
+    actual, *guesses = random.integers(classes, size=(3, rows))
+    new, old = np.where(random.random((2, rows)) < SKILL, actual, guesses)
+    card = scorecards.classification(
+        actual=actual,
+        predicted=new,
+        baseline_predicted=old,
+        labels=range(classes),
+        metrics=AVERAGES,
+    )
+    # The classes are alike, so every average of the population is its accuracy.
+    truth = SKILL + (1 - SKILL) / classes
+    held = [card.intervals[name].low <= truth <= card.intervals[name].high for name in AVERAGES]
+    return [*held, card.comparison.p_values["f1_macro"] < 0.05]
+
+
+def distances(run):
+    """Whether the bootstrap held the truth: of the usual model, and of one that ranks at random."""
+    random = np.random.default_rng([4, run])
+    actual, scores, *_ = draw(random, ROWS)
+    options = {"actual": actual, "metrics": ["ks", "ece"], "resamples": 200}
+    calibrated = scorecards.classification(score=scores[0], **options).intervals
+    blind = scorecards.classification(score=random.random(ROWS), **options).intervals
+    true_ks = 2 * ndtr(SEPARATION / 2) - 1
+    cases = (calibrated["ks"], true_ks), (blind["ks"], 0), (calibrated["ece"], 0)
+    return [interval.low <= truth <= interval.high for interval, truth in cases]
+
+
+def percentages(shares):
+    return " | ".join(f"{100 * share:.1f}" for share in shares)
+
+
 def main(runs):
     coverage = {}
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -136,11 +173,21 @@ def main(runs):
             held = (ends[..., 0] <= truth) & (truth <= ends[..., 1])
             coverage[name] = held.sum(axis=0) / np.isfinite(ends[..., 0]).sum(axis=0)
         alarms = np.mean([*pool.map(false_alarm, range(runs), chunksize=50)])
+        fewer = range(runs // 4)
+        of_classes = [
+            np.mean([*pool.map(partial(many_classes, *size), fewer, chunksize=50)], axis=0)
+            for size in CLASSES_AND_ROWS
+        ]
+        of_distances = np.mean([*pool.map(distances, fewer, chunksize=50)], axis=0)
     for kind, title in enumerate(("One model", "Difference from a baseline")):
         print(f"\n| {title} | {' | '.join(NAMES)} |\n{'|---' * (len(NAMES) + 1)}|")
         for name, shares in coverage.items():
-            print(f"| {name} | {' | '.join(f'{100 * share:.1f}' for share in shares[kind])} |")
+            print(f"| {name} | {percentages(shares[kind])} |")
     print(f"\neach.delta.accuracy.high >= 0 failed in {alarms:.1%} of {runs:,} runs")
+    print(f"\n| Classes | Rows | {' | '.join(AVERAGES)} | False alarms |\n{'|---' * 6}|")
+    for (classes, rows), shares in zip(CLASSES_AND_ROWS, of_classes, strict=True):
+        print(f"| {classes} | {rows:,} | {percentages(shares)} |")
+    print(f"\nks | ks of noise | ece when calibrated: {percentages(of_distances)}")
 
 
 if __name__ == "__main__":

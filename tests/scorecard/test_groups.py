@@ -129,3 +129,29 @@ def test_harm_must_stand_out_among_all_the_segments(losses, verdict):
     )
     assert card.segments[0].comparison.p_values["accuracy"] == close(2 * 0.5**losses)
     assert card.verdict == verdict
+
+
+def test_rounding_does_not_beat_a_baseline():
+    # Each model finds positives that weigh 0.3 in all.
+    card = classification(
+        actual=[1, 1, 1, 0],
+        predicted=[1, 1, 0, 0],
+        baseline_predicted=[0, 0, 1, 0],
+        weight=[0.1, 0.2, 0.3, 0.1],
+        require=["delta.recall > 0", "delta.recall < 0", "delta.recall >= 0"],
+    )
+    assert [check.status for check in card.checks] == ["fail", "fail", "pass"]
+    assert card.comparison.delta["recall"] == 0
+
+
+def test_fifths_set_a_crowded_largest_value_apart():
+    table = {"actual": [0, 1] * 150, "predicted": [0] * 300, "x": [*range(50), *[100] * 250]}
+    found = [(each.where["x"], each.rows) for each in classification(table, by="x").segments]
+    assert found == [("<= 49", 50), ("> 49", 250)]
+
+
+def test_a_segment_with_no_predictions_passes_no_check():
+    table = {"actual": [1] * 80, "predicted": [1] * 40 + [None] * 40, "g": [*"a" * 40, *"b" * 40]}
+    card = classification(table, by="g", missing="drop", require="each.accuracy >= 0.9")
+    assert card.verdict == "inconclusive"
+    assert "g = b" in card.checks[0].detail

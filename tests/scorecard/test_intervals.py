@@ -58,7 +58,7 @@ def f1_macro(actual, predicted, weight):
     return np.mean(2 * right / (np.bincount(actual, weight) + np.bincount(predicted, weight)))
 
 
-@pytest.mark.parametrize(("classes", "method"), [(3, "resampled_cells"), (40, "delta")])
+@pytest.mark.parametrize(("classes", "method"), [(3, "resampled_cells"), (40, "half_samples")])
 def test_confusion_cells_match_a_row_bootstrap(classes, method):
     random = np.random.default_rng(classes)
     actual, weight = random.integers(classes, size=4000), random.uniform(0.2, 3, 4000)
@@ -165,3 +165,96 @@ def test_a_scores_auc_is_not_compared_with_that_of_labels():
     assert card.comparison.delta["roc_auc"] is card.comparison.delta["log_loss"] is None
     assert "hard labels" in card.comparison.undefined["roc_auc"]
     assert (card.comparison.delta["accuracy"], card.verdict) == (0, "inconclusive")
+
+
+@pytest.mark.parametrize("classes", [3, 20, 25, 1000])
+def test_labels_that_no_row_has_add_no_certainty(classes):
+    card = classification(
+        actual=[0, 1, 2], predicted=[0, 1, 2], baseline_predicted=[1, 2, 0], labels=range(classes)
+    )
+    assert card.intervals["balanced_accuracy"].low < 0.5
+    assert min(card.comparison.p_values.values()) > 0.1
+
+
+def test_equal_models_rarely_differ_when_classes_have_few_rows():
+    random, names = np.random.default_rng(0), ["precision_macro", "balanced_accuracy", "f1_macro"]
+    alarms = []
+    for _ in range(60):
+        actual, *guesses = random.integers(100, size=(3, 300))
+        new, old = np.where(random.random((2, 300)) < 0.75, actual, guesses)
+        card = classification(actual=actual, predicted=new, baseline_predicted=old, metrics=names)
+        alarms += [p_value < 0.05 for p_value in card.comparison.p_values.values()]
+    assert np.mean(alarms) < 0.1
+    assert "few_rows_a_class" in [warning.code for warning in card.warnings]
+
+
+@pytest.mark.parametrize("scale", [0.1, 3, 1e-30])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_scale_of_the_weights_moves_no_interval(classes, scale):
+    actual, new, old = np.random.default_rng(1).integers(classes, size=(3, 12))
+    plain, scaled = (
+        classification(actual=actual, predicted=new, baseline_predicted=old, weight=[weight] * 12)
+        for weight in (1, scale)
+    )
+    assert span(scaled.intervals["mcc"]) == close(span(plain.intervals["mcc"]))
+    assert scaled.comparison.p_values == close(plain.comparison.p_values)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_shows_neither_separation_nor_miscalibration(seed):
+    score, unrelated, luck = np.random.default_rng(seed).random((3, 400))
+    blind = classification(actual=unrelated < 0.3, score=score, metrics="ks", resamples=200)
+    honest = classification(actual=luck < score, score=score, metrics="ece", resamples=200)
+    positives = (unrelated < 0.3).sum()
+    noise = stats.kstwobign.isf(0.025) * np.sqrt(1 / positives + 1 / (400 - positives))
+    expected = max(blind.metrics["ks"] - noise, 0)
+    assert blind.intervals["ks"].low == pytest.approx(expected, abs=noise / 10)
+    assert honest.intervals["ece"].low == 0
+
+
+def test_real_separation_and_miscalibration_show():
+    score, luck = np.random.default_rng(0).random((2, 4000))
+    card = classification(actual=luck < score, score=score / 2, resamples=100)
+    # The classes' densities are 2s and 2(1 − s), and each probability is half of what it should be.
+    for name, truth in {"ks": 0.5, "ece": 0.25}.items():
+        assert truth - 0.08 < card.intervals[name].low < truth < card.intervals[name].high
+
+
+def test_the_auc_of_hard_labels_is_compared_as_balanced_accuracy_is():
+    actual = np.arange(500) % 2
+    old = np.where(np.arange(500) < 4, 1 - actual, actual)
+    card = classification(actual=actual, predicted=actual, baseline_predicted=old)
+    p_values = card.comparison.p_values
+    assert p_values["roc_auc"] == close(p_values["balanced_accuracy"])
+    assert p_values["roc_auc"] > 0.05
+
+
+@pytest.mark.parametrize(
+    "check", ["log_loss.high <= 0.1", "brier.high <= 0.1", "delta.brier.high < 0"]
+)
+def test_four_confident_rows_prove_little(check):
+    scores = {"score": [0.01, 0.02, 0.98, 0.99], "baseline_score": [0.4, 0.41, 0.6, 0.59]}
+    assert classification(actual=[0, 0, 1, 1], **scores, require=check).verdict == "fail"
+
+
+def test_three_close_predictions_prove_little():
+    card = regression(actual=[1, 2, 3], predicted=[1.1, 1.9, 3.1])
+    assert max(card.intervals[name].low for name in ("r2", "pearson")) < 0.8
+
+
+def test_a_correlation_s_interval_leans_as_fisher_s_does():
+    found = regression(actual=ACTUAL[:100], predicted=PREDICTED[:100]).intervals["pearson"]
+    oracle = stats.pearsonr(ACTUAL[:100], PREDICTED[:100])
+    assert np.arctanh(span(found)).mean() == close(np.arctanh(oracle.statistic))
+    assert span(found) == close(oracle.confidence_interval(), 0.01)
+
+
+def test_a_spread_too_large_for_a_float_gives_no_interval():
+    card = regression(actual=[1e-100, 1, 2, 3] * 10, predicted=[1, 1, 2, 3] * 10)
+    assert card.metrics["mspe"] == close(1e200 / 4)
+    assert "mspe" not in card.intervals
+
+
+def test_a_baseline_that_ranks_backwards_earns_a_warning():
+    card = classification(actual=[0, 1], score=[0.2, 0.7], baseline_score=[0.7, 0.2])
+    assert [warning.code for warning in card.warnings] == ["baseline_auc_below_half"]

@@ -226,3 +226,29 @@ def test_any_damage_gives_a_scorecard_or_a_refusal(task, data):
     except InputError:
         return
     assert json.loads(json.dumps(card.to_dict(), allow_nan=False))["rows"] == 12
+
+
+@pytest.mark.parametrize(("end", "nudge"), [("low", -1e-9), ("high", 1e-9)])
+def test_an_interval_s_end_must_hold_across_the_bounds(end, nudge):
+    table = binary_table(40_000)
+    exact = getattr(classification(table).intervals["roc_auc"], end)
+    check = f"roc_auc.{end} >= {exact + nudge}"
+    assert merge([kept(classification, table=table)], require=check).verdict == "inconclusive"
+
+
+def test_a_shard_whose_labels_are_all_na_has_none():
+    shards = [["1", "0"], ["NA", "NA"]]
+    card = merge([kept(classification, actual=x, score=[0.9, 0.2], missing="drop") for x in shards])
+    assert (card.rows, card.dropped, card.metrics["roc_auc"]) == (2, {"actual": 2}, 1)
+
+
+def test_na_is_a_label_beside_other_words():
+    assert classification(actual=["NA", "NA"], predicted=["NA", "EU"]).metrics["accuracy"] == 0.5
+
+
+@pytest.mark.parametrize(("weight", "squares"), [(None, 1e-6), (None, 1e200), ([1, 2], 1e200)])
+def test_impossible_squared_weights_are_refused(weight, squares):
+    summary = kept(classification, actual=[0, 1], predicted=[0, 1], weight=weight)
+    summary["whole"]["confusion"]["squares"][0] = squares
+    with pytest.raises(InputError, match="sums of weights"):
+        merge([summary])

@@ -10,7 +10,7 @@ from scorecards.evaluation.plan import Check, Plan
 from scorecards.evaluation.scores import score_sample
 from scorecards.evaluation.study import Group
 from scorecards.evaluation.values import NO_ROWS
-from scorecards.results.scorecard import CheckResult, Scores, Verdict
+from scorecards.results.scorecard import Bounds, CheckResult, Scores, Verdict
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -19,6 +19,7 @@ _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
 }
 _NAMED_GROUPS = 5
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Scored:
     group: Group[Any]
     scores: Scores
     gap: str | None = None
-    """`no_data` or `no_labels`."""
+    """Why there is nothing to judge, where that must not go unnoticed."""
 
 
 def verdict(statuses: Iterable[Verdict]) -> Verdict:
@@ -57,26 +58,41 @@ def _judge(check: Check, scores: Scores) -> tuple[Verdict, str]:
         if name not in source.intervals:
             return "inconclusive", f"{subject} has no interval on these rows"
         subject, value = f"{subject}.{check.end}", getattr(source.intervals[name], check.end)
-    elif (bounds := (scores.bounds or {}).get(name)) and _holds(check, bounds.low) != _holds(
-        check, bounds.high
-    ):
-        span = f"{_shown(bounds.low, check)} and {_shown(bounds.high, check)}"
-        return "inconclusive", f"{subject} is between {span}: the summaries cannot tell which side"
-    if _holds(check, value):
-        return "pass", f"{subject} is {_shown(value, check)}"
-    return "fail", f"{subject} is {_shown(value, check)}, not {check.op} {check.target:.12g}"
+    bar = _Bar(check, abs(scores.metrics[name] or 0) if check.delta else 0)
+    if bounds := (scores.bounds or {}).get(name):
+        low, high = _could_be(check, value, bounds)
+        if bar.is_met(low) != bar.is_met(high):
+            span = f"between {bar.shown(low)} and {bar.shown(high)}"
+            return "inconclusive", f"{subject} is {span}: the summaries cannot tell which side"
+    if bar.is_met(value):
+        return "pass", f"{subject} is {bar.shown(value)}"
+    return "fail", f"{subject} is {bar.shown(value)}, not {check.op} {check.target:.12g}"
 
 
-def _holds(check: Check, value: float) -> bool:
-    # 0.82 − 0.81 is not 0.01 in floats, and a gate must not turn on that.
-    equal = math.isclose(value, check.target, rel_tol=1e-12)
-    return _OPERATORS[check.op](check.target if equal else value, check.target)
+def _could_be(check: Check, value: float, bounds: Bounds) -> tuple[float, float]:
+    """A merged interval's ends are as far out as the bounds allow; the true ones lie within."""
+    width = bounds.high - bounds.low
+    ends = {"low": (value, value + width), "high": (value - width, value)}
+    return ends[check.end] if check.end else (bounds.low, bounds.high)
 
 
-def _shown(value: float, check: Check) -> str:
-    """To four digits, or as many more as it takes to be on the right side of the target."""
-    spellings = (f"{value:.{digits}g}" for digits in range(4, 18))
-    return next(text for text in spellings if _holds(check, float(text)) == _holds(check, value))
+@dataclass(frozen=True)
+class _Bar:
+    """A check's comparison. 0.82 − 0.81 is not 0.01 in floats, and a gate must not turn on that."""
+
+    check: Check
+    scale: float
+    """For a difference, the size of what was subtracted, as rounding goes by that."""
+
+    def is_met(self, value: float) -> bool:
+        target = self.check.target
+        equal = math.isclose(value, target, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.scale)
+        return _OPERATORS[self.check.op](target if equal else value, target)
+
+    def shown(self, value: float) -> str:
+        """To four digits, or as many more as it takes to be on the right side of the target."""
+        spellings = (f"{value:.{digits}g}" for digits in range(4, 18))
+        return next(text for text in spellings if self.is_met(float(text)) == self.is_met(value))
 
 
 def _in_each(check: Check, groups: Sequence[Scored], plan: Plan) -> CheckResult:

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from scorecards.columns import Floats
 from scorecards.evaluation.intervals.areas import paired_areas
-from scorecards.evaluation.intervals.bootstrap import paired_bootstrap
+from scorecards.evaluation.intervals.bootstrap import Draws, paired_bootstrap
 from scorecards.evaluation.intervals.cells import Cells
 from scorecards.evaluation.intervals.estimate import Estimate
 from scorecards.evaluation.intervals.means import paired_means
@@ -16,6 +15,7 @@ from scorecards.evaluation.plan import Plan
 from scorecards.evaluation.predictions import Classified, Rows
 from scorecards.evaluation.uncertainty import finished, leaders
 from scorecards.evaluation.values import TOO_LARGE, Values
+from scorecards.metrics.agreement import balanced_accuracy
 from scorecards.metrics.metric import Method, Metric
 from scorecards.results.scorecard import Comparison
 from scorecards.statistics.confusion import count_cells
@@ -26,7 +26,7 @@ Pair = tuple[float, float]
 
 
 def compare(
-    plan: Plan, rows: Rows, evidence: Evidence, ours: Values, resamples: Mapping[str, Floats]
+    plan: Plan, rows: Rows, evidence: Evidence, ours: Values, resamples: Mapping[str, Draws]
 ) -> Comparison:
     assert rows.baseline is not None
     their_evidence = rows.baseline.evidence(rows.weights, plan.needs)
@@ -46,7 +46,8 @@ def compare(
         elif math.isinf(model - baseline):
             undefined[name] = TOO_LARGE
         else:
-            pairs[name] = model, baseline
+            # The same sum in another order differs in its last bits, which is no difference.
+            pairs[name] = model, model if math.isclose(model, baseline, rel_tol=1e-15) else baseline
     paired = _Paired(plan, rows, (evidence, their_evidence), resamples)
     estimates = paired.estimates(
         {m: pairs[m.name] for m in leaders(plan.metrics) if m.name in pairs}
@@ -90,10 +91,10 @@ class _Paired:
     plan: Plan
     rows: Rows
     evidence: tuple[Evidence, Evidence]
-    resamples: Mapping[str, Floats]
+    resamples: Mapping[str, Draws]
 
     def estimates(self, pairs: dict[Metric, Pair]) -> dict[str, Estimate | None]:
-        alpha = self.plan.alpha
+        alpha, seed = self.plan.alpha, self.plan.seed
         found: dict[str, Estimate | None] = {}
         of_means: dict[Metric, Pair] = {}
         of_cells: dict[Metric, float] = {}
@@ -110,12 +111,7 @@ class _Paired:
                 case Method.T | Method.DELTA:
                     of_means[metric] = model, baseline
                 case Method.DELONG:
-                    models = list(
-                        zip(self._models, map(metric.statistic, self.evidence), strict=True)
-                    )
-                    found[metric.name] = paired_areas(
-                        metric, model - baseline, models, self.rows.weights, alpha
-                    )
+                    found[metric.name] = self._of_areas(metric, model - baseline)
                 case Method.BOOTSTRAP if metric.name in self.resamples:
                     draws = self.resamples[metric.name]
                     found[metric.name] = paired_bootstrap(
@@ -124,8 +120,17 @@ class _Paired:
         if of_means:
             found |= paired_means(of_means, self.rows, self.evidence, alpha)
         if of_cells:
-            found |= self._confusion.estimates(of_cells, alpha, self.plan.seed)
+            found |= self._confusion.estimates(of_cells, alpha, seed)
         return found
+
+    def _of_areas(self, metric: Metric, difference: float) -> Estimate | None:
+        alpha, seed = self.plan.alpha, self.plan.seed
+        if self._models[0].scores is None:
+            # From hard labels it is the balanced accuracy, and must get the same verdict.
+            same = self._confusion.estimates({balanced_accuracy: difference}, alpha, seed)
+            return same[balanced_accuracy.name]
+        models = list(zip(self._models, map(metric.statistic, self.evidence), strict=True))
+        return paired_areas(metric, difference, models, self.rows.weights, alpha)
 
     @property
     def _models(self) -> list[Classified]:

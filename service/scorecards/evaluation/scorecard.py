@@ -29,7 +29,10 @@ def build_scorecard(study: Study, plan: Plan) -> Scorecard:
     period = Period.parse(terms.window) if terms.window else None
     windows = [_window(group, period, plan) for group in study.windows] if period else []
     groups = [
-        *(Scored(describe(g.key), g, s) for g, s in zip(study.segments, segments, strict=True)),
+        *(
+            Scored(describe(group.key), group, segment, _emptied(segment, plan))
+            for group, segment in zip(study.segments, segments, strict=True)
+        ),
         *(
             Scored(window.start, group, window, None if window.status == "ok" else window.status)
             for group, window in zip(study.windows, windows, strict=True)
@@ -59,6 +62,12 @@ def build_scorecard(study: Study, plan: Plan) -> Scorecard:
 
 def _segment(group: Group[Where], plan: Plan) -> Segment:
     return Segment(where=dict(group.key), **vars(score_sample(group.load(plan.needs), plan)))
+
+
+def _emptied(segment: Segment, plan: Plan) -> str | None:
+    """A model that fails to predict for a whole segment must not pass as if that were small."""
+    lost = sum(segment.dropped.values()) >= max(plan.min_segment_rows, 1)
+    return "all its rows lack a value" if lost and not segment.rows else None
 
 
 def _window(group: Group[int], period: Period, plan: Plan) -> Window:

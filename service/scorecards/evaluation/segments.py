@@ -39,8 +39,9 @@ class Fifths:
         known = Distribution.of(
             numbers, Weights(weights.size, None, weights.count), ~np.isnan(numbers)
         )
-        edges = np.unique(known.quantiles(_FIFTHS))
-        return cls(edges[edges < known.values[-1]] if len(edges) > 1 else edges)
+        # An edge at the largest value would leave nothing above it.
+        runner_up = known.values[known.values.searchsorted(known.values[-1]) - 1]
+        return cls(np.unique(np.minimum(known.quantiles(_FIFTHS), runner_up)))
 
     def labels(self, numbers: Floats) -> Labels:
         edges = [repr(edge).removesuffix(".0") for edge in self.edges.tolist()]

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from scorecards.columns import Floats
 from scorecards.evaluation.intervals.areas import mean_area
-from scorecards.evaluation.intervals.bootstrap import bootstrapped
+from scorecards.evaluation.intervals.bootstrap import Draws, bootstrapped
 from scorecards.evaluation.intervals.cells import Cells
 from scorecards.evaluation.intervals.estimate import Estimate, with_unseen_rows
 from scorecards.evaluation.intervals.means import of_means
 from scorecards.evaluation.intervals.proportions import wilson
 from scorecards.evaluation.plan import Plan
 from scorecards.evaluation.values import Values
-from scorecards.metrics.metric import Method, Metric, Range
+from scorecards.metrics.metric import Method, Metric, Range, unchanged
 from scorecards.results.scorecard import Bounds, Interval
 from scorecards.statistics.evidence import Evidence
 
@@ -25,7 +24,7 @@ def leaders(metrics: Iterable[Metric]) -> list[Metric]:
 
 
 def intervals(
-    plan: Plan, evidence: Evidence, values: Values, resamples: Mapping[str, Floats]
+    plan: Plan, evidence: Evidence, values: Values, resamples: Mapping[str, Draws]
 ) -> dict[str, Interval]:
     """`values` has those of the plan's metrics and of their leaders."""
     defined = {m: v for m in leaders(plan.metrics) if (v := values.by_name[m.name]) is not None}
@@ -39,7 +38,7 @@ def intervals(
         estimates |= _from_cells(of_cells, evidence, plan)
     found = {}
     for metric in plan.metrics:
-        leader, rising = metric.follows or (metric, float)
+        leader, rising = metric.follows or (metric, unchanged)
         estimate, value = estimates.get(leader.name), values.by_name[metric.name]
         if estimate and value is not None and estimate.low < estimate.high:
             low, high = rising(leader.clip(estimate.low)), rising(leader.clip(estimate.high))
@@ -50,7 +49,7 @@ def intervals(
 
 
 def _estimate(
-    metric: Metric, value: float, evidence: Evidence, resamples: Mapping[str, Floats], alpha: float
+    metric: Metric, value: float, evidence: Evidence, resamples: Mapping[str, Draws], alpha: float
 ) -> Estimate | None:
     statistic = metric.statistic(evidence)
     match metric.interval:
@@ -59,7 +58,7 @@ def _estimate(
         case Method.DELONG:
             return mean_area(metric, statistic, alpha)
         case Method.BOOTSTRAP if metric.name in resamples:
-            return bootstrapped(metric, value, resamples[metric.name][0], evidence, alpha)
+            return bootstrapped(metric, value, resamples[metric.name], evidence, alpha)
     return None
 
 

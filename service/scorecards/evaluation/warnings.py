@@ -70,6 +70,13 @@ def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tup
             "roc_auc is under 0.5: the model ranks worse than chance. "
             "Check that a higher score means the positive label.",
         )
+    theirs = scores.comparison.baseline.get("roc_auc") if scores.comparison else None
+    if theirs is not None and theirs < 0.5:
+        yield (
+            "baseline_auc_below_half",
+            "The baseline's roc_auc is under 0.5, so it is easy to beat. "
+            "Check that a higher baseline score means the positive label.",
+        )
     if evidence.losses and evidence.losses.clipped and "log_loss" in values:
         yield (
             "certain_and_wrong",
@@ -97,4 +104,10 @@ def _of_averages(
             "many_classes",
             f"There are {classes_seen:,} classes in {scores.rows:,} rows. "
             "If these are quantities, score them as a regression.",
+        )
+    elif classes_seen > 20 and classes_seen > scores.rows / 10:
+        yield (
+            "few_rows_a_class",
+            f"{classes_seen:,} classes share {scores.rows:,} rows. With so few each, the macro and "
+            "weighted averages are biased, perhaps by more than their intervals show.",
         )

@@ -12,7 +12,7 @@ from scorecards.evaluation.classes import Classes, check_positive_label
 from scorecards.evaluation.predictions import Classified, Rows, most_probable
 from scorecards.evaluation.study import Terms, threshold_for
 from scorecards.jobs.inputs import Selection
-from scorecards.jobs.labelling import check_labels, check_same_kind
+from scorecards.jobs.labelling import check_labels, check_same_kind, without_placeholders
 from scorecards.jobs.probabilities import Probabilities, read_probabilities
 from scorecards.jobs.scoring import Observed, Reading
 from scorecards.labels import Label, ordered
@@ -35,6 +35,10 @@ class _Model:
         yield from filter(None, (self.predicted, self.score))
         if self.probabilities:
             yield from self.probabilities.by_label.values()
+
+    def labels(self) -> Iterator[Label]:
+        yield from self.predicted[1].values if self.predicted else ()
+        yield from self.probabilities.by_label if self.probabilities else ()
 
     def classified(
         self, actual: Labels, classes: Classes, selection: Selection, request: ClassificationRequest
@@ -73,6 +77,8 @@ def observe(request: ClassificationRequest, limits: Limits) -> Observed:
     actual = column, column.labels(limits)
     given = reading.predictions()
     models = _read_models(reading, request, [given, reading.baseline()], actual[1])
+    named = [*request.labels, request.positive_label, *(x for m in models for x in m.labels())]
+    actual = column, without_placeholders(actual[1], named)
     selection = reading.select([actual, *(each for model in models for each in model.needed())])
     classes = _decide_classes(request, actual, models, selection, limits)
     truth = selection.take(actual[1])

@@ -4,11 +4,19 @@ from collections.abc import Collection
 
 import numpy as np
 
-from scorecards.columns import Labels
+from scorecards.columns import MISSING, Labels
 from scorecards.errors import bad_option, listing
 from scorecards.jobs.inputs import Selection
 from scorecards.labels import Label
-from scorecards.tables import Column
+from scorecards.tables import MISSING_AMONG_NUMBERS, Column
+
+
+def without_placeholders(actual: Labels, others: Collection[Label | None]) -> Labels:
+    """A batch whose labels have yet to come may be all `NA`, with no number beside it to tell."""
+    only_placeholders = all(str(label).lower() in MISSING_AMONG_NUMBERS for label in actual.values)
+    if only_placeholders and not any(isinstance(label, str) for label in others):
+        return Labels(np.full(len(actual), MISSING, np.int8), ())
+    return actual
 
 
 def check_labels(

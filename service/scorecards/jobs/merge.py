@@ -30,13 +30,13 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
 def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
     terms, keep = summary.terms, "summary" in request.include
     needs_rows = {"rows", "weak_spots", *(["curves"] if terms.job == "regression" else [])}
-    for section in needs_rows.intersection(request.include):
-        raise cannot_summarise(f"include={section}")
+    if refused := [section for section in request.include if section in needs_rows]:
+        raise cannot_summarise(f"include={refused[0]}")
     check_positive_label(terms.positive_label, terms.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
     study = summary.study()
     plan = make_plan(request, study, limits)
-    for metric in plan.bootstrapped:
-        raise cannot_summarise(f"The interval of {metric.name}, a row bootstrap,")
+    if plan.bootstrapped:
+        raise cannot_summarise(f"The interval of {plan.bootstrapped[0].name}, a row bootstrap,")
     card = build_scorecard(study, plan)
     return replace(card, summary=store_summary(summary)) if keep else card

@@ -125,9 +125,9 @@ def _with_bootstrap(plan: Plan, study: Study, limits: Limits, resamples: int) ->
     )
     if not bootstrapped:
         return plan
-    columns = len(study.terms.probability_labels[2:]) + 1
+    score_columns = max(len(study.terms.probability_labels) - 1, 1)
     rows = sum(max(group.length, _ROWS_PER_GROUP) for group in (study.whole, *study.groups))
-    rows *= columns * (2 if study.baseline_inputs else 1)
+    rows *= score_columns * (2 if study.baseline_inputs else 1)
     fewest, most = _RESAMPLES_FOR_A_CHECK
     resamples = resamples or min(max(_ROWS_RESAMPLED_FOR_A_CHECK // rows, fewest), most)
     limits.enforce(

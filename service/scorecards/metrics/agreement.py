@@ -15,7 +15,7 @@ from scorecards.metrics.metric import (
     Share,
     metric,
 )
-from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.arithmetic import Real, mean_among, ratio
 from scorecards.statistics.confusion import Confusion, Outcomes
 
 _agreement = partial(
@@ -34,8 +34,7 @@ def accuracy(confusion: Confusion) -> Share:
 @_agreement(formula="mean recall of the classes in actual", scikit_learn="balanced_accuracy_score")
 def balanced_accuracy(confusion: Confusion) -> Real:
     """Accuracy as if every class were equally common."""
-    recalls: Floats = np.asarray(rates.recall(confusion.by_class))[confusion.in_actual]
-    return np.asarray(recalls.mean(axis=0))
+    return mean_among(np.asarray(rates.recall(confusion.by_class)), confusion.in_actual)
 
 
 @_agreement(

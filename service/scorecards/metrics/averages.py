@@ -8,9 +8,9 @@ import numpy as np
 
 from scorecards.columns import Floats
 from scorecards.metrics import agreement, rates
-from scorecards.metrics.metric import MULTICLASS, Method, Metric
+from scorecards.metrics.metric import MULTICLASS, Method, Metric, unchanged
 from scorecards.metrics.sources import SOURCES
-from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.arithmetic import Real, mean_among, ratio, sum_among
 from scorecards.statistics.confusion import Confusion
 
 AVERAGED = (rates.precision, rates.recall, rates.specificity, rates.f1, rates.f_beta)
@@ -27,13 +27,12 @@ def _by_class(rate: Metric, confusion: Confusion) -> Floats:
 
 
 def _macro(rate: Metric, confusion: Confusion) -> Real:
-    return np.asarray(_by_class(rate, confusion)[confusion.in_either].mean(axis=0))
+    return mean_among(_by_class(rate, confusion), confusion.in_either)
 
 
 def _weighted(rate: Metric, confusion: Confusion) -> Real:
-    support = confusion.by_class.support[confusion.in_actual]
-    values = _by_class(rate, confusion)[confusion.in_actual]
-    return ratio((values * support).sum(axis=0), support.sum(axis=0))
+    support, among = confusion.by_class.support, confusion.in_actual
+    return ratio(sum_among(_by_class(rate, confusion) * support, among), sum_among(support, among))
 
 
 def _micro(rate: Metric, confusion: Confusion) -> Real:
@@ -70,7 +69,7 @@ def _averaged(rate: Metric, kind: str) -> Metric:
         scikit_learn=twin and f'{twin}(average="{kind}")',
     )
     if name in _ACCURACIES:
-        return replace(averaged, interval=Method.WILSON, follows=(agreement.accuracy, float))
+        return replace(averaged, interval=Method.WILSON, follows=(agreement.accuracy, unchanged))
     return averaged
 
 

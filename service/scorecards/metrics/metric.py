@@ -63,6 +63,8 @@ class Metric:
     """A metric of which this is a rising function, so that their intervals agree."""
     same_rows: bool = False
     """A proportion of rows that the truth alone picks, so two models can meet in McNemar's test."""
+    distance: Callable[[Any, Any], Real] | None = None
+    """If the metric is the size of some gaps: the size of their change between two statistics."""
     binary_range: Range | None = None
     by_default: bool = True
 
@@ -100,6 +102,10 @@ class Metric:
         if self.binary_range and task == "binary":
             return replace(self, range=self.binary_range)
         return self
+
+
+def unchanged(value: float) -> float:
+    return value
 
 
 def metric(**traits: Any) -> Callable[[Callable[..., Real | Share]], Metric]:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from scorecards.metrics.metric import CLASSIFICATION, NON_NEGATIVE, UNIT, Method, metric
-from scorecards.statistics.arithmetic import Real, ratio
+from scorecards.statistics.arithmetic import Real
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.losses import BRIER, LOG, Losses
 
@@ -37,8 +37,8 @@ def brier(losses: Losses) -> Real:
     formula="Σ share of rows · |mean probability − observed rate|, over 10 bins of equal width",
     range=UNIT,
     interval=Method.BOOTSTRAP,
+    distance=lambda observed, other: np.abs(other.gaps - observed.gaps).sum(),
 )
 def ece(calibration: Calibration) -> Real:
     """Expected calibration error: how far the probabilities are from the rates that follow."""
-    gaps = np.abs(calibration.expected - calibration.observed)
-    return ratio(gaps.sum(), calibration.support.sum())
+    return np.float64(np.abs(calibration.gaps).sum())

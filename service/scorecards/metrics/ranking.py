@@ -1,5 +1,6 @@
 """Metrics of the order that scores put the rows in."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from scorecards.metrics.metric import (
     metric,
 )
 from scorecards.statistics.arithmetic import Real, ratio
-from scorecards.statistics.ranking import Areas, Steps
+from scorecards.statistics.ranking import Areas, Ranking, Steps
 
 _ranking = partial(
     metric,
@@ -77,7 +78,16 @@ def average_precision(steps: Steps) -> Real:
     return ratio((steps.gained * steps.precision).sum(), steps.gained.sum())
 
 
-@_ranking(formula="max |tpr − fpr|", tasks=BINARY, interval=Method.BOOTSTRAP)
+def _widest_change(observed: Sequence[Ranking], other: Sequence[Ranking]) -> Real:
+    sides = observed[0].positives.values, observed[0].negatives.values
+    # A thousand thresholds a class trace the curve closely enough, whatever the rows.
+    thresholds = np.concatenate([scores[:: len(scores) // 1000 + 1] for scores in sides])
+    return np.float64(np.abs(other[0].gaps(thresholds) - observed[0].gaps(thresholds)).max())
+
+
+@_ranking(
+    formula="max |tpr − fpr|", tasks=BINARY, interval=Method.BOOTSTRAP, distance=_widest_change
+)
 def ks(steps: Steps) -> Real:
     """Kolmogorov-Smirnov: the widest gap between the scores of positives and of negatives."""
     # The curve is furthest above the diagonal just after a step, and below it just before one.

@@ -9,6 +9,7 @@ import zlib
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field
 
 from scorecards.columns import Floats
@@ -30,6 +31,15 @@ Packed = Annotated[str, Field(max_length=2**21)]
 def ensure(holds: object, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)
+
+
+def _ensure_squares(mass: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
+    """Intervals rest on these. Σ w² is at most (Σ w)², and without weights it is Σ w."""
+    if weighted:
+        possible = np.sqrt(squares) <= np.multiply(mass, 1 + 1e-9) + 1e-150
+    else:
+        possible = np.isclose(squares, mass, rtol=1e-9, atol=0)
+    ensure(possible.all() and np.max(mass) < 1e150, "the sums of weights are impossible")
 
 
 def _pack(values: np.ndarray) -> str:
@@ -65,13 +75,10 @@ class StoredMoments(Stored):
         arrays = {name: _pack(getattr(moments, name)) for name in ("mean", "lean", "scatter")}
         return cls(mass=float(moments.mass), squares=float(moments.squares), **arrays)
 
-    def load(self, terms: int, never_negative: slice) -> Moments:
+    def load(self, terms: int, never_negative: slice, weighted: bool) -> Moments:
         mean, lean = _unpack(self.mean, terms), _unpack(self.lean, terms)
         ensure(not (mean[never_negative] < 0).any(), "a mean loss is negative")
-        ensure(
-            self.squares <= self.mass**2 * (1 + 1e-9) if self.mass < 1e150 else False,
-            "the sums of weights are impossible",
-        )
+        _ensure_squares(self.mass, self.squares, weighted)
         return Moments(self.mass, self.squares, mean, lean, _unpack(self.scatter, terms, terms))
 
 
@@ -87,10 +94,10 @@ class StoredResiduals(Stored):
         axes = [[axis.low, axis.high, axis.origin] for axis in statistic.axes]
         return cls(axes=axes, moments=StoredMoments.of(statistic.moments))
 
-    def load(self) -> residuals.Residuals:
+    def load(self, weighted: bool) -> residuals.Residuals:
         y, p, e = (residuals.Axis(*axis) for axis in self.axes)
         ensure(all(a.low <= a.origin <= a.high for a in (y, p, e)), "a mean is outside its range")
-        moments = self.moments.load(residuals.TERMS, slice(residuals.SQUARED, None))
+        moments = self.moments.load(residuals.TERMS, slice(residuals.SQUARED, None), weighted)
         return residuals.Residuals((y, p, e), moments)
 
 
@@ -102,8 +109,8 @@ class StoredLosses(Stored):
     def of(cls, statistic: losses.Losses) -> Self:
         return cls(moments=StoredMoments.of(statistic.moments), clipped=statistic.clipped)
 
-    def load(self) -> losses.Losses:
-        return losses.Losses(self.moments.load(losses.TERMS, slice(None)), self.clipped)
+    def load(self, weighted: bool) -> losses.Losses:
+        return losses.Losses(self.moments.load(losses.TERMS, slice(None), weighted), self.clipped)
 
 
 class StoredConfusion(Stored):
@@ -116,13 +123,14 @@ class StoredConfusion(Stored):
     def of(cls, confusion: Confusion) -> Self:
         return cls(**{name: getattr(confusion, name).tolist() for name in cls.model_fields})
 
-    def load(self, classes: int) -> Confusion:
+    def load(self, classes: int, weighted: bool) -> Confusion:
         parts = self.actual, self.predicted, self.mass, self.squares
         ensure(len({len(part) for part in parts}) == 1, "a confusion's lists differ in length")
         ensure(max(*self.actual, *self.predicted) < classes, "a confusion names an unknown class")
         cells = set(zip(self.actual, self.predicted, strict=True))
         ensure(len(cells) == len(self.mass), "a confusion lists a cell twice")
         actual, predicted, mass, squares = map(np.array, parts)
+        _ensure_squares(mass, squares, weighted)
         return Confusion(classes, actual, predicted, mass, squares)
 
 
@@ -162,7 +170,7 @@ class StoredHistogram(Stored):
         squares = None if same else _pack(histogram.squares)
         return cls(capacity=histogram.capacity, level=histogram.level, squares=squares, **arrays)
 
-    def load(self, distributions: int) -> Histogram:
+    def load(self, distributions: int, weighted: bool) -> Histogram:
         lows = _unpack(self.lows, self.capacity, at_most=True)
         ensure(
             len(lows) and np.isfinite(lows).all() and (lows[1:] > lows[:-1]).all(),
@@ -175,6 +183,7 @@ class StoredHistogram(Stored):
             ((amounts >= 0) & (amounts <= _LARGEST_SUM)).all() and mass.any(axis=0).all(),
             "a bin's weight is impossible",
         )
+        _ensure_squares(mass, squares, weighted)
         mixed = _unpack(self.mixed, len(lows)) != 0
         return Histogram(self.capacity, self.level, lows, mixed, mass, squares)
 
@@ -187,8 +196,8 @@ class StoredErrors(Stored):
     def of(cls, errors: AbsoluteErrors) -> Self:
         return cls(largest=errors.largest, histogram=StoredHistogram.of(errors.histogram))
 
-    def load(self) -> AbsoluteErrors:
-        histogram = self.histogram.load(1)
+    def load(self, weighted: bool) -> AbsoluteErrors:
+        histogram = self.histogram.load(1, weighted)
         ensure(
             0 <= histogram.lows[0] <= histogram.lows[-1] <= self.largest,
             "an error's size is impossible",

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError
 
 from scorecards.errors import Fault, InputError, shorten
+from scorecards.evaluation.plan import MERGEABLE_STATISTICS
 from scorecards.evaluation.study import Sample, Terms, Where
 from scorecards.evaluation.summary import Summary, decide_classes
 from scorecards.evaluation.windows import Period
@@ -120,7 +121,7 @@ class _Sample(Stored):
         )
 
     def load(self, expected: "_Expected") -> Sample:
-        present = {name for name in _STATISTICS if getattr(self, name) is not None}
+        present = {name for name in MERGEABLE_STATISTICS if getattr(self, name) is not None}
         ensure(
             present == (expected.statistics if self.rows else set()),
             "its statistics are not those that its options call for",
@@ -129,25 +130,24 @@ class _Sample(Stored):
             self.rankings is None or len(self.rankings) == expected.rankings,
             "a class has no ranking",
         )
+        weighted = expected.weighted
+        histograms = [each.load(2, weighted) for each in self.rankings or ()]
         evidence = Evidence(
             self.rows,
-            residuals=self.residuals.load() if self.residuals else None,
-            absolute_errors=self.absolute_errors.load() if self.absolute_errors else None,
-            confusion=self.confusion.load(expected.classes) if self.confusion else None,
-            top_k=self.top_k.load(2) if self.top_k else None,
-            losses=self.losses.load() if self.losses else None,
+            residuals=self.residuals.load(weighted) if self.residuals else None,
+            absolute_errors=self.absolute_errors.load(weighted) if self.absolute_errors else None,
+            confusion=self.confusion.load(expected.classes, weighted) if self.confusion else None,
+            top_k=self.top_k.load(2, weighted) if self.top_k else None,
+            losses=self.losses.load(weighted) if self.losses else None,
             calibration=self.calibration.load() if self.calibration else None,
-            rankings=tuple(Ranking.from_histogram(r.load(2)) for r in self.rankings or ()) or None,
+            rankings=tuple(map(Ranking.from_histogram, histograms)) or None,
         )
-        totals = evidence.totals() + ([] if expected.weighted else [self.rows])
+        totals = evidence.totals() + ([] if weighted else [self.rows])
         ensure(
             all(math.isclose(total, totals[0], rel_tol=1e-6) for total in totals),
             "its statistics disagree on the number of rows",
         )
         return Sample(evidence, self.dropped)
-
-
-_STATISTICS = tuple(_Sample.model_fields)[2:]
 
 
 class _Expected:

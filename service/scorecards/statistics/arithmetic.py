@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorecards.columns import Floats
+from scorecards.columns import Bools, Floats
 
 Real = Floats | np.float64
 """One value, or one for each class or resample."""
@@ -32,6 +32,15 @@ def ratio(numerator: Real | float, denominator: Real | float) -> Floats:
 
 def dot(left: Floats, right: Floats) -> np.float64:
     return np.float64(left @ right if len(left) <= _BLOCK_ROWS else np.einsum("i,i", left, right))
+
+
+def sum_among(values: Floats, among: Bools) -> Floats:
+    """Over the classes, which are the first axis. `among` may differ from resample to resample."""
+    return np.asarray(np.where(among.T, values.T, 0).sum(axis=-1))
+
+
+def mean_among(values: Floats, among: Bools) -> Floats:
+    return ratio(sum_among(values, among), among.sum(axis=0))
 
 
 def sum_of_others(values: Floats) -> Floats:

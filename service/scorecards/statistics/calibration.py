@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Floats
+from scorecards.statistics.arithmetic import ratio
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.ranking import Ranking
 
@@ -29,6 +30,11 @@ class Calibration:
         happened, expected = _bin_sums(ranking.positives)
         did_not, more_expected = _bin_sums(ranking.negatives)
         return cls(happened + did_not, expected + more_expected, happened)
+
+    @property
+    def gaps(self) -> Floats:
+        """What was expected less what happened, in each bin, as a share of all the rows."""
+        return ratio(self.expected - self.observed, self.support.sum())
 
     def merge(self, other: Self) -> Self:
         return type(self)(

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from scorecards.columns import Bools, Floats, Ints, Weights
-from scorecards.statistics.arithmetic import sum_of_others
+from scorecards.statistics.arithmetic import sum_among, sum_of_others
 
 NEGATIVE, POSITIVE = 0, 1
 """The codes of the classes in a binary task, whatever their labels."""
@@ -30,7 +30,7 @@ class Outcomes:
         return Outcomes(self.tp[code], self.fp[code], self.fn[code], self.tn[code])
 
     def pooled(self, among: Bools) -> "Outcomes":
-        return Outcomes(*(each[among].sum(axis=0) for each in (self.tp, self.fp, self.fn, self.tn)))
+        return Outcomes(*(sum_among(each, among) for each in (self.tp, self.fp, self.fn, self.tn)))
 
     @property
     def support(self) -> Floats:

@@ -86,6 +86,11 @@ class Moments:
     def effective_rows(self) -> float:
         return effective_rows(self.mass, self.squares)
 
+    @property
+    def overflowed(self) -> bool:
+        """Whether some term has a mean, but a spread too large for a float."""
+        return bool((np.isfinite(self.mean) & ~np.isfinite(self.scatter.diagonal())).any())
+
     @cached_property
     def covariance(self) -> Floats:
         """That of the means, with Bessel's correction; 0 for undefined terms and a lone row."""

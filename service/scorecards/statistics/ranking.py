@@ -117,6 +117,13 @@ class Ranking:
             + from_negatives * _per_placement(self.negatives) ** 2
         )
 
+    def gaps(self, thresholds: Floats) -> Floats:
+        """tpr − fpr at each threshold."""
+        tpr, fpr = (
+            ratio(x.at_least(thresholds), x.total) for x in (self.positives, self.negatives)
+        )
+        return tpr - fpr
+
     def influence(self, is_positive: Bools, scores: Floats) -> Floats:
         """Each row's pull on the area, per unit of weight: what paired DeLong compares."""
         area, pulls = self.steps.area, np.empty(len(scores))

@@ -7,8 +7,10 @@ from scorecards.tables.formats.json_text import parse_json
 from scorecards.tables.loading import is_split, load_table
 from scorecards.tables.table import Table
 from scorecards.tables.typed.column import Column
+from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
 
 __all__ = [
+    "MISSING_AMONG_NUMBERS",
     "Column",
     "Document",
     "Table",

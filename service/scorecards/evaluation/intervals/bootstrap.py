@@ -1,9 +1,12 @@
 """The row bootstrap, for the metrics that have no cheaper interval."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from scorecards.columns import Floats, Weights
 from scorecards.evaluation.intervals.estimate import (
+    ENOUGH_ROWS,
     Estimate,
     difference_without_spread,
     from_draws,
@@ -14,15 +17,21 @@ from scorecards.evaluation.predictions import Rows
 from scorecards.metrics.metric import Metric
 from scorecards.statistics.evidence import Evidence
 
-# With fewer rows than this in a class, resamples repeat each other and show too little spread.
-_ENOUGH_ROWS = 10
+
+@dataclass(frozen=True)
+class Draws:
+    values: Floats
+    """Models × resamples."""
+    strayed: Floats
+    """For a distance: how far each resample of the first model lay from what was observed."""
 
 
-def resample(rows: Rows, plan: Plan) -> dict[str, Floats]:
-    """For each bootstrapped metric, models × resamples. Both models get the same resamples."""
+def resample(rows: Rows, observed: Evidence, plan: Plan) -> dict[str, Draws]:
+    """Each bootstrapped metric's draws. Both models get the same resamples."""
     random = np.random.default_rng(plan.seed)
     models = [rows.model] if rows.baseline is None else [rows.model, rows.baseline]
-    values = {m.name: np.full((len(models), plan.resamples), np.nan) for m in plan.bootstrapped}
+    blank = np.full((len(models), plan.resamples), np.nan)
+    found = {metric.name: Draws(blank.copy(), blank[0].copy()) for metric in plan.bootstrapped}
     for draw in range(plan.resamples):
         counts = _redrawn_counts(rows.weights, random)
         drawn = np.flatnonzero(counts)
@@ -31,9 +40,13 @@ def resample(rows: Rows, plan: Plan) -> dict[str, Floats]:
             metrics = [m for m in plan.bootstrapped if not place or m.name not in plan.incomparable]
             evidence = model[drawn].evidence(weights, {m.source.statistic for m in metrics})
             for metric in metrics:
-                if (statistic := metric.statistic(evidence)) is not None:
-                    values[metric.name][place, draw] = metric.of(statistic)
-    return values
+                if (statistic := metric.statistic(evidence)) is None:
+                    continue
+                found[metric.name].values[place, draw] = metric.of(statistic)
+                if metric.distance and not place:
+                    strayed = metric.distance(metric.statistic(observed), statistic)
+                    found[metric.name].strayed[draw] = strayed
+    return found
 
 
 def _redrawn_counts(weights: Weights, random: np.random.Generator) -> Floats:
@@ -45,20 +58,23 @@ def _redrawn_counts(weights: Weights, random: np.random.Generator) -> Floats:
 
 
 def bootstrapped(
-    metric: Metric, value: float, draws: Floats, evidence: Evidence, alpha: float
+    metric: Metric, value: float, draws: Draws, evidence: Evidence, alpha: float
 ) -> Estimate | None:
-    """No resample of a perfect ranking has a mistake, so room is left for rows not yet seen."""
-    estimate = from_draws(value, draws, alpha, "bootstrap")
+    estimate = from_draws(value, draws.values[0], alpha, "bootstrap")
+    # Noise lengthens a distance, and resampling does so again, so percentiles start too high.
+    if estimate and (noise := from_draws(value, draws.strayed, alpha, "bootstrap")):
+        estimate = estimate._replace(low=value - noise.high)
+    # No resample of a perfect ranking has a mistake, so room is left for rows not yet seen.
     return estimate and with_unseen_rows(estimate, metric, value, _fewest_rows(evidence), alpha)
 
 
 def paired_bootstrap(
-    metric: Metric, values: tuple[float, float], draws: Floats, evidence: Evidence, alpha: float
+    metric: Metric, values: tuple[float, float], draws: Draws, evidence: Evidence, alpha: float
 ) -> Estimate:
     model, baseline = values
-    estimate = from_draws(model - baseline, draws[0] - draws[1], alpha, "bootstrap")
+    estimate = from_draws(model - baseline, draws.values[0] - draws.values[1], alpha, "bootstrap")
     rows = _fewest_rows(evidence)
-    if estimate and estimate.low < estimate.high and rows >= _ENOUGH_ROWS:
+    if estimate and estimate.low < estimate.high and rows >= ENOUGH_ROWS:
         return estimate
     return difference_without_spread(metric, model, baseline, rows, alpha)
 

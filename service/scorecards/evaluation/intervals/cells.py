@@ -1,22 +1,23 @@
 """Intervals from redrawn confusion cells, whose cost does not grow with the rows."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Ints
+from scorecards.columns import Floats, Ints, effective_rows
 from scorecards.evaluation.intervals.estimate import Estimate, from_draws, from_error
 from scorecards.metrics.metric import Metric
+from scorecards.statistics.arithmetic import dot, ratio
 from scorecards.statistics.confusion import Confusion, count_cells
 
 DRAWS = 2000
-# With more classes, many cells hold a row or two, and redrawing those drags averages down.
-_MAX_REDRAWN_CLASSES = 20
-_NUDGE = 1e-5
-_MIN_NUDGES = 40
+# Past these, many cells hold a row or two. Gamma draws of those drag averages down, and miss how
+# classes come and go from one sample to the next.
+_MOST_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 20 - 1e-9
+_FEWEST_HALVES = 40
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -36,79 +37,97 @@ class Cells:
         codes = confusion.actual, confusion.predicted
         return cls([confusion], codes, confusion.mass, confusion.squares)
 
-    def confusions(self, mass: Floats) -> Iterator[Confusion]:
-        for source, predicted in zip(self.observed, self.codes[1:], strict=True):
-            yield Confusion(source.classes, self.codes[0], predicted, mass, self.squares, source)
+    def confusions(self, mass: Floats) -> list[Confusion]:
+        return [
+            Confusion(source.classes, self.codes[0], predicted, mass, self.squares, source)
+            for source, predicted in zip(self.observed, self.codes[1:], strict=True)
+        ]
 
     def estimates(
         self, values: dict[Metric, float], alpha: float, seed: int
     ) -> dict[str, Estimate | None]:
         """Of each metric for one model; of its difference for two."""
-        random = np.random.default_rng(seed)
-        if self.observed[0].classes > _MAX_REDRAWN_CLASSES:
-            return self._by_nudging(values, alpha, random)
-        cells = self._with_unseen(1)
-        codes, mass, squares = count_cells(
-            self.observed[0].classes, cells.codes, cells.mass, cells.squares
-        )
-        # A gamma draw has the mean and the variance of a sum of weights, and is never negative.
-        scale = np.maximum(squares / mass, mass * 1e-300)
-        draws = np.array([random.standard_gamma(shape, DRAWS) for shape in mass / scale])
-        redrawn = type(self)(self.observed, codes, mass, squares)._values(
-            values, draws * scale[:, None]
-        )
-        return {
-            metric.name: from_draws(value, each, alpha, "resampled_cells")
-            for (metric, value), each in zip(values.items(), redrawn, strict=True)
-        }
+        method = self._by_halves if self._are_sparse() else self._by_gamma_draws
+        found = method(values, alpha, np.random.default_rng(seed))
+        return {metric.name: estimate for metric, estimate in zip(values, found, strict=True)}
 
-    def _by_nudging(
-        self, values: dict[Metric, float], alpha: float, random: np.random.Generator
-    ) -> dict[str, Estimate | None]:
-        """The delta method: move every cell a little, up or down, and see how far metrics move."""
-        cells = self._with_unseen(4 if len(self.observed) == 1 else 1)
-        size = len(cells.mass)
-        mass = np.append(self.mass, np.zeros(size - len(self.mass)))[:, None]
-        step = _NUDGE * np.sqrt(cells.squares)[:, None]
-        batch = min(max(_CELLS_AT_ONCE // size, 1), DRAWS)
-        batches = math.ceil(_MIN_NUDGES / batch)
-        signs = (
-            2 * random.integers(2, size=(size, batch), dtype=np.int8) - 1 for _ in range(batches)
-        )
-        moved = np.hstack([cells._values(values, mass + step * each) for each in signs])
-        errors = np.sqrt(np.mean((moved - np.array([*values.values()])[:, None]) ** 2, axis=1))
-        return {
-            metric.name: from_error(value, error / _NUDGE, batch * batches, alpha, "delta")
-            for (metric, value), error in zip(values.items(), errors.tolist(), strict=True)
-        }
-
-    def _values(self, metrics: dict[Metric, float], mass: Floats) -> Floats:
-        model, *baseline = (
-            np.array([m.of(each) for m in metrics]) for each in self.confusions(mass)
-        )
-        return model - baseline[0] if baseline else model
-
-    def _with_unseen(self, strength: float) -> Self:
-        """With a few made-up rows, so that an empty cell does not look impossible.
-
-        One model gets one right and one wrong row, shared among the classes: Jeffreys' prior when
-        there are two. Two models get two wins and two losses, which keeps the verdict on a handful
-        of differing rows close to that of the exact test.
-        """
+    def _are_sparse(self) -> bool:
         classes = self.observed[0].classes
-        made_up = _right_and_wrong(classes)[: len(self.codes)]
-        mass, squares = (np.bincount(self.codes[0], x, classes) for x in (self.mass, self.squares))
-        typical = np.where(mass > 0, squares / mass, squares.sum() / mass.sum())[made_up[0]]
-        rows = strength * len(self.observed) / classes
-        return type(self)(
-            self.observed,
-            [np.concatenate(both) for both in zip(self.codes, made_up, strict=True)],
+        if classes <= 2 or classes > _MOST_CLASSES:
+            return classes > 2
+        return min(map(effective_rows, *self._of_classes()[1:])) < _FEWEST_ROWS_A_CLASS
+
+    def _by_gamma_draws(
+        self, values: dict[Metric, float], alpha: float, random: np.random.Generator
+    ) -> Iterator[Estimate | None]:
+        """A gamma draw has the mean and the variance of a sum of weights, and is never negative."""
+        codes, rows, typical = self._with_unseen(len(self.observed))
+        codes, mass, squares = count_cells(
+            self.observed[0].classes,
+            codes,
             np.concatenate([self.mass, rows * typical]),
             np.concatenate([self.squares, rows * typical**2]),
         )
+        # Rounded, as a shape just under 1 gets other draws, and the weights' scale must not matter.
+        shapes = np.minimum(mass / squares * mass, 1e30).astype(np.float32)
+        draws = np.array([random.standard_gamma(shape, DRAWS) for shape in shapes.tolist()])
+        draws *= (mass / shapes)[:, None]
+        redrawn = type(self)(self.observed, codes, mass, squares).confusions(draws)
+        for value, each in zip(values.values(), _values(values, redrawn), strict=True):
+            yield from_draws(value, each, alpha, "resampled_cells")
+
+    def _by_halves(
+        self, values: dict[Metric, float], alpha: float, random: np.random.Generator
+    ) -> Iterator[Estimate | None]:
+        """Half the rows, counted twice, stray from the whole as that does from the truth: bias too.
+
+        So each cell goes up or down by its standard deviation, and a lone row doubles or goes.
+        """
+        # With no wrong row seen, this many leave about the room that Wilson's interval does.
+        codes, rows, typical = self._with_unseen(1.5 if len(self.observed) == 1 else 2)
+        classes, deviations = self.observed[0].classes, np.sqrt(self.squares)[:, None]
+        batch = min(max(_CELLS_AT_ONCE // max(len(codes[0]), classes), 1), DRAWS)
+
+        def halves() -> Floats:
+            signs = 2 * random.integers(2, size=(len(self.mass), batch), dtype=np.int8) - 1
+            seen = np.maximum(self.mass[:, None] + deviations * signs, 0)
+            mass = np.vstack([seen, typical[:, None] * random.poisson(rows, (len(typical), batch))])
+            return _values(values, [Confusion(classes, codes[0], x, mass, mass) for x in codes[1:]])
+
+        drawn = np.hstack([halves() for _ in range(math.ceil(_FEWEST_HALVES / batch))])
+        size = effective_rows(self.mass.sum(), self.squares.sum())
+        for value, each in zip(values.values(), drawn, strict=True):
+            strayed = each[np.isfinite(each)] - value
+            error = math.sqrt(ratio(dot(strayed, strayed), len(strayed)))
+            degrees = max(min(len(strayed), size - 1), 1)
+            yield from_error(value, error, degrees, alpha, "half_samples")
+
+    def _of_classes(self) -> tuple[Ints, Floats, Floats]:
+        """The classes in the truth, with their Σ w and Σ w²."""
+        sums = np.array([np.bincount(self.codes[0], each) for each in (self.mass, self.squares)])
+        present = np.flatnonzero(sums[0])
+        return present, sums[0, present], sums[1, present]
+
+    def _with_unseen(self, wrong_rows: float) -> tuple[Sequence[Ints], float, Floats]:
+        """Made-up cells, so that an empty one does not look impossible.
+
+        Each model gets so many wrong rows and as many right ones, shared among the classes. One
+        for a binary model is Jeffreys' prior. Two wins and two losses keep the verdict on a handful
+        of differing rows close to that of the exact test.
+
+        Gives the codes of all cells, the rows in each made-up one, and their typical weights.
+        """
+        present, mass, squares = self._of_classes()
+        own, typical = present.tolist(), (squares / mass).tolist()
+        if len(own) == 1:
+            own, typical = [*own, int(own[0] == 0)], typical * 2
+        other = [*own[1:], own[0]]
+        made_up = own + own, own + other, other + own
+        codes = [np.concatenate(both) for both in zip(self.codes, made_up, strict=False)]
+        return codes, wrong_rows / len(own), np.array(typical * 2)
 
 
-def _right_and_wrong(classes: int) -> Ints:
-    """Two rows of each class: the truth, a model that is right on the first, one on the second."""
-    own, other = [*range(classes)], [*range(1, classes), 0]
-    return np.array([own + own, own + other, other + own])
+def _values(metrics: Collection[Metric], confusions: Sequence[Confusion]) -> Floats:
+    """Metrics × draws: of one model, or its difference from a second."""
+    model, *baseline = (np.array([m.of(each) for m in metrics]) for each in confusions)
+    return model - baseline[0] if baseline else model

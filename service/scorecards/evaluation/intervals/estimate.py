@@ -13,6 +13,9 @@ from scipy import special
 from scorecards.columns import Floats
 from scorecards.metrics.metric import Metric
 
+ENOUGH_ROWS = 10 - 1e-9
+"""Fewer rows say too little of their own spread, so room is left for rows not yet seen."""
+
 # The outermost draws are noise; beyond the next ones a normal tail stands in.
 _TRIMMED_DRAWS = 4
 
@@ -23,6 +26,10 @@ class Estimate(NamedTuple):
     method: str
     p_value: float = math.nan
     """Two-sided, against 0."""
+
+    def widened_to(self, other: "Estimate") -> "Estimate":
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return Estimate(low, high, other.method, max(self.p_value, other.p_value))
 
 
 def normal_quantile(alpha: float) -> float:

@@ -6,18 +6,20 @@ The two are one computation here: the formula's own slope, applied to the covari
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from scorecards.columns import Floats
 from scorecards.evaluation.intervals.estimate import (
+    ENOUGH_ROWS,
     Estimate,
     difference_without_spread,
     from_error,
     unseen_share,
 )
 from scorecards.evaluation.predictions import Rows
-from scorecards.metrics.metric import Method, Metric
+from scorecards.metrics.metric import SIGNED_UNIT, Method, Metric
 from scorecards.statistics.evidence import Evidence
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.moments import Moments
@@ -36,22 +38,35 @@ def of_means(values: dict[Metric, float], means: Means, alpha: float) -> dict[st
     moments, rows = means.moments, means.moments.effective_rows
     errors = scales * np.sqrt(np.maximum(np.vecdot(slopes @ moments.covariance, slopes), 0))
     parts = scales * (np.abs(slopes) @ moments.errors)
-    return {
-        metric.name: from_error(value, error, max(rows - 1, 1), alpha, str(metric.interval))
-        if error > _BESIDE_PARTS * part and not _is_rounding(error, abs(value), rows)
-        else _without_spread(metric, value, means, alpha)
-        for (metric, value), error, part in zip(values.items(), errors.tolist(), parts, strict=True)
-    }
+    unseen = cache(partial(_with_unseen, means, alpha))
+    estimates = {}
+    for (metric, value), error, part in zip(values.items(), errors.tolist(), parts, strict=True):
+        flat = not error > _BESIDE_PARTS * part or _is_rounding(error, abs(value), rows)
+        if flat and moments.overflowed:
+            continue
+        estimate = _student(metric, value, 0 if flat else error, rows, alpha)
+        if flat or rows < ENOUGH_ROWS:
+            could_be = [value, *filter(math.isfinite, (float(metric(each)) for each in unseen()))]
+            estimate = estimate.widened_to(Estimate(min(could_be), max(could_be), "unseen_rows"))
+        estimates[metric.name] = estimate
+    return estimates
 
 
-def _without_spread(metric: Metric, value: float, means: Means, alpha: float) -> Estimate:
-    # A sum grows with the rows added, so the unseen ones are made to replace rows instead.
-    could_be = [
-        float(metric(replace(other, moments=replace(other.moments, mass=means.moments.mass))))
+def _student(metric: Metric, value: float, error: float, rows: float, alpha: float) -> Estimate:
+    degrees, method = max(rows - 1, 1), str(metric.interval)
+    if metric.range != SIGNED_UNIT or abs(value) == 1:
+        return from_error(value, error, degrees, alpha, method)
+    # A correlation's spread shrinks towards ±1, so it is taken on Fisher's scale.
+    ends = from_error(math.atanh(value), error / (1 - value * value), degrees, alpha, method)
+    return Estimate(math.tanh(ends.low), math.tanh(ends.high), method)
+
+
+def _with_unseen(means: Means, alpha: float) -> list[Means]:
+    """A sum grows with the rows added, so the unseen ones are made to replace rows instead."""
+    return [
+        replace(other, moments=replace(other.moments, mass=means.moments.mass))
         for other in means.with_unseen(unseen_share(means.moments.effective_rows, alpha))
     ]
-    values = [value, *filter(math.isfinite, could_be)]
-    return Estimate(min(values), max(values), "unseen_rows")
 
 
 def paired_means(
@@ -79,11 +94,14 @@ def paired_means(
     for metric, error in zip(metrics, errors.tolist(), strict=True):
         model, baseline = values[metric]
         method = "paired_t" if metric.interval is Method.T else "paired_delta"
-        estimates[metric.name] = (
-            difference_without_spread(metric, model, baseline, size, alpha)
-            if _is_rounding(error, max(abs(model), abs(baseline)), size)
-            else from_error(model - baseline, error, max(size - 1, 1), alpha, method)
-        )
+        flat = _is_rounding(error, max(abs(model), abs(baseline)), size)
+        if flat and any(each.moments.overflowed for each in means):
+            continue
+        estimate = from_error(model - baseline, error, max(size - 1, 1), alpha, method)
+        if flat or size < ENOUGH_ROWS:
+            unseen = difference_without_spread(metric, model, baseline, size, alpha)
+            estimate = unseen if flat else estimate.widened_to(unseen)
+        estimates[metric.name] = estimate
     return estimates
 
 
