@@ -11,7 +11,6 @@ import json
 from pathlib import Path
 
 import scorecards
-from scorecards.reports import render
 
 COLUMNS = {"actual": "churned", "score": "score", "by": ["plan"]}
 REQUIRE = ["roc_auc.high >= 0.75", "each.roc_auc.high >= 0.7"]
@@ -40,12 +39,12 @@ def monitor(service, batch, profile, state):
     """Bring the state up to date, and say what is wrong."""
     state.mkdir(parents=True, exist_ok=True)
     drift = service.drift(batch, reference=profile)
-    gauges = render(drift, "prometheus")
+    gauges = scorecards.render(drift, "prometheus")
     alerts = [f"{each.column} has drifted" for each in drift.columns if each.drifted]
     keep_summary(service, batch, state)
     if latest := sorted(state.glob("*.summary.json"))[-BATCHES_MERGED:]:
         card = service.merge(latest, require=REQUIRE)
-        gauges += render(card, "prometheus")
+        gauges += scorecards.render(card, "prometheus")
         alerts += [f"{each.require} fails" for each in card.checks if each.status == "fail"]
     replace(state / "model.prom", gauges)
     return alerts

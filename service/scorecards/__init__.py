@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         UnreadableError,
         UnsupportedFormatError,
     )
+    from scorecards.reports import render
     from scorecards.results.catalogue import Catalogue
     from scorecards.results.drift import Drift, Profiled
     from scorecards.results.scorecard import Scorecard
@@ -57,12 +58,13 @@ __all__ = [
     "predict",
     "profile",
     "regression",
+    "render",
     "splits",
     "tree",
 ]
 
 # Where the public names live, the lightest to load first.
-_HOMES = ("errors", "results.trees", "results.drift", "calls", "client")
+_HOMES = ("errors", "results.trees", "results.drift", "calls", "reports", "client")
 
 if TYPE_CHECKING:
     __version__: str

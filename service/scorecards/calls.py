@@ -54,6 +54,8 @@ def _runs(job: Job[Any, Any]) -> Callable[[MethodT], MethodT]:
 
         @wraps(method)
         def call(self: "Calls", /, *values: object, **options: object) -> object:
+            if len(values) > 1 and job is jobs.MERGE:
+                raise TypeError("merge() takes its summaries in one list")
             if len(values) > 1:
                 raise TypeError(
                     f"{job.name}() takes only {first} by position. "

@@ -73,13 +73,16 @@ def test_the_exit_code_is_the_verdict_and_the_log_says_why(run, line, code, why)
     ("line", "words"),
     [
         ("classification absent.csv", "'absent.csv' cannot be read"),
-        ("classification", "no data"),
+        ("classification", "no data. Name a file"),
         ("classification churn.csv --actual churn", "Did you mean 'churned'"),
         ("classification churn.csv --y-true churned", "Did you mean --actual"),
         ("classification churn.csv --actual '\x1b[31m\n'", r"\x1b[31m\n"),
         (f"{CHURN} --fromat json", "--format"),
         (f"{CHURN} --format htlm", "Did you mean 'html'"),
         (f"{CHURN} --output report.svg", "not 'svg'"),
+        (f"{CHURN} --output report.pdf", "not 'pdf'"),
+        (f"{CHURN} --output churn.csv", "not 'csv'"),
+        (f"{CHURN} missing=drop", "Did you mean --missing drop?"),
         (f"{CHURN} --output absent/report.json", "cannot be written"),
         (f"{CHURN} --threshold high", "must be a number"),
         (f"{CHURN} --actual plan", "more than once"),
@@ -87,7 +90,7 @@ def test_the_exit_code_is_the_verdict_and_the_log_says_why(run, line, code, why)
         (f"{CHURN} --by", "requires an argument"),
         (f"{CHURN} --url nowhere", "HTTP address"),
         ("predict weather.csv", "tree is required"),
-        ("clasification", "classification"),
+        ("clasification", "Did you mean 'classification'?\n"),
         ("serve --port 70000", "--port"),
     ],
 )
@@ -108,12 +111,23 @@ def test_a_crash_is_not_mistaken_for_a_failed_check(run, monkeypatch):
         ("", "tree.json", '{"tree"'),
         ("", "tree.md", "## "),
         ("", "tree.dot", "digraph"),
+        ("", "tree.txt", "Decision tree for play"),
         ("--format json", "tree.md", '{"tree"'),
     ],
 )
 def test_the_suffix_picks_the_format_unless_one_is_named(run, folder, flags, file, start):
     assert run(f"tree weather.csv --target play --output {file} {flags}").out == ""
     assert (folder / file).read_text().startswith(start)
+
+
+def test_a_dash_as_the_output_is_standard_output(run, folder):
+    assert json.loads(run(f"{CHURN} --output -").out)["rows"] == 2000
+    assert not (folder / "-").exists()
+
+
+def test_the_list_of_commands_says_in_full_what_each_does(run):
+    shown = " ".join(run("--help").out.split())
+    assert [job.name for job in JOBS if job.request.__doc__ not in shown] == []
 
 
 def test_every_example_in_the_help_runs(run, folder):

@@ -43,6 +43,20 @@ def test_only_the_table_goes_by_position():
         scorecards.regression([1, 2], [1, 3])
     with pytest.raises(TypeError, match="both by position and by name"):
         scorecards.profile(WEATHER, table=WEATHER)
+    with pytest.raises(TypeError, match="in one list"):
+        scorecards.merge("monday.json", "tuesday.json")
+
+
+def test_a_result_renders_in_its_jobs_formats_and_no_others():
+    grown = scorecards.tree(WEATHER, target="play")
+    assert json.loads(scorecards.render(grown, "json")) == grown.to_dict()
+    assert scorecards.render(grown, "text").startswith("Decision tree for play")
+    assert scorecards.render(grown, "svg").startswith("<svg")
+    for result, format in [(grown, "prometheus"), (grown.training, "svg"), (grown, "pdf")]:
+        with pytest.raises(scorecards.InputError, match=f"'markdown'.*not '{format}'"):
+            scorecards.render(result, format)
+    with pytest.raises(TypeError, match="not a dict"):
+        scorecards.render(grown.to_dict(), "html")
 
 
 def test_importing_the_package_loads_nothing():

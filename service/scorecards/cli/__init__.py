@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scorecards
-from scorecards.cli import output
+from scorecards.cli import exits
 from scorecards.cli.commands import command_for, show_catalogue
 from scorecards.cli.flags import usage_problem
 from scorecards.cli.manual import OVERVIEW, examples, introduction
@@ -28,8 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         problem = error.detail
     except Exception as error:
         problem = f"{type(error).__name__}: {error}"
-    output.complain(f"error: {problem}")
-    return output.ERROR
+    exits.complain(f"error: {problem}")
+    return exits.ERROR
 
 
 def _app(chosen: str) -> typer.Typer:
@@ -42,7 +42,12 @@ def _app(chosen: str) -> typer.Typer:
     for job in JOBS:
         # Only the chosen command gets its flags: building them all would slow every start.
         command = command_for(job) if job.name == chosen else _listed_only
-        app.command(job.name, help=introduction(job), epilog=examples(job.name))(command)
+        app.command(
+            job.name,
+            help=introduction(job),
+            short_help=job.request.__doc__,  # Else the list of commands cuts it short.
+            epilog=examples(job.name),
+        )(command)
     app.command("catalogue", epilog=examples("catalogue"))(show_catalogue)
     app.command("serve", epilog=examples("serve"))(_serve)
     return app
@@ -77,5 +82,5 @@ def _serve(
     try:
         serve(host, port, workers)
     except SystemExit as stop:  # uvicorn has said why, and its own codes mean other things here.
-        return output.ERROR if stop.code else 0
+        return exits.ERROR if stop.code else 0
     return 0

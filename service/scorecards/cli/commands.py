@@ -10,7 +10,7 @@ import typer
 
 from scorecards.calls import Calls, InProcess
 from scorecards.cli import output
-from scorecards.cli.flags import job_flags, job_options
+from scorecards.cli.flags import job_flags, job_options, mistaken_flag
 from scorecards.errors import bad_option
 from scorecards.files import with_files_read
 from scorecards.jobs import MERGE, Job
@@ -25,9 +25,16 @@ ApiKey = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write here. Its suffix picks a format."),
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here. Its suffix picks a format.",
+        callback=lambda path: None if path == Path("-") else path,
+    ),
 ]
 _CATALOGUE_FORMATS = ("json",)
+_NO_DATA = "There is no data. Name a file to read, or pipe one in."
 
 
 def _format_flag(formats: tuple[str, ...]) -> Any:
@@ -55,7 +62,7 @@ def command_for(job: Job[Any, Any]) -> Callable[..., int]:
             step("Waiting for the server" if url else "Computing")
             result = getattr(_runner(url, api_key), job.name)(**options)
             step("Writing")
-            written = output.written(result, format)
+            written = output.written(result, format, to)
         return output.deliver(result, written, to)
 
     files, format, *common, _ = inspect.signature(command).parameters.values()
@@ -81,7 +88,7 @@ def show_catalogue(
     """List every metric and split criterion, with its meaning."""
     format = output.choose_format(_CATALOGUE_FORMATS, format, to)
     result = _runner(url, api_key).catalogue()
-    return output.deliver(result, output.written(result, format), to)
+    return output.deliver(result, output.written(result, format, to), to)
 
 
 def _runner(url: str | None, api_key: str | None) -> Calls:
@@ -95,18 +102,18 @@ def _runner(url: str | None, api_key: str | None) -> Calls:
 def _input(job: Job[Any, Any], files: list[str]) -> dict[str, object]:
     option = "summaries" if job is MERGE else "table"
     if not files and sys.stdin.isatty():
-        raise bad_option(option, f"Name a file to read, or pipe one in. See {job.name} --help.")
+        raise bad_option(option, _NO_DATA)
     if len(files) > 1 and job is not MERGE:
-        detail = (
-            f"{job.name} reads one file, but {files[1]!r} came after {files[0]!r}. "
-            "Repeat a flag for each of its values, and quote a value that has spaces."
-        )
-        raise bad_option(option, detail)
-    sources = [_standard_input() if file == "-" else file for file in files or ["-"]]
+        detail = f"{job.name} reads one file, but {files[1]!r} came after {files[0]!r}. "
+        advice = "Repeat a flag for each of its values, and quote a value that has spaces."
+        raise bad_option(option, detail + (mistaken_flag(job, files[1]) or advice))
+    sources = [_standard_input(option) if file == "-" else file for file in files or ["-"]]
     return {option: sources if job is MERGE else sources[0]}
 
 
-def _standard_input() -> object:
+def _standard_input(option: str) -> object:
     from scorecards.tables import Document
 
-    return Document(sys.stdin.buffer.read())
+    if data := sys.stdin.buffer.read():
+        return Document(data)
+    raise bad_option(option, _NO_DATA)

@@ -22,6 +22,8 @@ _PLACEHOLDERS = {
     float: "NUMBER",
     int: "NUMBER",
 }
+# For the options whose description speaks of forms that a flag cannot take.
+_COMMAND_LINE_HELP = {"probabilities": "The prefix of the classes' columns, such as `p_`."}
 
 
 def job_flags(job: Job[Any, Any]) -> list[inspect.Parameter]:
@@ -54,7 +56,15 @@ def usage_problem(error: typer.TyperException) -> str:
         meant = job.request.nearest_option(flag.lstrip("-").replace("-", "_"))
         if meant:
             return f"There is no option {flag}. Did you mean {_dashed(meant)}?"
-    return f"{error.format_message().rstrip('.')}. See --help."
+    message = error.format_message()
+    return message if message.endswith("?") else f"{message.rstrip('.')}. See --help."
+
+
+def mistaken_flag(job: Job[Any, Any], argument: str) -> str:
+    """Messages suit every door, so their `missing=drop` is apt to be typed as it stands."""
+    name, _, value = argument.partition("=")
+    known = value and name in job.request.model_fields
+    return f"Did you mean {_dashed(name)} {value}?" if known else ""
 
 
 def _dashed(name: str) -> str:
@@ -66,7 +76,7 @@ def _flag(job: Job[Any, Any], keyword: inspect.Parameter) -> Any:
     kinds = [*dict.fromkeys(_kinds(keyword.annotation))]
     fitting = [text for kind, text in _PLACEHOLDERS.items() if kind in kinds]
     placeholder = "|".join(fitting[:1] + [word for word in kinds if isinstance(word, str)])
-    explanation = field.description
+    explanation = _COMMAND_LINE_HELP.get(keyword.name, field.description)
     if job.request.takes_list(keyword.name):
         explanation = f"{explanation} May be repeated."
     elif field.is_required():

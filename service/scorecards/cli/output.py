@@ -1,4 +1,4 @@
-"""Where a result goes, in which format, and the exit code that it earns."""
+"""Where a result goes, and in which format."""
 
 import os
 import sys
@@ -6,18 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic_core import to_json
-
-from scorecards.errors import bad_option, did_you_mean, listing, shorten
-from scorecards.reports import render
-from scorecards.reports.text import label, number, one_line
+from scorecards.cli import exits
+from scorecards.errors import bad_option
+from scorecards.reports import check_format, render
 from scorecards.results.base import Result
-from scorecards.results.drift import Drift
-from scorecards.results.scorecard import Scorecard
 
-PASS, FAIL, ERROR, INCONCLUSIVE = range(4)
-
-_EXIT_CODES = {None: PASS, "pass": PASS, "fail": FAIL, "inconclusive": INCONCLUSIVE}
 _SUFFIXES = {
     ".txt": "text",
     ".html": "html",
@@ -28,8 +21,9 @@ _SUFFIXES = {
     ".mmd": "mermaid",
     ".dot": "dot",
     ".gv": "dot",
+    # Formats that no command writes: JSON under such a name would only mislead.
+    **{f".{name}": name for name in ("csv", "tsv", "parquet", "xlsx", "pdf", "png", "gz")},
 }
-_MAX_COMPLAINT = 2_000
 
 
 def choose_format(offered: Sequence[str], named: str | None, to: Path | None) -> str:
@@ -38,9 +32,7 @@ def choose_format(offered: Sequence[str], named: str | None, to: Path | None) ->
         format = named or _SUFFIXES.get(to.suffix.lower(), "json")
     else:
         format = named or ("text" if sys.stdout.isatty() else "json")
-    if format not in (known := ("text", *offered)):
-        detail = f"This command writes {listing(known)}, not {shorten(format)!r}."
-        raise bad_option("format", detail + did_you_mean(format, known))
+    check_format(format, offered)
     return format
 
 
@@ -59,60 +51,37 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: line.update(task, description=step)
 
 
-def written(result: Result, format: str) -> bytes | None:
-    """The result in a format. `None` for text, which depends on the terminal that it goes to."""
-    if format == "text":
+def written(result: Result, format: str, to: Path | None) -> bytes | None:
+    """The bytes to write. `None` for text on standard output, which is fitted as it is shown."""
+    if format == "text" and to is None:
         return None
-    data = to_json(result.to_dict()) if format == "json" else render(result, format).encode()
-    return data if data.endswith(b"\n") else data + b"\n"
+    return render(result, format).removesuffix("\n").encode() + b"\n"
 
 
 def deliver(result: Result, data: bytes | None, to: Path | None) -> int:
     """Write the result, show it to whoever is watching, and give the exit code."""
-    if to is not None:
-        _save(result, data, to)
-    as_text = sys.stdout.isatty() if to else data is None
+    if to and data:
+        _save(data, to)
+    shows_tables = sys.stdout.isatty() if to else data is None
     try:
-        if as_text:
-            from scorecards.cli.terminal import as_text as shown
+        if shows_tables:
+            from scorecards.reports.terminal import tables
 
-            sys.stdout.write(shown(result, sys.stdout))
+            sys.stdout.write(tables(result, sys.stdout))
         elif to is None and data:
             sys.stdout.buffer.write(data)
         sys.stdout.flush()
     except BrokenPipeError:  # As under `| head`. The verdict still decides the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if not as_text:
-        for objection in _objections(result):
-            complain(objection)
-    if isinstance(result, Drift):
-        return FAIL if result.drifted else PASS
-    return _EXIT_CODES[result.verdict] if isinstance(result, Scorecard) else PASS
+    if not shows_tables:
+        for objection in exits.objections(result):
+            exits.complain(objection)
+    return exits.code_of(result)
 
 
-def complain(message: str) -> None:
-    print(one_line(message, _MAX_COMPLAINT), file=sys.stderr)
-
-
-def _save(result: Result, data: bytes | None, to: Path) -> None:
-    if data is None:
-        from scorecards.cli.terminal import as_text as shown
-
-        data = shown(result, None).encode()
+def _save(data: bytes, to: Path) -> None:
     try:
         to.write_bytes(data)
     except OSError as error:
         detail = f"The file {str(to)!r} cannot be written: {error.strerror}. Check --output."
         raise bad_option("output", detail, "unwritable_file") from None
-
-
-def _objections(result: Result) -> Iterator[str]:
-    """Why the exit code is not 0, for the log of a job that sent the result elsewhere."""
-    if isinstance(result, Scorecard):
-        for check in result.checks or []:
-            if check.status != "pass":
-                yield f"{check.status}: {check.require}: {check.detail}"
-    elif isinstance(result, Drift):
-        for column in result.columns:
-            if column.drifted:
-                yield f"drifted: {label(column.column)}: PSI {number(column.psi)}"

@@ -1,13 +1,18 @@
 """Results as people and other tools read them. Chart code loads only when a chart is drawn."""
 
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import TypeVar
 
+from pydantic_core import to_json
+
+from scorecards.errors import bad_option, did_you_mean, listing, shorten
+from scorecards.jobs import JOBS
 from scorecards.results.base import Result
 from scorecards.schemas.base import Request
 from scorecards.schemas.scorecard import JudgingOptions, MergeRequest
 
-__all__ = ["MEDIA_TYPES", "notebook_html", "prepare", "render"]
+__all__ = ["MEDIA_TYPES", "check_format", "notebook_html", "prepare", "render"]
 
 RequestT = TypeVar("RequestT", bound=Request)
 
@@ -21,7 +26,9 @@ MEDIA_TYPES = {
     "dot": "text/vnd.graphviz; charset=utf-8",
 }
 
+# As `module:function`, so that each loads only when it is used.
 _WRITERS = {
+    "text": "terminal:tables",
     "html": "html:document",
     "markdown": "markdown:comment",
     "prometheus": "prometheus:gauges",
@@ -49,8 +56,24 @@ def _has_curves(request: JudgingOptions) -> bool:
 
 
 def render(result: Result, format: str) -> str:
-    """The result in any of its job's formats but JSON."""
+    """A result as `text`, `json`, or any other format of its job, such as `html` or `markdown`.
+
+    Path("report.html").write_text(scorecards.render(card, "html"), encoding="utf-8")
+    """
+    if not isinstance(result, Result):
+        raise TypeError(f"render() takes the result of a job, not a {type(result).__name__}")
+    offered = (job.formats for job in JOBS if isinstance(result, job.result))
+    check_format(format, next(offered, ["json"]))
+    if format == "json":
+        return to_json(result.to_dict()).decode()
     return _write(_WRITERS[format], result)
+
+
+def check_format(format: str, offered: Sequence[str]) -> None:
+    """Refuse a format that is neither `text` nor one of a job's own."""
+    if format not in (known := ("text", *offered)):
+        detail = f"This job writes {listing(known)}, not {shorten(format)!r}."
+        raise bad_option("format", detail + did_you_mean(format, known))
 
 
 def notebook_html(result: Result) -> str:

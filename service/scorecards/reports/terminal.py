@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TextIO
 
 from rich import box
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType, RenderResult
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -18,11 +19,12 @@ from scorecards.results.base import Result
 _COLOURS = {None: "", "good": "green", "bad": "red", "caution": "yellow"}
 _MAX_WIDTH = 140
 _PROSE_WIDTH = 110
-_SHORT_NAME = 24
+_SHORT_NAME, _SHORT_PHRASE = 24, 12
+_GAP = 2
 _MAX_TEXT = 2_000
 
 
-def as_text(result: Result, stream: TextIO | None) -> str:
+def tables(result: Result, stream: TextIO | None = None) -> str:
     """The report, in the width, colours and characters that suit `stream`, or a file if `None`."""
     console = Console(file=stream or io.StringIO())
     console.width = min(console.width, _MAX_WIDTH) if console.is_terminal else _MAX_WIDTH
@@ -71,36 +73,93 @@ class _FittedTable:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         table = self.table if options.max_width >= _PROSE_WIDTH else _without_prose(self.table)
-        grid = _grid(table, before_note=" ")
-        natural = console.measure(grid, options=options.update_width(_MAX_TEXT)).maximum
-        # A note wraps as a whole, under its figure.
-        yield grid if natural <= options.max_width else _grid(table, before_note="\n")
+        columns = _columns(table, before_note=" ")
+        if _span(column.roomy for column in columns) > options.max_width:
+            columns = _columns(table, before_note="\n")
+        for number, part in enumerate(_parts(columns, options.max_width)):
+            yield from [""] if number else []
+            yield _grid(part, options.max_width)
+
+
+@dataclass(frozen=True)
+class _Column:
+    header: Text
+    cells: list[Text]
+    is_figure: bool
+    is_first: bool
+
+    @property
+    def roomy(self) -> int:
+        """The width at which nothing wraps."""
+        return _widest([self.header, *self.cells])
+
+    @property
+    def tight(self) -> int:
+        """The least width: headings and long text may wrap, but a figure never does."""
+        words = (word for each in (self.header, *self.cells) for word in each.plain.split())
+        longest_word = min(max(map(cell_len, words), default=1), _SHORT_NAME)
+        unwrapped = _MAX_TEXT if self.is_figure else _SHORT_NAME if self.is_first else _SHORT_PHRASE
+        return max(longest_word, min(_widest(self.cells), unwrapped))
+
+
+def _widest(texts: Iterable[Text]) -> int:
+    return max((cell_len(line) for each in texts for line in each.plain.split("\n")), default=0)
+
+
+def _span(widths: Iterable[int]) -> int:
+    return sum(width + _GAP for width in widths) - _GAP
 
 
 def _without_prose(table: Table) -> Table:
     """Drop the explanations beside figures, but for those that say why one is undefined."""
     if not table.align.endswith("rp"):
         return table
-    rows = [
-        row if any(getattr(cell, "text", cell) == UNDEFINED for cell in row) else [*row[:-1], ""]
-        for row in table.rows
-    ]
+    rows, last_reason = [], None
+    for *figures, prose in table.rows:
+        if not any(getattr(cell, "text", cell) == UNDEFINED for cell in figures):
+            rows.append([*figures, ""])
+        else:
+            rows.append([*figures, "As above." if prose == last_reason else prose])
+            last_reason = prose
     header = [*table.header[:-1], ""]
     align = table.align if any(row[-1] for row in rows) else f"{table.align[:-1]}g"
     return replace(table, header=header, rows=rows, align=align)
 
 
-def _grid(table: Table, before_note: str) -> Grid:
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    shown = [place for place, align in enumerate(table.align) if align != "g"]
-    for place in shown:
-        is_figure = table.align[place] == "r"
-        grid.add_column(
-            _text(table.header[place]), justify="right" if is_figure else "left", overflow="fold"
+def _columns(table: Table, before_note: str) -> list[_Column]:
+    return [
+        _Column(
+            header=_text(name),
+            cells=[_cell(row[place], before_note) for row in table.rows],
+            is_figure=align == "r",
+            is_first=place == 0,
         )
-    rows = [[_cell(row[place], before_note) for place in shown] for row in table.rows]
-    grid.columns[0].no_wrap = all(row[0].cell_len <= _SHORT_NAME for row in rows)
-    for row in rows:
+        for place, (name, align) in enumerate(zip(table.header, table.align, strict=True))
+        if align != "g"
+    ]
+
+
+def _parts(columns: list[_Column], room: int) -> Iterator[list[_Column]]:
+    """Columns that do not fit go on in another table, beside the first one again."""
+    names, *others = columns
+    part = [names]
+    for column in others:
+        if len(part) > 1 and _span(each.tight for each in [*part, column]) > room:
+            yield part
+            part = [names]
+        part.append(column)
+    yield part
+
+
+def _grid(columns: list[_Column], room: int) -> Grid:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, _GAP - 1, 0, 0))
+    spare = max(room - _span(column.tight for column in columns), 0)
+    for column in columns:
+        extra = min(max(column.roomy - column.tight, 0), spare)
+        spare -= extra
+        justify: JustifyMethod = "right" if column.is_figure else "left"
+        grid.add_column(column.header, justify=justify, overflow="fold", width=column.tight + extra)
+    for row in zip(*(column.cells for column in columns), strict=True):
         grid.add_row(*row)
     return grid
 

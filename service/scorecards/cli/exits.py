@@ -1,0 +1,36 @@
+"""The exit code that a result earns, and why it is not 0."""
+
+import sys
+from collections.abc import Iterator
+
+from scorecards.reports.text import label, number, one_line
+from scorecards.results.base import Result
+from scorecards.results.drift import Drift
+from scorecards.results.scorecard import Scorecard
+
+PASS, FAIL, ERROR, INCONCLUSIVE = range(4)
+
+_BY_VERDICT = {None: PASS, "pass": PASS, "fail": FAIL, "inconclusive": INCONCLUSIVE}
+_MAX_COMPLAINT = 2_000
+
+
+def code_of(result: Result) -> int:
+    if isinstance(result, Drift):
+        return FAIL if result.drifted else PASS
+    return _BY_VERDICT[result.verdict] if isinstance(result, Scorecard) else PASS
+
+
+def objections(result: Result) -> Iterator[str]:
+    """A line for each check that did not pass, and each column that drifted."""
+    if isinstance(result, Scorecard):
+        for check in result.checks or []:
+            if check.status != "pass":
+                yield f"{check.status}: {check.require}: {check.detail}"
+    elif isinstance(result, Drift):
+        for column in result.columns:
+            if column.drifted:
+                yield f"drifted: {label(column.column)}: PSI {number(column.psi)}"
+
+
+def complain(message: str) -> None:
+    print(one_line(message, _MAX_COMPLAINT), file=sys.stderr)
