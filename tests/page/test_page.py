@@ -214,3 +214,21 @@ def test_a_report_leaves_the_notebook_around_it_alone(page):
     page.evaluate("html => { cell.innerHTML = html }", samples.diabetes()._repr_html_())
     expect(page.locator("#cell h1")).to_have_css("font-size", "26px")
     assert page.evaluate(styles) == before
+
+
+@pytest.mark.parametrize("filler", ["<script>", "WM", "oq", "Bd 08", "日本語", "$x^2$ [b]"])
+def test_the_flow_chart_keeps_text_in_its_boxes_and_boxes_on_the_page(page, filler):
+    names = [f"{place}{filler * place}" for place in range(1, 9)]
+    bits = {
+        name: [names[-1 - (row >> at & 1)] for row in range(256)] for at, name in enumerate(names)
+    }
+    grown = scorecards.tree(bits | {"target": [names[row // 32] for row in range(256)]})
+    page.set_viewport_size({"width": 800, "height": 600})
+    page.set_content(scorecards.render(grown, "html"))
+    spilling = """texts => texts.filter((text) => text.getBoundingClientRect().right
+        > text.parentNode.querySelector("rect").getBoundingClientRect().right)
+        .map((text) => text.textContent)"""
+    boxed = page.locator(".flowchart g:has(> title) text")
+    assert boxed.count() > 30
+    assert boxed.evaluate_all(spilling) == []
+    assert page.locator("figure .scroll").evaluate("at => at.scrollWidth <= at.clientWidth")

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +7,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
 
 import scorecards
@@ -75,6 +77,33 @@ def test_splits_show_their_working():
     # Quinlan (1986), who truncates the gain to 0.246.
     assert "Information gain = 0.940 − 0.694 = 0.247." in report.text
     assert report.row("outlook = sunny")[1:4] == ["5", "3", "2"]
+
+
+@pytest.mark.parametrize("job", ["splits", "tree"])
+def test_no_figure_runs_to_a_dozen_digits(job):
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    result = getattr(scorecards, job)({"x": x, "target": 1e6 * (x + noise)})
+    words = re.sub("<[^>]*>", " ", reports.render(result, "html"))
+    assert re.findall(r"(?:\d[,.]?){12,}", words) == []
+
+
+def test_the_bias_of_a_fit_on_its_own_rows_is_zero():
+    actual = np.random.default_rng(0).lognormal(10, size=500)
+    card = scorecards.regression(actual=actual, predicted=np.full(500, actual.mean()))
+    assert read(replace(card, metrics=card.metrics | {"bias": 2e-12})).row("bias")[1] == "0"
+
+
+def test_a_model_and_its_baseline_have_the_same_places():
+    card = scorecards.regression(
+        actual=[0, 0], predicted=[0.08444, 0.08444], baseline_predicted=[0.4321, 0.4321]
+    )
+    compared = [row for row in read(card).rows if row[0] == "median_ae"][-1]
+    assert compared[2:5] == ["0.084", "0.432", "-0.348"]
+
+
+def test_a_tree_says_which_label_its_recall_is_of():
+    grown = scorecards.tree(EXAMPLE_TABLES / "weather.csv", target="play", positive_label="no")
+    assert "positive label: no" in read(grown).text
 
 
 def test_a_weak_spot_is_named_with_its_error_rate():

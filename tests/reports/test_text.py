@@ -16,6 +16,7 @@ from scorecards.results.scorecard import Bounds
         (0.99996, "0.99996"),
         (1.0, "1.000"),
         (15432.77, "15,433"),
+        (145_173_525_175, "1.45e11"),
         (3.2e-7, "3.20e-7"),
         (1.5e300, "1.50e300"),
     ],
@@ -42,6 +43,28 @@ def test_an_interval_shares_its_places_but_never_touches_zero_by_rounding():
 
 def test_a_column_lines_up():
     assert text.column([0.27, 0.0271, 3e-6, 0, None]) == ["0.270", "0.027", "< 0.001", "0", "–"]
+
+
+def test_a_large_setting_keeps_its_whole_part():
+    assert text.setting(1_700_000_123.456789) == "1700000123"
+
+
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [
+        ("x <= 0.450966939450919", "x <= 0.450966…"),
+        ("-1.92124527072673 < x <= 3913.5", "-1.92124… < x <= 3913.5"),
+        ("(x > 0.00123456789012345 or missing)", "(x > 0.00123456… or missing)"),
+        ("x > 1.23456789012345e-07", "x > 1.23456…e-07"),
+        ("x > 1700000123.45678", "x > 1700000123.4…"),
+        (
+            "x > 0.2614555 and code = 0.123456789012345",
+            "x > 0.2614555 and code = 0.123456789012345",
+        ),
+    ],
+)
+def test_a_long_threshold_trails_off(rule, shown):
+    assert text.rule(rule) == shown
 
 
 def test_close_bounds_stay_apart():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from scorecards.reports.blocks import Items, Report, Section
-from scorecards.reports.sections import drift, plain, scorecard, splits, tree
+from scorecards.reports.sections import drift, previews, scorecard, splits, tree
 from scorecards.results.base import Result
 from scorecards.results.catalogue import Catalogue
 from scorecards.results.drift import Drift, Profiled
@@ -16,9 +16,9 @@ _REPORTS: dict[type[Result], Callable[[Any], Report]] = {
     Splits: splits.report,
     GrownTree: tree.report,
     Drift: drift.report,
-    Predictions: plain.predictions,
-    Profiled: plain.profile,
-    Catalogue: plain.catalogue,
+    Predictions: previews.predictions,
+    Profiled: previews.profile,
+    Catalogue: previews.catalogue,
 }
 
 

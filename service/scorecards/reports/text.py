@@ -1,6 +1,7 @@
 """Numbers and names as people read them, the same in every report and on the terminal."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, Context
@@ -10,7 +11,9 @@ from scorecards.results.scorecard import Bounds, Interval
 
 UNDEFINED = "–"
 
-_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e9
+_THRESHOLD = re.compile(r"(?:(?<= <= )|(?<= > ))-?\d+\.\d+|(?<![^ (])-?\d+\.\d+(?=\S* < )")
+_MOST_TYPED_DIGITS, _KEPT_DIGITS = 11, 6
 
 # Controls, lone surrogates and line separators; then what XML forbids, and what reorders text.
 _UNPRINTABLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
@@ -67,10 +70,27 @@ def amount(value: float | None) -> str:
 
 def setting(value: float, rounding: str = ROUND_HALF_EVEN) -> str:
     """A value that someone may type back in. A cut-off is rounded the way that keeps its effect."""
-    short = f"{value:.11g}"
+    short = f"{value:.{_MOST_TYPED_DIGITS}g}"
     if float(short) == value:
         return short
-    return f"{float(Context(prec=6, rounding=rounding).create_decimal(repr(value))):.6g}"
+    whole = len(f"{abs(value):.0f}")
+    digits = whole if _KEPT_DIGITS < whole <= _MOST_TYPED_DIGITS else _KEPT_DIGITS
+    rounded = Context(prec=digits, rounding=rounding).create_decimal(repr(value))
+    return f"{float(rounded):.{digits}g}"
+
+
+def rule(words: str, most: int = 500) -> str:
+    """A rule whose long thresholds trail off. Rounding would state a cut that was not made."""
+
+    def trailing_off(found: re.Match[str]) -> str:
+        threshold = found[0]
+        digits = len(threshold.replace(".", "").lstrip("-0"))
+        if digits <= _MOST_TYPED_DIGITS:
+            return threshold
+        end = max(len(threshold) - digits + _KEPT_DIGITS, threshold.index(".") + 2)
+        return f"{threshold[:end]}…"
+
+    return one_line(_THRESHOLD.sub(trailing_off, words[: 4 * most]), most)
 
 
 def percent(share: float) -> str:

@@ -12,8 +12,15 @@ from scorecards.reports.charts import palette
 from scorecards.reports.templating import TEMPLATES
 from scorecards.results.trees import GrownTree, Node, Tree
 
-_LINE_ROOM = 26
-"""The narrow characters that fit on a line of a box."""
+_BOLD_ROOM, _PLAIN_ROOM = 14.4, 16.0
+"""The room on a line of a box, as `_width` measures it."""
+_CHARACTER_WIDTHS = {
+    **dict.fromkeys(" .,:;'|!/Iijl", 0.37),
+    **dict.fromkeys("()[]-_*frt", 0.49),
+    **dict.fromkeys("cksxyvz", 0.63),
+    **dict.fromkeys("<>=+~^#&", 0.85),
+    **dict.fromkeys("mwMW@%…", 1.1),
+}
 _MOST_BRANCHES = 12
 _FILE_NODES, _FILE_DEPTH = 250, 30
 
@@ -59,8 +66,8 @@ class FlowChart:
             title=f"Decision tree for {target}",
             boxes=boxes,
             legend=[
-                (_fitted(name if len(target + name) > 20 else f"{target} = {name}"), c)
-                for name, c in self._colours.items()
+                (_fitted(name if len(target + name) > 20 else f"{target} = {name}"), colour)
+                for name, colour in self._colours.items()
             ],
             note=f"The top {self._shown} of {total:,} nodes. Dots lead on to the rest."
             if self.is_cut
@@ -100,7 +107,7 @@ class FlowChart:
         return box
 
     def _box(self, node: Node, parent: _Box | None) -> _Box:
-        condition = node.condition or "All rows"
+        condition = text.rule(node.condition or "All rows")
         answer = _prediction(self._tree, node)
         detail = text.counted(node.rows, "row")
         counts = node.counts or {}
@@ -111,11 +118,11 @@ class FlowChart:
             detail += f", {text.percent(counts[spelled(node.prediction)] / total)} right"
         return _Box(
             heading=_heading(condition, parent.asks if parent else ""),
-            answer=f"predicts {_fitted(answer, _LINE_ROOM - 7)}",
+            answer=f"predicts {_fitted(answer, _PLAIN_ROOM - _width('predicts '))}",
             detail=detail,
             tooltip=f"{text.one_line(condition, 120)}: {answer}",
             column=parent.column + 1 if parent else 0,
-            asks=node.feature or "",
+            asks=text.one_line(node.feature or ""),
             leaf=not node.children,
             cut=bool(node.children) and node.id not in self._opened,
             shares=tuple(part for part in parts if part[1]),
@@ -136,21 +143,26 @@ def _prediction(tree: Tree, node: Node) -> str:
 
 def _heading(condition: str, feature: str) -> list[str]:
     """A long condition takes two lines: the feature, then its test."""
-    if _width(condition) <= _LINE_ROOM or not condition.startswith(feature):
+    if _width(condition) <= _BOLD_ROOM or not condition.startswith(feature):
         return [_fitted(condition)]
     return [_fitted(feature), _fitted(condition.removeprefix(feature).strip())]
 
 
-def _fitted(words: str, room: int = _LINE_ROOM) -> str:
+def _fitted(words: str, room: float = _BOLD_ROOM) -> str:
     """Cut in the middle to fit a box, as a condition's end matters as much as its start."""
-    words = text.one_line(words, 200)
+    words = text.one_line(words)
     if _width(words) <= room:
         return words
-    keep = next(n for n in range(room // 2, 0, -1) if _width(words[:n] + words[-n:]) < room)
-    return f"{words[:keep]}…{words[-keep:]}"
+    cuts = (f"{words[:kept]}…{words[-kept:]}" for kept in range(20, 0, -1))
+    return next(cut for cut in cuts if _width(cut) <= room)
 
 
 def _width(words: str) -> float:
-    """About how many lower-case letters' room the words take."""
-    wide = sum(unicodedata.east_asian_width(each) in "WF" or each in "mwMW@" for each in words)
-    return len(words) + 0.9 * wide + 0.3 * sum(each.isupper() or each.isdigit() for each in words)
+    """About how many ems the words take in DejaVu Sans Bold, the widest font a reader may get."""
+    return sum(_CHARACTER_WIDTHS.get(each) or _character_width(each) for each in words)
+
+
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.12  # Never narrower when it is not bold.
+    return 0.82 if character.isupper() else 0.7

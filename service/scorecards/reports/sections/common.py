@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from scorecards.labels import Label
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Section
+from scorecards.reports.blocks import Block, Cell, Folded, Section
 from scorecards.results.base import Notice
 
 T = TypeVar("T")
@@ -32,6 +33,15 @@ def row_facts(rows: int, dropped: Mapping[str, int]) -> list[str]:
             for cause, count in dropped.items()
         ),
     ]
+
+
+def positive_label_facts(label: Label | None) -> list[str]:
+    return [] if label is None else [f"positive label: {text.label(label)}"]
+
+
+def more(count: int, noun: str, blocks: Sequence[Block]) -> list[Block]:
+    """The blocks folded under a title such as `3 more columns`; or nothing, for a count of 0."""
+    return [Folded(text.counted(count, f"more {noun}"), blocks)] if count else []
 
 
 def bar(value: float | None, longest: float) -> Cell:

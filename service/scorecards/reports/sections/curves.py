@@ -7,7 +7,7 @@ from decimal import ROUND_FLOOR
 from scorecards.labels import spelled
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Folded, Row, Section, Table
-from scorecards.reports.charts import curves as draw
+from scorecards.reports.charts import plots
 from scorecards.reports.charts.palette import SERIES
 from scorecards.results.curves import BestThreshold, Curves, Decile
 from scorecards.results.scorecard import Scorecard
@@ -22,19 +22,20 @@ def ranking(card: Scorecard) -> Section | None:
     if curves.calibration:
         what = "top probability" if card.task == "multiclass" else "probability"
         note = f"On the diagonal, the {what} can be taken at its word. Larger dots hold more rows."
-        blocks.append(Chart("Calibration", note, draw.calibration(curves.calibration)))
+        blocks.append(Chart("Calibration", note, plots.calibration(curves.calibration)))
     if curves.lift:
         note = "How many times the overall rate of positives each tenth has. Dashed: no lift."
-        blocks.append(Chart("Lift", note, draw.lift(curves.lift)))
+        blocks.append(Chart("Lift", note, plots.lift(curves.lift)))
     if curves.best_thresholds:
         blocks.append(_thresholds(curves.best_thresholds))
     if curves.lift:
         blocks.append(Folded("Gains by tenth", [_gains(curves.lift)]))
-    return Section("Ranking and calibration", blocks) if blocks else None
+    title = "Ranking and calibration" if curves.calibration else "Ranking"
+    return Section(title, blocks) if blocks else None
 
 
 def _binary_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
-    def point(across: str, up: str) -> tuple[draw.Point | None, str]:
+    def point(across: str, up: str) -> tuple[plots.Point | None, str]:
         x, y = card.metrics.get(across), card.metrics.get(up)
         if x is None or y is None or card.threshold is None:
             return None, ""
@@ -43,12 +44,12 @@ def _binary_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
     if curves.roc:
         chosen, dot = point("fpr", "recall")
         note = f"Nearer the top left is better; the diagonal is chance.{dot}"
-        yield Chart("ROC", note, draw.roc([curves.roc], chosen))
+        yield Chart("ROC", note, plots.roc([curves.roc], chosen))
     if curves.precision_recall:
         chosen, dot = point("recall", "precision")
         chance = card.metrics.get("prevalence")
         note = f"Nearer the top right is better{'; dashed is chance' if chance else ''}.{dot}"
-        picture = draw.precision_recall([curves.precision_recall], chosen, chance)
+        picture = plots.precision_recall([curves.precision_recall], chosen, chance)
         yield Chart("Precision and recall", note, picture)
 
 
@@ -62,10 +63,10 @@ def _class_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
     total = max(len(support), len(rocs))
     which = f"{len(names)} of the {total:,} classes, each" if len(names) < total else "Each class"
     note = f"{which} against the rest. Nearer the top %s is better."
-    yield Chart("ROC", note % "left", draw.roc([rocs[n] for n in names], None), legend=legend)
+    yield Chart("ROC", note % "left", plots.roc([rocs[n] for n in names], None), legend=legend)
     if precisions := curves.precision_recall_by_class:
         names = [name for name in names if name in precisions]
-        picture = draw.precision_recall([precisions[name] for name in names], None, None)
+        picture = plots.precision_recall([precisions[name] for name in names], None, None)
         legend = [text.label(name, 30) for name in names]
         yield Chart("Precision and recall", note % "right", picture, legend=legend)
 
@@ -107,7 +108,7 @@ def errors(card: Scorecard) -> Section | None:
     histogram = "Best when narrow and centred on the dashed line, which is no error."
     bands = "The median error, the middle half and the middle 90%. Best when level and even."
     charts = [
-        Chart("Spread of the errors", histogram, draw.error_histogram(spread)),
-        Chart("Errors by predicted value", bands, draw.error_bands(spread.by_predicted)),
+        Chart("Spread of the errors", histogram, plots.error_histogram(spread)),
+        Chart("Errors by predicted value", bands, plots.error_bands(spread.by_predicted)),
     ]
     return Section("Errors", charts, lead)

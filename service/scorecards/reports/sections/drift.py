@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Folded, Report, Section, Table, Verdict
+from scorecards.reports.blocks import Cell, Report, Section, Table, Verdict
 from scorecards.reports.sections import common
 from scorecards.results.drift import Bin, ColumnDrift, Drift
 
@@ -73,9 +73,8 @@ def bins(drift: Drift) -> Section:
     shown = _worst_first(drift)[: common.MOST_ROWS]
     tables = [_bins(column) for column in shown]
     unfolded = min(max(sum(column.drifted for column in shown), 1), _MOST_NAMED)
-    blocks: list[Block] = [*tables[:unfolded]]
-    if rest := tables[unfolded:]:
-        blocks.append(Folded(text.counted(len(rest), "more column"), rest))
+    rest = tables[unfolded:]
+    blocks = [*tables[:unfolded], *common.more(len(rest), "column", rest)]
     lead = text.sentences(
         "The share of rows in each bin, in the reference and now. The largest moves stand out.",
         text.left_out(len(shown), len(drift.columns), "columns", "worst"),

@@ -1,4 +1,4 @@
-"""Where and when the model does better or worse: segments, windows and weak spots."""
+"""Where and when the model does better or worse: segments and windows."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -9,9 +9,10 @@ from typing import TypeVar
 from scorecards.labels import Label
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table, Whisker
-from scorecards.reports.charts import curves as draw
+from scorecards.reports.charts import plots
+from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.common import MOST_ROWS
-from scorecards.reports.sections.metrics import better, difference, leading, measured
+from scorecards.reports.sections.metrics import better, leading, measured
 from scorecards.results.scorecard import Scorecard, Scores, Segment, Window
 
 GroupT = TypeVar("GroupT", bound=Scores)
@@ -62,7 +63,7 @@ def windows(card: Scorecard) -> Section | None:
         text.left_out(len(recent), len(card.windows), "windows", "latest"),
     )
     blocks: list[Block] = [
-        Chart(name, note, draw.over_time(recent, starts, name, card.metrics[name]), wide=True)
+        Chart(name, note, plots.over_time(recent, starts, name, card.metrics[name]), wide=True)
         for name in leading(card, 2, of_groups=True)
         if sum(window.metrics.get(name) is not None for window in recent) > 1
     ]
@@ -135,27 +136,3 @@ def _whiskers(groups: Sequence[Scores], metric: str, overall: float) -> list[Cel
     start, length = min(ends), max(ends) - min(ends)
     placed = [[(at - start) / length if length else 0.5 for at in each] for each in found]
     return [Cell("", whisker=Whisker(*each) if each else None) for each in placed]
-
-
-def weak_spots(card: Scorecard) -> Section | None:
-    if card.weak_spots is None:
-        return None
-    than = "than the baseline" if card.comparison else "than elsewhere"
-    if not card.weak_spots:
-        return Section("Weak spots", [], f"No place was found where it is clearly worse {than}.")
-    loss = "Mean absolute error" if card.task == "regression" else "Error rate"
-    loss, shown = (f"{loss} − baseline", text.signed) if card.comparison else (loss, text.number)
-    rows = [
-        [
-            text.one_line(spot.rule, 300),
-            text.amount(spot.rows),
-            shown(spot.loss),
-            shown(spot.loss_elsewhere),
-            text.p_value(spot.p_value),
-        ]
-        for spot in card.weak_spots[:MOST_ROWS]
-    ]
-    note = text.left_out(len(rows), len(card.weak_spots), "weak spots")
-    table = Table(["Where", "Rows", loss, "Elsewhere", "p-value"], rows, "lrrrr", note=note)
-    lead = f"Here the model does worse {than}, as confirmed on rows kept out of the search."
-    return Section("Weak spots", [table], lead)

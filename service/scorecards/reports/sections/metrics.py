@@ -1,4 +1,4 @@
-"""A scorecard's metrics, alone and beside a baseline's."""
+"""A scorecard's metrics: which to read first, how each is shown, and their table."""
 
 import re
 from collections import Counter
@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Folded, Row, Section, Table
+from scorecards.reports.blocks import Cell, Row, Section, Table
+from scorecards.reports.sections import common
 from scorecards.results.catalogue import Entry
-from scorecards.results.scorecard import ClassScores, Comparison, Scorecard, Scores, Task
+from scorecards.results.scorecard import ClassScores, Scorecard, Scores, Task
 
 _FIRST_READ = {
     "regression": "rmse mae r2 mape bias median_ae",
@@ -16,6 +17,8 @@ _FIRST_READ = {
     "multiclass": "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
 }
 _MOST_UNFOLDED = 8
+_RESIDUE = 1e-12
+"""A value this small beside its interval is what floats leave of 0, as in a fit's own bias."""
 _DIRECTIONS = {
     "higher": "Higher is better.",
     "lower": "Lower is better.",
@@ -24,7 +27,7 @@ _DIRECTIONS = {
 
 
 @cache
-def entries(task: Task) -> dict[str, Entry]:
+def _entries(task: Task) -> dict[str, Entry]:
     # Imported late, as the metrics load numpy.
     from scorecards.jobs.catalogue import catalogue
 
@@ -32,7 +35,7 @@ def entries(task: Task) -> dict[str, Entry]:
 
 
 def better(card: Scorecard, metric: str) -> str:
-    entry = entries(card.task).get(metric)
+    entry = _entries(card.task).get(metric)
     return entry.better if entry else "neither"
 
 
@@ -52,24 +55,26 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
 
 def measured(scores: Scores | ClassScores, metric: str) -> Cell:
     """A metric's value over its interval."""
-    interval = scores.intervals.get(metric)
-    beside = min(interval.high, 1) if interval else 0
-    return Cell(text.number(scores.metrics.get(metric), beside), text.span(interval))
+    value, interval = scores.metrics.get(metric), scores.intervals.get(metric)
+    if interval is None:
+        return Cell(text.number(value))
+    if value and abs(value) < _RESIDUE * (interval.high - interval.low):
+        value = 0
+    return Cell(text.number(value, min(interval.high, 1)), text.span(interval))
 
 
 def metrics(card: Scorecard) -> Section:
-    first, rest = _first_and_rest(card, card.metrics)
+    first, rest = first_and_rest(card, card.metrics)
     note = text.sentences(_on_blank_intervals(card, first), _on_undefined(card, rest))
-    blocks: list[Block] = [metric_table(card, first, note)]
-    if rest:
-        blocks.append(Folded(text.counted(len(rest), "more metric"), [metric_table(card, rest)]))
+    folded = common.more(len(rest), "metric", [metric_table(card, rest)])
+    blocks = [metric_table(card, first, note), *folded]
     lead = "The rows are a sample: an interval is the range in which the true value plausibly lies."
     return Section("Metrics", blocks, lead if card.intervals else "")
 
 
 def _on_blank_intervals(card: Scorecard, names: Iterable[str]) -> str:
     blank = (n for n in names if card.metrics[n] is not None and n not in card.intervals)
-    methods = {entry.interval for name in blank if (entry := entries(card.task).get(name))}
+    methods = {entry.interval for name in blank if (entry := _entries(card.task).get(name))}
     return "Set resamples to fill in the blank intervals." if "bootstrap" in methods else ""
 
 
@@ -103,66 +108,16 @@ def _bounded(card: Scorecard, name: str) -> str:
 def meaning(card: Scorecard, name: str) -> str:
     if name in card.undefined:
         return f"Undefined: {text.one_line(card.undefined[name]).rstrip('.')}."
-    entry = entries(card.task).get(name)
+    entry = _entries(card.task).get(name)
     return text.sentences(
         entry.meaning.replace("`", "") if entry else "",
         _DIRECTIONS.get(better(card, name), ""),
     )
 
 
-def _first_and_rest(card: Scorecard, names: Iterable[str]) -> tuple[list[str], list[str]]:
+def first_and_rest(card: Scorecard, names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The names to show at once, and those to fold away."""
     names = list(names)
     first = [name for name in leading(card, _MOST_UNFOLDED) if name in names]
     rest = [name for name in names if name not in first]
     return (first, rest) if first and len(names) > _MOST_UNFOLDED else (first + rest, [])
-
-
-def comparison(card: Scorecard) -> Section | None:
-    if (compared := card.comparison) is None:
-        return None
-    first, rest = _first_and_rest(card, compared.delta)
-    blocks: list[Block] = [_comparison_table(card, compared, first)]
-    if rest:
-        title = text.counted(len(rest), "more metric")
-        blocks.append(Folded(title, [_comparison_table(card, compared, rest)]))
-    lead = (
-        "Both models on the same rows. A difference is clear when its "
-        f"{text.level(card.confidence)} leaves out 0."
-    )
-    return Section("Against the baseline", blocks, lead)
-
-
-def difference(compared: Comparison, metric: str) -> Cell:
-    interval = compared.intervals.get(metric)
-    widest = max(-interval.low, interval.high) if interval else 0
-    return Cell(text.signed(compared.delta.get(metric), widest), text.span(interval))
-
-
-def _comparison_table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
-    rows: list[Row] = [
-        [
-            Cell(name, code=True),
-            _reading(compared, name, better(card, name)),
-            text.number(card.metrics.get(name)),
-            text.number(compared.baseline.get(name)),
-            difference(compared, name),
-            text.p_value(compared.p_values.get(name)),
-        ]
-        for name in names
-    ]
-    header = ["Metric", "The model is", "Model", "Baseline", "Difference", "p-value"]
-    return Table(header, rows, "llrrrr")
-
-
-def _reading(compared: Comparison, name: str, direction: str) -> Cell:
-    interval = compared.intervals.get(name)
-    if compared.delta[name] is None:
-        return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))
-    if interval is None:
-        return Cell("not tested")
-    if interval.low <= 0 <= interval.high:
-        return Cell("not clearly different")
-    moved = "higher" if interval.low > 0 else "lower"
-    if direction not in ("higher", "lower"):
-        return Cell(moved)
-    return Cell("better", tone="good") if moved == direction else Cell("worse", tone="bad")

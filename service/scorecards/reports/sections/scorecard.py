@@ -4,7 +4,15 @@ from itertools import groupby
 
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Figure, Report, Row, Table, Tone, Verdict
-from scorecards.reports.sections import classes, common, curves, groups, metrics
+from scorecards.reports.sections import (
+    baseline,
+    classes,
+    common,
+    curves,
+    groups,
+    metrics,
+    weak_spots,
+)
 from scorecards.results.scorecard import CheckResult, Scorecard
 
 SECTIONS = (
@@ -13,10 +21,10 @@ SECTIONS = (
     classes.by_class,
     curves.ranking,
     curves.errors,
-    metrics.comparison,
+    baseline.comparison,
     groups.segments,
     groups.windows,
-    groups.weak_spots,
+    weak_spots.weak_spots,
 )
 
 _TITLES = {
@@ -44,8 +52,7 @@ def _facts(card: Scorecard) -> list[str]:
     for option, named in groupby(card.columns.items(), lambda each: each[0].partition(".")[0]):
         columns = ", ".join(text.label(column) for _, column in named)
         facts.append(f"{option.replace('_', ' ')}: {text.one_line(columns, 80)}")
-    if card.positive_label is not None:
-        facts.append(f"positive label: {text.label(card.positive_label)}")
+    facts += common.positive_label_facts(card.positive_label)
     if card.threshold is not None:
         facts.append(f"threshold: {text.setting(card.threshold)}")
     return facts

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Figure, Folded, Report, Row, Section, Table
+from scorecards.reports.blocks import Cell, Figure, Report, Row, Section, Table
 from scorecards.reports.sections import common
 from scorecards.results.trees import Branch, FeatureSplit, Splits
 
@@ -37,8 +37,7 @@ _MOST_CLASSES = 6
 
 def report(splits: Splits) -> Report:
     facts = [*common.row_facts(splits.rows, splits.dropped), f"criterion: {splits.criterion}"]
-    if splits.positive_label is not None:
-        facts.append(f"positive label: {text.label(splits.positive_label)}")
+    facts += common.positive_label_facts(splits.positive_label)
     return Report(
         title=f"What separates {text.label(splits.target)}",
         facts=facts,
@@ -91,10 +90,8 @@ def ranking(splits: Splits) -> Section | None:
         "The p-value is the chance that noise would do as well."
     )
     table = Table(header, rows[:_MOST_UNFOLDED_FEATURES], f"lrg{'r' * len(others)}r")
-    blocks: list[Block] = [table]
-    if rest := rows[_MOST_UNFOLDED_FEATURES:]:
-        title = text.counted(len(rest), "more feature")
-        blocks.append(Folded(title, [replace(table, rows=rest, note=note)]))
+    rest = replace(table, rows=rows[_MOST_UNFOLDED_FEATURES:], note=note)
+    blocks = [table, *common.more(len(rest.rows), "feature", [rest])]
     return Section("Ranking", blocks, lead)
 
 
@@ -102,9 +99,8 @@ def working(splits: Splits) -> Section | None:
     tables = [_branches(splits, split) for split in splits.features[: common.MOST_ROWS]]
     if not tables:
         return None
-    blocks: list[Block] = [*tables[:_MOST_UNFOLDED_WORKINGS]]
-    if rest := tables[_MOST_UNFOLDED_WORKINGS:]:
-        blocks.append(Folded(text.counted(len(rest), "more feature"), rest))
+    rest = tables[_MOST_UNFOLDED_WORKINGS:]
+    blocks = [*tables[:_MOST_UNFOLDED_WORKINGS], *common.more(len(rest), "feature", rest)]
     lead = text.sentences(
         "The gain is the impurity of all rows, less that of the branches weighted by their size.",
         "Entropy is in bits." if splits.task == "classification" else "",
@@ -122,7 +118,7 @@ def _branches(splits: Splits, split: FeatureSplit) -> Table:
     measures = _defined(["gini_impurity", "entropy", "woe", "mean", "variance"], shown)
     rows = [
         [
-            text.one_line(branch.rule, 120),
+            text.rule(branch.rule, 120),
             text.amount(branch.rows),
             *(text.amount((branch.counts or {}).get(name, 0)) for name in classes),
             *(text.number(getattr(branch, measure)) for measure in measures),

@@ -27,6 +27,7 @@ def report(result: GrownTree) -> Report:
     training, validation = result.training, result.validation
     facts = common.row_facts(training.rows, training.dropped)
     facts.append(f"criterion: {result.tree.criterion}")
+    facts += common.positive_label_facts(training.positive_label)
     if result.ccp_alpha:
         facts.append(f"pruned at ccp_alpha {text.setting(result.ccp_alpha, ROUND_CEILING)}")
     figures = [Figure("Leaves", text.amount(result.leaves), f"depth {result.depth}")]
@@ -64,7 +65,7 @@ def quality(result: GrownTree) -> Section:
         [
             Cell(name, code=True),
             metrics.measured(validation, name),
-            Cell(text.number(training.metrics.get(name))),
+            Cell(metrics.measured(training, name).text),
             Cell(metrics.meaning(validation, name)),
         ]
         for name in metrics.leading(validation, 5)
@@ -91,7 +92,7 @@ def importances(result: GrownTree) -> Section | None:
 
 
 def rules(result: GrownTree) -> Section:
-    shown = Items([text.one_line(rule) for rule in result.rules[:_MOST_RULES]])
+    shown = Items([text.rule(rule) for rule in result.rules[:_MOST_RULES]])
     block: Block = shown
     if len(shown.lines) > _MOST_UNFOLDED_RULES:
         block = Folded(text.counted(len(shown.lines), "rule"), [shown])

@@ -1,4 +1,4 @@
-"""The results that are data for a program, as a glance at them in a notebook."""
+"""The results that are data for a program, as a glance at them in a notebook or a terminal."""
 
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Report, Section, Table

@@ -1,0 +1,58 @@
+"""The model beside a baseline."""
+
+from collections.abc import Sequence
+
+from scorecards.reports import text
+from scorecards.reports.blocks import Cell, Row, Section, Table
+from scorecards.reports.sections import common
+from scorecards.reports.sections.metrics import better, first_and_rest
+from scorecards.results.scorecard import Comparison, Scorecard
+
+
+def comparison(card: Scorecard) -> Section | None:
+    if (compared := card.comparison) is None:
+        return None
+    first, rest = first_and_rest(card, compared.delta)
+    folded = common.more(len(rest), "metric", [_table(card, compared, rest)])
+    blocks = [_table(card, compared, first), *folded]
+    lead = (
+        "Both models on the same rows. A difference is clear when its "
+        f"{text.level(card.confidence)} leaves out 0."
+    )
+    return Section("Against the baseline", blocks, lead)
+
+
+def difference(compared: Comparison, metric: str) -> Cell:
+    interval = compared.intervals.get(metric)
+    beside = max(-interval.low, interval.high) if interval else compared.baseline.get(metric)
+    return Cell(text.signed(compared.delta.get(metric), beside or 0), text.span(interval))
+
+
+def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
+    def row(name: str) -> Row:
+        model, baseline = card.metrics.get(name), compared.baseline.get(name)
+        return [
+            Cell(name, code=True),
+            _reading(compared, name, better(card, name)),
+            text.number(model, baseline or 0),
+            text.number(baseline, model or 0),
+            difference(compared, name),
+            text.p_value(compared.p_values.get(name)),
+        ]
+
+    header = ["Metric", "The model is", "Model", "Baseline", "Difference", "p-value"]
+    return Table(header, [row(name) for name in names], "llrrrr")
+
+
+def _reading(compared: Comparison, name: str, direction: str) -> Cell:
+    interval = compared.intervals.get(name)
+    if compared.delta[name] is None:
+        return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))
+    if interval is None:
+        return Cell("not tested")
+    if interval.low <= 0 <= interval.high:
+        return Cell("not clearly different")
+    moved = "higher" if interval.low > 0 else "lower"
+    if direction not in ("higher", "lower"):
+        return Cell(moved)
+    return Cell("better", tone="good") if moved == direction else Cell("worse", tone="bad")
