@@ -48,6 +48,14 @@ def test_hard_bounds_stand_under_a_binned_value():
     assert read(card).row("roc_auc")[1].endswith("binned; exact in 0.78861 to 0.78874")
 
 
+def test_a_merged_report_offers_no_resamples_and_no_bounds_on_what_is_exact():
+    card = scorecards.classification(actual=[0, 1, 0, 1], score=[0, 1, 0.6, 0.4], include="summary")
+    merged = read(scorecards.merge(card))
+    assert merged.row("roc_auc")[1] == "0.750"
+    assert "Set resamples" in read(card).text
+    assert "Set resamples" not in merged.text
+
+
 def test_the_matrix_has_actual_classes_in_rows():
     report = read(scorecards.classification(actual=[0, 0, 0, 0, 1], predicted=[0, 1, 1, 1, 1]))
     assert report.row("")[1:] == ["predicted 0", "predicted 1"]

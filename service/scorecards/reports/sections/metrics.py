@@ -73,6 +73,8 @@ def metrics(card: Scorecard) -> Section:
 
 
 def _on_blank_intervals(card: Scorecard, names: Iterable[str]) -> str:
+    if card.bounds:  # It was merged, and summaries have no rows to resample.
+        return ""
     blank = (n for n in names if card.metrics[n] is not None and n not in card.intervals)
     methods = {entry.interval for name in blank if (entry := _entries(card.task).get(name))}
     return "Set resamples to fill in the blank intervals." if "bootstrap" in methods else ""
@@ -102,7 +104,7 @@ def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table
 
 def _bounded(card: Scorecard, name: str) -> str:
     bounds = (card.bounds or {}).get(name)
-    return f"binned; exact in {text.span(bounds)}" if bounds else ""
+    return f"binned; exact in {text.span(bounds)}" if bounds and bounds.low < bounds.high else ""
 
 
 def meaning(card: Scorecard, name: str) -> str:
