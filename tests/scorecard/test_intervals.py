@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from scorecards import classification, regression
+from tests.scorecard import oracles
 from tests.scorecard.samples import binary_table, close
 
 RANDOM = np.random.default_rng(0)
@@ -258,3 +259,16 @@ def test_a_spread_too_large_for_a_float_gives_no_interval():
 def test_a_baseline_that_ranks_backwards_earns_a_warning():
     card = classification(actual=[0, 1], score=[0.2, 0.7], baseline_score=[0.7, 0.2])
     assert [warning.code for warning in card.warnings] == ["baseline_auc_below_half"]
+
+
+def test_every_ratio_of_means_has_the_jackknife_s_spread():
+    """It would not if a formula combined terms whose covariance is not kept."""
+    actual, predicted = ACTUAL[:60], PREDICTED[:60]
+    without_each = [
+        oracles.regression(np.delete(actual, row), np.delete(predicted, row), [1] * 59)
+        for row in range(60)
+    ]
+    intervals = regression(actual=actual, predicted=predicted).intervals
+    for name in (name for name, found in intervals.items() if found.method == "delta"):
+        error = np.std([float(values[name]) for values in without_each]) * np.sqrt(59)
+        assert width(intervals[name]) == close(2 * stats.t.ppf(0.975, 59) * error, 0.1), name

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,19 +24,16 @@ class Numbers:
     predicted: Floats
 
     def __getitem__(self, rows: Ints) -> Self:
-        return type(self)(self.actual[rows], self.predicted[rows])
+        return type(self)(self.actual.take(rows), self.predicted.take(rows))
 
     def evidence(self, weights: Weights, needs: Collection[str]) -> Evidence:
         """`needs` names the statistics to compute."""
-        evidence = Evidence(weights.rows)
+        errors, found = self.actual - self.predicted, dict[str, Any]()
         if "residuals" in needs:
-            evidence = replace(
-                evidence, residuals=Residuals.of(self.actual, self.predicted, weights)
-            )
+            found["residuals"] = Residuals.of(self.actual, self.predicted, errors, weights)
         if "absolute_errors" in needs:
-            errors = AbsoluteErrors(self.row_losses(), weights)
-            evidence = replace(evidence, absolute_errors=errors)
-        return evidence
+            found["absolute_errors"] = AbsoluteErrors(np.abs(errors, out=errors), weights)
+        return Evidence(weights.rows, **found)
 
     def row_terms(self, evidence: Evidence, rows: slice) -> Floats:
         """What the evidence's moments are the moments of."""
@@ -44,8 +41,7 @@ class Numbers:
         return residuals.row_terms(self.actual[rows], self.predicted[rows], evidence.residuals.axes)
 
     def row_losses(self) -> Floats:
-        errors = self.actual - self.predicted
-        return np.abs(errors, out=errors)
+        return np.abs(self.actual - self.predicted)
 
 
 @dataclass(frozen=True)
@@ -62,32 +58,29 @@ class Classified:
     def __getitem__(self, rows: Ints) -> Self:
         return replace(
             self,
-            actual=self.actual[rows],
-            predicted=None if self.predicted is None else self.predicted[rows],
+            actual=self.actual.take(rows),
+            predicted=None if self.predicted is None else self.predicted.take(rows),
             scores=None if self.scores is None else self.scores.take(rows, axis=-1),
         )
 
     def evidence(self, weights: Weights, needs: Collection[str]) -> Evidence:
         """`needs` names the statistics to compute, of those that the inputs allow."""
-        evidence = Evidence(weights.rows)
-        for statistic in ("confusion", "top_k"):
-            if statistic in needs and (cells := self.cells(statistic)):
-                counted = Confusion.of(*cells, weights)
-                evidence = replace(evidence, **{statistic: counted})  # type: ignore[arg-type]
+        found: dict[str, Any] = {
+            statistic: Confusion.of(*cells, weights)
+            for statistic in ("confusion", "top_k")
+            if statistic in needs and (cells := self.cells(statistic))
+        }
         if self.scores is None:
-            return evidence
-        rankings = None
+            return Evidence(weights.rows, **found)
         if "rankings" in needs:
-            rankings = Ranking.of_each(self.ranked(), weights)
-            evidence = replace(evidence, rankings=rankings)
+            found["rankings"] = Ranking.of_each(self.ranked(), weights)
         if "losses" in needs and self.are_probabilities:
-            evidence = replace(evidence, losses=Losses.of(self.actual, self.scores, weights))
+            found["losses"] = Losses.of(self.actual, self.scores, weights)
         if "calibration" in needs and self.are_probabilities:
-            evidence = replace(evidence, calibration=self._calibration(rankings, weights))
+            found["calibration"] = self._calibration(found.get("rankings"), weights)
         if "pairwise_areas" in needs:
-            areas = pairwise_areas(self.actual, self.scores, weights)
-            evidence = replace(evidence, pairwise_areas=areas)
-        return evidence
+            found["pairwise_areas"] = pairwise_areas(self.actual, self.scores, weights)
+        return Evidence(weights.rows, **found)
 
     def cells(self, statistic: str) -> tuple[int, Ints, Ints] | None:
         """The number of classes, and each row's actual and predicted one, for a confusion."""

@@ -52,12 +52,14 @@ class Fifths:
 
 def crossed(columns: Sequence[Labels]) -> tuple[Ints, int]:
     """Each row's segment, in the order of the labels with missing last; and the most there are."""
-    codes: Ints = np.zeros(1, dtype=np.intp)
+    codes: Ints = np.zeros(len(columns[0]), dtype=np.intp)
     size = 1
     for column in columns:
         width = len(column.values) + 1
-        own = np.where(column.codes == MISSING, np.intp(width - 1), column.codes)
-        codes, size = codes * width + own, size * width
+        codes *= width
+        codes += column.codes
+        codes[column.codes == MISSING] += width
+        size *= width
         if size > len(codes):
             used, codes = np.unique(codes, return_inverse=True)
             size = len(used)

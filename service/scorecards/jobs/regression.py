@@ -41,9 +41,8 @@ def observe(request: RegressionRequest, limits: Limits) -> Observed:
 
 def _numbers(column: Column) -> Floats:
     values = column.numbers()
-    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > _LARGEST_VALUE:
-        too_large = np.abs(values) > _LARGEST_VALUE
-        raise column.refusal(too_large, "too_large", "is past ±1e300", "Use larger units.")
+    too_large = (values > _LARGEST_VALUE) | (values < -_LARGEST_VALUE)
+    column.refuse_any(too_large, "too_large", "is past ±1e300", "Use larger units.")
     return values
 
 

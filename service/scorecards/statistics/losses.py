@@ -30,7 +30,7 @@ class Losses:
             worst = max(worst, block[LOG].max())
             return block
 
-        moments = Moments.of(terms, weights, width=TERMS + 3 * probabilities[..., 0].size, joint=1)
+        moments = Moments.of(terms, weights, width=TERMS + 3 * probabilities[..., 0].size)
         return cls(moments, bool(worst >= _WORST_LOG_LOSS))
 
     def merge(self, other: Self) -> Self:

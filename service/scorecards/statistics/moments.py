@@ -27,19 +27,25 @@ class Moments:
     """Σ w² d dᵀ"""
 
     @classmethod
-    def of(cls, terms: Callable[[slice], Floats], weights: Weights, width: int, joint: int) -> Self:
+    def of(
+        cls,
+        terms: Callable[[slice], Floats],
+        weights: Weights,
+        width: int,
+        joint: Sequence[range] = (),
+    ) -> Self:
         """`terms` gives a fresh terms × rows array for a block of rows, of `width` values each.
 
-        Covariances are kept among the first `joint` terms. The others get only their variances.
+        Every term gets its variance, but covariances are kept only within each range of `joint`.
         """
         each = blocks(weights.size, width)
         return cls.pooled([cls._of_block(terms(rows), weights[rows], joint) for rows in each])
 
     @classmethod
-    def _of_block(cls, terms: Floats, weights: Weights, joint: int) -> Self:
+    def _of_block(cls, terms: Floats, weights: Weights, joint: Sequence[range]) -> Self:
         if weights.mass is None or weights.squares is None:
             mass = squares = float(weights.size)
-            mean = terms.sum(axis=1) / mass
+            mean = np.einsum("tr->t", terms) / mass  # Twice as fast as `sum`.
             terms -= mean[:, None]
             weighted, lean = terms, np.zeros_like(mean)
         else:
@@ -50,8 +56,9 @@ class Moments:
             lean = weighted.sum(axis=1)
         scatter = np.diag(np.vecdot(weighted, terms))
         # Twice as fast as one product of such flat matrices.
-        for term in range(1, joint):
-            scatter[term, :term] = scatter[:term, term] = np.vecdot(terms[:term], weighted[term])
+        for term, earlier in ((t, slice(group[0], t)) for group in joint for t in group[1:]):
+            products = np.vecdot(terms[earlier], weighted[term])
+            scatter[term, earlier] = scatter[earlier, term] = products
         return cls(mass, squares, np.where(np.isinf(mean), np.nan, mean), lean, scatter)
 
     @classmethod

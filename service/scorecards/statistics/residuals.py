@@ -15,9 +15,11 @@ from scorecards.statistics.moments import Moments
 Y, P, E, YY, PP, EE, YP = range(7)
 # error², |error| and |actual| in their axes' units;
 SQUARED, ABSOLUTE, SIZE = range(7, 10)
-# and those that have no unit, of which no metric combines two.
+# and those that have no unit.
 RELATIVE, SQUARED_RELATIVE, SYMMETRIC, SQUARED_LOG = range(10, 14)
 TERMS = 14
+# A formula may combine terms only within one of these: other covariances are not worth their time.
+_JOINT = range(Y, SQUARED + 1), range(ABSOLUTE, SIZE + 1)
 _PRODUCTS = {YY: (Y, Y), PP: (P, P), EE: (E, E), YP: (Y, P)}
 _SMALLEST_UNIT = 2.0**-1000
 
@@ -64,12 +66,12 @@ class Residuals:
     moments: Moments
 
     @classmethod
-    def of(cls, actual: Floats, predicted: Floats, weights: Weights) -> Self:
+    def of(cls, actual: Floats, predicted: Floats, errors: Floats, weights: Weights) -> Self:
         shares = None if weights.mass is None else weights.mass / weights.mass.sum()
-        y, p, e = (Axis.of(values, shares) for values in (actual, predicted, actual - predicted))
+        y, p, e = (Axis.of(values, shares) for values in (actual, predicted, errors))
         axes = y, p, e
         moments = Moments.of(
-            lambda rows: row_terms(actual[rows], predicted[rows], axes), weights, TERMS, RELATIVE
+            lambda rows: row_terms(actual[rows], predicted[rows], axes), weights, TERMS, _JOINT
         )
         return cls(axes, moments)
 
@@ -117,10 +119,11 @@ class Residuals:
         actual = max(self.axes[Y].low, self.axes[Y].high, key=abs)
         spread = max(self.axes[Y].high - self.axes[Y].low, 2 * self.axes[E].reach)
         miss = spread or abs(actual) or 1
+        truth = np.array([actual])
         weights = Weights(1, np.array([self.moments.mass * share / (1 - share)]))
         return [
-            self.merge(self.of(np.array([actual]), np.array([actual + error]), weights))
-            for error in (-miss, 0, miss)
+            self.merge(self.of(truth, guess, truth - guess, weights))
+            for guess in (truth - miss, truth, truth + miss)
         ]
 
 

@@ -87,7 +87,7 @@ def paired_means(
         return np.asarray(np.einsum("mt,tr->mr", slopes[model][:, defined], terms[defined]))
 
     moments = Moments.of(
-        lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights, width=32, joint=1
+        lambda block: pulls_on(0, block) - pulls_on(1, block), rows.weights, width=32
     )
     size, errors = moments.effective_rows, moments.errors * scales
     estimates = {}
