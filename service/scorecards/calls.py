@@ -110,6 +110,7 @@ class Calls(ABC):
         require: Names = (),
         include: Section | Sequence[Section] = (),
         features: Names = (),
+        categorical: Names = (),
     ) -> Scorecard:
         """Score predicted numbers, given as arrays or as columns of a frame or file.
 
@@ -151,6 +152,7 @@ class Calls(ABC):
         require: Names = (),
         include: Section | Sequence[Section] = (),
         features: Names = (),
+        categorical: Names = (),
     ) -> Scorecard:
         """Score labels, scores or probabilities, given as arrays or as columns of a frame or file.
 

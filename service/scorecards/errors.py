@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 MAX_FAULTS = 20
+MOST_NAMES_SHOWN = 40
 _MAX_SHOWN_CHARACTERS = 60
 
 

@@ -1,12 +1,13 @@
 """Which columns a request needs, so that readers and the client can leave the rest alone."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
 
 def folded(name: str) -> str:
     """A column name as it is compared when no name matches exactly."""
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 @dataclass(frozen=True, kw_only=True)

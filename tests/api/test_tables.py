@@ -24,6 +24,8 @@ def test_few_values_with_a_word_are_segments(client):
     [
         ("/v1/regression?by=age", "missing_values", "&missing_values=old"),
         ("/v1/regression?include=weak_spots", "out of features", "&features=predicted"),
+        ("/v1/regression?by=age", "categorical", "&categorical=age"),
+        ("/v1/regression?include=weak_spots", "categorical", "&categorical=age"),
         ("/v1/splits?target=actual", "categorical", "&categorical=age"),
         ("/v1/splits?target=age", "task=classification", "&task=classification"),
     ],
@@ -32,7 +34,6 @@ def test_the_remedy_for_a_stray_word_works(client, route, remedy, mended):
     body = table("actual,predicted,age", [f"1,2,{age}" for age in [*range(30), "old"]])
     detail = refused(client.post(route, content=body), 422, "not_a_number")
     assert remedy in detail
-    assert "categorical" not in detail or "features" in detail
     assert client.post(route + mended, content=body).status_code == 200
 
 

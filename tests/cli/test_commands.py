@@ -11,6 +11,7 @@ import sys
 from contextlib import suppress
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 import scorecards
@@ -200,3 +201,11 @@ def test_serve_and_the_key_from_the_environment(run, monkeypatch):
         taken = subprocess.run([*PROGRAM, "serve", "--port", port], capture_output=True, text=True)
         assert (taken.returncode, "Traceback" in taken.stderr) == (2, False)
     assert server.process.returncode == 0
+
+
+def test_a_time_zone_may_be_any_offset():
+    rows = {"actual": [1.0], "predicted": [2.0], "at": pd.to_datetime(["2026-03-05 05:00+05:30"])}
+    pd.DataFrame(rows).to_parquet("zoned.parquet")
+    command = [*PROGRAM, "regression", "zoned.parquet", "--time", "at", "--window", "1d"]
+    card = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert card["windows"][0]["start"] == "2026-03-04T00:00:00Z"

@@ -155,3 +155,23 @@ def test_a_segment_with_no_predictions_passes_no_check():
     card = classification(table, by="g", missing="drop", require="each.accuracy >= 0.9")
     assert card.verdict == "inconclusive"
     assert "g = b" in card.checks[0].detail
+
+
+def test_categorical_keeps_many_numbers_apart():
+    table = {"actual": [0, 1] * 30, "predicted": [0] * 60, "shop": [*range(30)] * 2}
+    card = classification(table, by="shop", categorical="shop", include="summary")
+    assert [(each.where["shop"], each.rows) for each in card.segments] == [
+        (n, 2) for n in range(30)
+    ]
+
+
+@pytest.mark.parametrize("table", [{"actual": [0, 1] * 50}, {"actual": [0, 1], "age": [20, 30]}])
+def test_no_search_for_weak_spots_is_not_mistaken_for_none_found(table):
+    card = regression(table, predicted=[0] * len(table["actual"]), include="weak_spots")
+    assert [warning.code for warning in card.warnings] == ["no_weak_spot_search"]
+
+
+def test_a_check_spells_out_a_large_value():
+    card = regression(actual=[0, 0], predicted=[18691.4] * 2, require="mae < 20000")
+    assert card.checks[0].detail == "mae is 18691."
+    assert "mae < 20000" in str(card)

@@ -147,3 +147,14 @@ def test_a_value_past_the_largest_float_is_null_and_the_rest_stand():
     assert card.metrics["mse"] is None
     assert "too large" in card.undefined["mse"]
     assert (card.metrics["rmse"], card.metrics["r2"]) == close((1e200, 0))
+
+
+def test_na_among_words_is_a_class_with_a_warning():
+    card = classification(actual=["yes", "no", "NA"], predicted=["yes", "no", "no"])
+    assert card.rows == 3
+    assert "label_looks_missing" in [warning.code for warning in card.warnings]
+
+
+def test_a_header_matches_however_its_accents_are_encoded():
+    card = classification({"re\u0301el": [1, 0], "predicted": [1, 1]}, actual="r\u00e9el")
+    assert card.metrics["accuracy"] == 0.5

@@ -1,5 +1,7 @@
 """Bad input is refused with its cause, and nothing is computed from it."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from scorecards import InputError, LimitError, classification, regression
@@ -17,6 +19,12 @@ TIMED = {"table": {**SCORED, "at": ["2026-01-01", "2026-01-02"]}}
     [
         ({"actual": [1, 0, 1], "score": [0.9, 0.1]}, "score has 2 rows, but actual has 3"),
         ({"actual": [], "score": []}, "no rows"),
+        ({"actual": [1, 0], "score": np.eye(2)}, "goes in probabilities"),
+        ({"actual": [1, 0], "probabilities": [0.9, 0.1]}, "goes in score"),
+        ({"table": SCORED, "probabilities": "score"}, "use score"),
+        ({"table": SCORED, "by": "actual,score"}, "repeat by"),
+        ({"table": SCORED, "by": pd.Series(["a", "b"])}, "column's name"),
+        ({"table": SCORED, "categorical": "shop"}, "does not have"),
         ({"actual": [1, 0]}, "no predictions"),
         ({"actual": [1, 0], "score": [0.9, "high"]}, "row 2"),
         ({"actual": [1, 0], "score": [0.9, float("inf")]}, "row 2"),

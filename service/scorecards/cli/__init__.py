@@ -1,5 +1,6 @@
 """The command line: arguments in, exit code out."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -20,6 +21,8 @@ __all__ = ["main"]
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Whatever goes wrong is one line and exit code 2: 1 means "fail"."""
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # Times are read in UTC, so a zone that polars does not know, such as +05:30, does no harm.
+    os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
     try:
         return int(_app(arguments[0])(arguments, "scorecards", standalone_mode=False) or 0)
     except typer.TyperException as error:

@@ -91,7 +91,8 @@ class _Bar:
 
     def shown(self, value: float) -> str:
         """To four digits, or as many more as it takes to be on the right side of the target."""
-        spellings = (f"{value:.{digits}g}" for digits in range(4, 18))
+        whole_digits = len(f"{abs(value):.0f}") if abs(value) < 1e12 else 0
+        spellings = (f"{value:.{digits}g}" for digits in range(max(whole_digits, 4), 18))
         return next(text for text in spellings if self.is_met(float(text)) == self.is_met(value))
 
 

@@ -16,6 +16,7 @@ from scorecards.results.scorecard import Scores
 from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.evidence import Evidence
 
+_LOOK_MISSING = ("NA", "N/A", "#N/A", "<NA>", "null", "NULL")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -47,6 +48,12 @@ def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
         yield (
             "similar_labels",
             f"These differ only in case or punctuation, and stay apart: {named}.",
+        )
+    if placeholders := [label for label in classes.seen if label in _LOOK_MISSING]:
+        yield (
+            "label_looks_missing",
+            f"{listing(placeholders)} is scored as a class, as the other labels are words. "
+            "If it stands for a missing value, list it in missing_values.",
         )
     positive = listing([classes.positive])
     if len(classes.rest) > 1:

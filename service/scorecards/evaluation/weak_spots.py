@@ -26,6 +26,7 @@ from scorecards.trees.validation import each_fold
 
 _DEPTH = 4
 _FEWEST_ROWS = 10
+FEWEST_ROWS_TO_SEARCH = 4 * _FEWEST_ROWS
 _SMALLEST_SHARE = 0.005
 _CHI_SQUARE_OF_A_LEAF = 14
 """What a leaf must explain to survive pruning: a little more than the best split of noise does."""
@@ -46,7 +47,7 @@ def find_weak_spots(
     With `against_baseline`, `loss` is the model's less the baseline's, and a spot must also be
     demonstrably above 0: a smaller improvement than elsewhere is not a weakness.
     """
-    if not features or weights.rows < 4 * _FEWEST_ROWS or loss.min() == loss.max():
+    if not features or weights.rows < FEWEST_ROWS_TO_SEARCH or loss.min() == loss.max():
         return []
     # In units of the largest loss, no square can overflow.
     unit, budget = float(abs(loss).max()), Budget(limits)

@@ -53,8 +53,52 @@ def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
     return Timeline(period, column, column.times())
 
 
-def read_by(request: ScorecardRequest, inputs: Inputs) -> dict[tuple[str, ...], list[Column]]:
+@dataclass(frozen=True)
+class Segmenting:
+    crosses: dict[tuple[str, ...], list[Column]]
     """For each way to segment, its columns, keyed by their names."""
+    categorical: set[str | None]
+
+    def segments(
+        self, rows: Rows, selection: Selection, limits: Limits, *, for_summary: bool
+    ) -> list[Group[Where]]:
+        groups: list[Group[Where]] = []
+        for names, columns in self.crosses.items():
+            labelled = {
+                name: self._labels(column, selection, limits, for_summary)
+                for name, column in zip(names, columns, strict=True)
+            }
+            codes, size = segments.crossed(list(labelled.values()))
+            # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
+            examples, counted = np.full(size, -1), np.flatnonzero(selection.sent_with_weight())
+            examples[codes.take(counted)] = counted
+            used: Ints = np.flatnonzero(examples >= 0)
+            enforce_groups(len(groups) + len(used), "segments", limits)
+            keys = {code: segments.where(labelled, examples[code]) for code in used.tolist()}
+            groups += segments.split(
+                rows, codes[selection.kept], keys, selection.dropped_by(codes, size)
+            )
+        return groups
+
+    def _labels(
+        self, column: Column, selection: Selection, limits: Limits, for_summary: bool
+    ) -> Labels:
+        if column.name in self.categorical or column.holds_categories(segments.MAX_UNCUT_VALUES):
+            # A row of weight 0 may take a value away with it.
+            deleted = selection.sent - int(np.count_nonzero(selection.sent_with_weight()))
+            return column.categories(
+                lambda found: enforce_groups(found - deleted, "segments", limits)
+            )
+        values = column.numbers()
+        if not segments.has_many_values(selection.take(values)):
+            return column.labels()
+        if for_summary:
+            name = shorten(column.name)
+            raise cannot_summarise(f"Cutting {name!r} into fifths, as it is not in categorical,")
+        return segments.Fifths.of(selection.take(values), selection.weights).labels(values)
+
+
+def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:
     crosses: dict[tuple[str, ...], list[Column]] = {}
     for text in request.by:
         table = inputs.require_table("by")
@@ -67,47 +111,8 @@ def read_by(request: ScorecardRequest, inputs: Inputs) -> dict[tuple[str, ...], 
     remedy = "Segment by fewer columns at a time."
     cells = sum(len(column) for columns in crosses.values() for column in columns)
     inputs.limits.enforce("max_cells", cells, "cells to segment by", remedy)
-    return crosses
-
-
-def cut_segments(
-    crosses: dict[tuple[str, ...], list[Column]],
-    rows: Rows,
-    selection: Selection,
-    limits: Limits,
-    *,
-    for_summary: bool,
-) -> list[Group[Where]]:
-    groups: list[Group[Where]] = []
-    for names, columns in crosses.items():
-        counted = selection.sent_with_weight()
-        labelled = {
-            name: _segment_labels(column, selection, limits, for_summary)
-            for name, column in zip(names, columns, strict=True)
-        }
-        codes, size = segments.crossed(list(labelled.values()))
-        # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
-        examples = np.full(size, -1)
-        examples[codes[counted]] = np.flatnonzero(counted)
-        used: Ints = np.flatnonzero(examples >= 0)
-        enforce_groups(len(groups) + len(used), "segments", limits)
-        keys = {code: segments.where(labelled, examples[code]) for code in used.tolist()}
-        groups += segments.split(
-            rows, codes[selection.kept], keys, selection.dropped_by(codes, size)
-        )
-    return groups
-
-
-def _segment_labels(
-    column: Column, selection: Selection, limits: Limits, for_summary: bool
-) -> Labels:
-    if column.holds_categories(few=segments.MAX_UNCUT_VALUES):
-        # A row of weight 0 may take a value away with it.
-        deleted = selection.sent - int(np.count_nonzero(selection.sent_with_weight()))
-        return column.categories(lambda found: enforce_groups(found - deleted, "segments", limits))
-    values = column.numbers()
-    if not segments.has_many_values(selection.take(values)):
-        return column.labels()
-    if for_summary:
-        raise cannot_summarise(f"Cutting the numbers of {shorten(column.name)!r} into fifths")
-    return segments.Fifths.of(selection.take(values), selection.weights).labels(values)
+    categorical = (
+        inputs.require_table("categorical").column(name, "categorical")
+        for name in request.categorical
+    )
+    return Segmenting(crosses, {column.name for column in categorical})

@@ -100,12 +100,13 @@ def _with_prefix(
     if isinstance(other, str) and len(other) > len(prefix):
         free = [name for name in free if not folded(name).startswith(folded(other))]
     start = prefix.lstrip()
+    free = [name for name in free if len(name.strip()) > len(start)]
     names = [name for name in free if name.strip().startswith(start)]
     names = names or [name for name in free if name.strip().lower().startswith(start.lower())]
     if not names:
         detail = (
-            f"{field} gives the prefix {shorten(prefix)!r}, but no column starts with it. "
-            f"The columns are: {listing(table.names)}."
+            f"{field} gives the prefix {shorten(prefix)!r}, but no column is that and a label. "
+            f"For one class's probability, use score. The columns are: {listing(table.names)}."
         )
         raise bad_option(field, detail, "unknown_column")
     # A header may be in another case than the labels are.

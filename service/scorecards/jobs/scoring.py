@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scorecards.columns import Feature, Times
-from scorecards.errors import bad_option
+from scorecards.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.evaluation.predictions import Classified, Rows
 from scorecards.evaluation.scorecard import build_scorecard
 from scorecards.evaluation.study import Group, Study, Terms
 from scorecards.evaluation.summary import Summary, cannot_summarise
-from scorecards.evaluation.weak_spots import find_weak_spots
+from scorecards.evaluation.weak_spots import FEWEST_ROWS_TO_SEARCH, find_weak_spots
 from scorecards.jobs.features import read_features
-from scorecards.jobs.grouping import cut_segments, read_by, read_timeline
+from scorecards.jobs.grouping import read_by, read_timeline
 from scorecards.jobs.inputs import Inputs, Selection, no_rows_left
 from scorecards.jobs.planning import make_plan
 from scorecards.limits import Limits
+from scorecards.results.base import Notice
 from scorecards.results.scorecard import Scorecard, WeakSpot
 from scorecards.schemas.scorecard import ScorecardRequest
 from scorecards.schemas.stored_summary import store_summary
@@ -52,7 +53,9 @@ class Reading:
         given = {name: v for name in options if (v := getattr(self.request, name)) is not None}
         by_default = [name for name in options[:2] if table and table.find(name)]
         if not (given or by_default):
-            columns = f" The table's columns are: {', '.join(table.names[:20])}." if table else ""
+            columns = (
+                f" The columns are: {listing(table.names, MOST_NAMES_SHOWN)}." if table else ""
+            )
             detail = f"There are no predictions to score: give {' or '.join(options)}.{columns}"
             raise bad_option("predicted", detail, "missing_predictions")
         return given or {name: name for name in by_default}
@@ -79,13 +82,13 @@ class Reading:
             terms=replace(
                 terms,
                 weighted=self.request.weight is not None,
-                by=tuple(self._by),
+                by=tuple(self._by.crosses),
                 window=str(timeline.period) if timeline else None,
             ),
             baseline_inputs=tuple(self.baseline()),
             columns=self.inputs.columns,
             whole=Group.of_rows(None, rows.weights.size, lambda: rows, selection.dropped()),
-            segments=cut_segments(self._by, rows, selection, limits, for_summary=self.for_summary),
+            segments=self._by.segments(rows, selection, limits, for_summary=self.for_summary),
             windows=timeline.windows(rows, selection, limits) if timeline else [],
             **rest,
         )
@@ -122,8 +125,19 @@ class Observed:
         ):
             detail = "Weak spots are about wrong labels, so scores outside [0, 1] need a threshold."
             raise bad_option("threshold", detail)
-        features = read_features(self.inputs, request.features, rows=rows.weights.rows)
-        if not rows.weights.size:
+        features = read_features(
+            self.inputs,
+            request.features,
+            categorical=request.categorical,
+            rows=rows.weights.rows,
+            kept=self.selection.kept,
+        )
+        if not features or rows.weights.rows < FEWEST_ROWS_TO_SEARCH:
+            message = (
+                "No search was made for weak spots: it takes a column besides the truth and the "
+                f"predictions, and {FEWEST_ROWS_TO_SEARCH} rows."
+            )
+            self.inputs.warnings.append(Notice(code="no_weak_spot_search", message=message))
             return []
         loss = rows.model.row_losses()
         if rows.baseline is not None:
@@ -135,4 +149,5 @@ class Observed:
             confidence=request.confidence,
             seed=request.seed,
             against_baseline=rows.baseline is not None,
+            limits=self.inputs.limits,
         )

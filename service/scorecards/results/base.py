@@ -48,6 +48,11 @@ def _plain(value: object) -> object:
 class Result(Record):
     """A job's whole answer."""
 
+    def __str__(self) -> str:
+        from scorecards.reports import render
+
+        return render(self, "text")
+
     def _repr_html_(self) -> str:
         from scorecards.reports import notebook_html
 

@@ -69,11 +69,18 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _not_values(value: object) -> object:
+    if type(value).__name__ == "Series":
+        raise ValueError("give the column's name, and the table that holds it")
+    return value
+
+
 Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
 """A list, for which a lone value may stand."""
 
 Names = Many[Annotated[str, BeforeValidator(_number_as_text)]]
 NotBoolean = BeforeValidator(_not_boolean)
+NotValues = BeforeValidator(_not_values)
 LabelOption = Annotated[
     Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
 ]

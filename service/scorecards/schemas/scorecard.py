@@ -11,6 +11,7 @@ from scorecards.schemas.fields import (
     Many,
     Names,
     NotBoolean,
+    NotValues,
     Probabilities,
     Seed,
 )
@@ -57,7 +58,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """Another model's predictions for the same rows, to compare with."""
     resamples: Annotated[int, Field(ge=0), NotBoolean] = 0
     """Row bootstraps for the metrics with no cheap interval. Off, unless a check needs one."""
-    by: Annotated[Names, Field(max_length=100)] = ()
+    by: Annotated[Names, Field(max_length=100), NotValues] = ()
     """Columns to segment by, each on its own; `sex*pclass` crosses two."""
     time: str | None = None
     """The column of timestamps to cut into windows."""
@@ -65,12 +66,14 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
     features: Names = ()
     """The columns searched for weak spots. By default, all that play no role."""
+    categorical: Names = ()
+    """Number columns, such as a shop's ID, that `by` and weak spots take value by value."""
 
     def wanted(self) -> Wanted:
         roles = ["actual", "weight", "count", "time"]
         for option in self.prediction_options:
             roles += [option, f"baseline_{option}"]
-        names: list[object] = [*self.features]
+        names: list[object] = [*self.features, *self.categorical]
         prefixes: list[str] = []
         for role in roles:
             given = getattr(self, role)

@@ -66,6 +66,8 @@ def check_rows(rows: Any, field: str, width: int | None = None) -> None:
     for number, row in enumerate(rows, start=1):
         if not isinstance(row, list | tuple) and not getattr(row, "ndim", 0):
             detail = f"Row {number} of {field} is not a list. Give a list of values for each row."
+            if field.endswith("probabilities"):
+                detail += " One class's probability goes in score."
             raise bad_option(field, detail, "invalid_table")
         width = len(row) if width is None else width
         if len(row) != width:
@@ -106,6 +108,8 @@ def _dispatch(values: Any, origin: Origin) -> Column:
 
 def _not_a_column(origin: Origin, found: str) -> InputError:
     detail = f"{origin} is {found}. Give an array with one number, label or time for each row."
+    if origin.field.endswith("score"):
+        detail += " A matrix from predict_proba goes in probabilities."
     return bad_option(origin.field, detail, "unsupported_type")
 
 

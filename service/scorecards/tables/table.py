@@ -7,7 +7,7 @@ from copy import copy
 from typing import Self
 
 from scorecards.columns import Ints
-from scorecards.errors import Fault, InputError, did_you_mean, listing, shorten
+from scorecards.errors import MOST_NAMES_SHOWN, Fault, InputError, did_you_mean, listing, shorten
 from scorecards.limits import Limits
 from scorecards.tables.typed.column import Column, Origin
 from scorecards.wanted import Wanted, folded
@@ -51,10 +51,12 @@ class Table:
     def column(self, name: str, field: str) -> Column:
         places = self._matching(name)
         if not places:
+            several = "," in name and all(map(self._matching, name.split(",")))
+            hint = f" For several, repeat {field}." if several else did_you_mean(name, self.names)
             raise self._refusal(
                 "unknown_column",
                 f"{field} names the column {shorten(name)!r}, which the table does not have."
-                f"{did_you_mean(name, self.names)} Its columns are: {listing(self.names)}.",
+                f"{hint} Its columns are: {listing(self.names, MOST_NAMES_SHOWN)}.",
                 name,
                 field,
             )

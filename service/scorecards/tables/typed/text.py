@@ -27,7 +27,8 @@ _RARE_WORDS = 0.1
 _REPEATING, _ALL_DIFFERENT = 0.75, 0.99
 _AS_CATEGORIES = {
     "target": " If these are classes, set task=classification.",
-    "features": " Or leave it out of features; splits, trees and drift can name it in categorical.",
+    "features": " Or name it in categorical, or leave it out of features.",
+    "by": " Or name it in categorical.",
 }
 
 
