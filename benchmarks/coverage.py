@@ -34,8 +34,8 @@ CLASSES_AND_ROWS = (3, 500), (10, 100), (20, 500), (100, 5000), (100, 500)
 DESIGNS = {
     "unweighted": {},
     "weights uniform on 0.5–2": {"weighting": "uniform"},
-    "one class weighted tenfold": {"weighting": "positives"},
-    "the other class weighted tenfold": {"weighting": "negatives"},
+    "positives weighted tenfold": {"weighting": "positives"},
+    "negatives weighted tenfold": {"weighting": "negatives"},
     "4% positives; errors from t(5)": {"prevalence": 0.04, "tail_degrees": 5},
     "2% positives; errors from t(3)": {"prevalence": 0.02, "tail_degrees": 3},
 }
