@@ -11,6 +11,7 @@ from scorecards.jobs.scoring import Observed, Reading
 from scorecards.limits import Limits
 from scorecards.results.scorecard import RowErrors, Scorecard
 from scorecards.schemas.scorecard import RegressionRequest
+from scorecards.statistics.arithmetic import dot
 from scorecards.tables import Column
 
 # Sums and differences of values up to this size still fit a float.
@@ -41,8 +42,11 @@ def observe(request: RegressionRequest, limits: Limits) -> Observed:
 
 def _numbers(column: Column) -> Floats:
     values = column.numbers()
-    too_large = (values > _LARGEST_VALUE) | (values < -_LARGEST_VALUE)
-    column.refuse_any(too_large, "too_large", "is past ±1e300", "Use larger units.")
+    with np.errstate(over="ignore"):
+        # One quick pass clears nearly every column, as the square of such a value overflows.
+        if not np.isfinite(dot(values, values)):
+            too_large = np.abs(values) > _LARGEST_VALUE
+            column.refuse_any(too_large, "too_large", "is past ±1e300", "Use larger units.")
     return values
 
 

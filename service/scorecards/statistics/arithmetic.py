@@ -34,6 +34,11 @@ def dot(left: Floats, right: Floats) -> np.float64:
     return np.float64(left @ right if len(left) <= _BLOCK_ROWS else np.einsum("i,i", left, right))
 
 
+def sum_over_rows(values: Floats) -> Floats:
+    """Over the last axis; twice as fast as `sum`."""
+    return np.asarray(np.einsum("...r->...", values))
+
+
 def sum_among(values: Floats, among: Bools) -> Floats:
     """Over the classes, which are the first axis. `among` may differ from resample to resample."""
     return np.asarray(np.where(among.T, values.T, 0).sum(axis=-1))

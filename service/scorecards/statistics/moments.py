@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Floats, Weights, effective_rows
-from scorecards.statistics.arithmetic import blocks
+from scorecards.statistics.arithmetic import blocks, sum_over_rows
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,17 @@ class Moments:
         Every term gets its variance, but covariances are kept only within each range of `joint`.
         """
         each = blocks(weights.size, width)
-        return cls.pooled([cls._of_block(terms(rows), weights[rows], joint) for rows in each])
+        pairs = [(term, slice(group[0], term)) for group in joint for term in group[1:]]
+        whole = cls.pooled([cls._of_block(terms(rows), weights[rows], pairs) for rows in each])
+        return replace(whole, mean=np.where(np.isinf(whole.mean), np.nan, whole.mean))
 
     @classmethod
-    def _of_block(cls, terms: Floats, weights: Weights, joint: Sequence[range]) -> Self:
+    def _of_block(cls, terms: Floats, weights: Weights, pairs: list[tuple[int, slice]]) -> Self:
         if weights.mass is None or weights.squares is None:
             mass = squares = float(weights.size)
-            mean = np.einsum("tr->t", terms) / mass  # Twice as fast as `sum`.
+            mean = sum_over_rows(terms) / mass
             terms -= mean[:, None]
-            weighted, lean = terms, np.zeros_like(mean)
+            weighted, lean = terms, np.zeros(len(mean))
         else:
             mass, squares = float(weights.mass.sum()), float(weights.squares.sum())
             mean = np.vecdot(terms, weights.mass / mass)
@@ -56,10 +58,10 @@ class Moments:
             lean = weighted.sum(axis=1)
         scatter = np.diag(np.vecdot(weighted, terms))
         # Twice as fast as one product of such flat matrices.
-        for term, earlier in ((t, slice(group[0], t)) for group in joint for t in group[1:]):
+        for term, earlier in pairs:
             products = np.vecdot(terms[earlier], weighted[term])
             scatter[term, earlier] = scatter[earlier, term] = products
-        return cls(mass, squares, np.where(np.isinf(mean), np.nan, mean), lean, scatter)
+        return cls(mass, squares, mean, lean, scatter)
 
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:

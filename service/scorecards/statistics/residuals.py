@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Floats, Weights
-from scorecards.statistics.arithmetic import Real, dot
+from scorecards.statistics.arithmetic import Real, dot, sum_over_rows
 from scorecards.statistics.moments import Moments
 
 # The terms: actual, predicted and error on their axes, and products of those;
@@ -34,7 +34,7 @@ class Axis:
 
     @classmethod
     def of(cls, values: Floats, shares: Floats | None) -> Self:
-        mean = values.mean() if shares is None else dot(values, shares)
+        mean = sum_over_rows(values) / len(values) if shares is None else dot(values, shares)
         return cls._around(float(values.min()), float(values.max()), float(mean))
 
     @classmethod
