@@ -118,9 +118,9 @@ class Distribution:
         return type(self)(self.values[starts], mass, squares)
 
     def each(self) -> tuple[Floats, Floats]:
-        """Σ w and Σ w² at each value, ones spelled out."""
+        """Σ w and Σ w² at each value, as arrays not to be written."""
         if self.mass is None or self.squares is None:
-            ones = np.ones(len(self.values))
+            ones = np.broadcast_to(1.0, len(self.values))
             return ones, ones
         return self.mass, self.squares
 

@@ -100,22 +100,29 @@ class Ranking:
     @cached_property
     def area_variance(self) -> float:
         """DeLong's: that of each row's placement among the other class, class by class."""
+        return float(
+            self._scatter_of_positives() * _per_placement(self.positives) ** 2
+            + self._scatter_of_negatives() * _per_placement(self.negatives) ** 2
+        )
+
+    def _scatter_of_positives(self) -> float:
+        gaps = (1 - self.steps.area) - self.steps.outranked_by / self.steps.negatives
+        return dot(self.positives.each()[1] * gaps, gaps)
+
+    def _scatter_of_negatives(self) -> float:
+        """The negatives between two steps share a placement, and so do those tied with a step."""
         steps, (start, end) = self.steps, self._spans
-        of_positives = (1 - steps.area) - steps.outranked_by / steps.negatives
-        from_positives = dot(self.positives.each()[1] * of_positives, of_positives)
-        # The negatives between two steps share a placement, and so do those tied with a step.
+        gaps = steps.tp / steps.positives - steps.area
         from_start = self.negatives.squares_from(start)
         from_end = from_start if end is start else self.negatives.squares_from(end)
-        of_those_below = steps.tp / steps.positives - steps.area
-        below = np.append(self.negatives.total_squares, from_end[:-1]) - from_start
-        from_negatives = dot(below * of_those_below, of_those_below) + from_end[-1] * steps.area**2
+        below = np.concatenate([[self.negatives.total_squares], from_end[:-1]])
+        below -= from_start
+        below *= gaps
+        scatter: float = dot(below, gaps) + from_end[-1] * steps.area**2
         if end is not start:
-            of_those_tied = of_those_below - steps.gained / (2 * steps.positives)
-            from_negatives += dot((from_start - from_end) * of_those_tied, of_those_tied)
-        return float(
-            from_positives * _per_placement(self.positives) ** 2
-            + from_negatives * _per_placement(self.negatives) ** 2
-        )
+            gaps -= steps.gained / (2 * steps.positives)
+            scatter += dot((from_start - from_end) * gaps, gaps)
+        return scatter
 
     def gaps(self, thresholds: Floats) -> Floats:
         """tpr − fpr at each threshold."""
