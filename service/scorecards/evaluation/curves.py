@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecards.columns import Floats, Ints
 from scorecards.evaluation.classes import Classes
-from scorecards.evaluation.study import Terms
+from scorecards.evaluation.study import Setup
 from scorecards.labels import spelled
 from scorecards.metrics import rates
 from scorecards.results.curves import (
@@ -88,7 +88,7 @@ class _Sweep:
             for decile in range(1, 11)
         ]
 
-    def best_thresholds(self, terms: Terms) -> dict[str, BestThreshold]:
+    def best_thresholds(self, setup: Setup) -> dict[str, BestThreshold]:
         def at(point: np.intp, values: Floats) -> BestThreshold:
             return BestThreshold(
                 threshold=float(self.thresholds[point]), value=float(values[point])
@@ -97,14 +97,14 @@ class _Sweep:
         f1 = np.asarray(rates.f1(self.outcomes))
         youden = np.asarray(rates.recall(self.outcomes) - rates.fpr(self.outcomes))
         best = {name: at(1 + x[1:].argmax(), x) for name, x in (("f1", f1), ("youden", youden))}
-        if terms.cost_fp is not None:
+        if setup.cost_fp is not None:
             # Calling no row positive is a fair answer here, so the first point stays in.
-            costs = np.asarray(rates.cost.bound("binary", terms.metric_options)(self.outcomes))
+            costs = np.asarray(rates.cost.bound("binary", setup.metric_options)(self.outcomes))
             best["cost"] = at(costs.argmin(), costs)
         return best
 
 
-def classifier_curves(evidence: Evidence, classes: Classes, terms: Terms) -> Curves:
+def classifier_curves(evidence: Evidence, classes: Classes, setup: Setup) -> Curves:
     calibration = _calibration_bins(evidence.calibration) if evidence.calibration else None
     if classes.positive is None:
         rocs, precision_recalls = {}, {}
@@ -126,7 +126,7 @@ def classifier_curves(evidence: Evidence, classes: Classes, terms: Terms) -> Cur
         precision_recall=sweep.precision_recall(),
         calibration=calibration,
         lift=sweep.lift(),
-        best_thresholds=sweep.best_thresholds(terms),
+        best_thresholds=sweep.best_thresholds(setup),
     )
 
 

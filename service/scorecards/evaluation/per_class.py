@@ -6,7 +6,7 @@ from scorecards.columns import Floats
 from scorecards.evaluation.classes import Classes
 from scorecards.evaluation.intervals.areas import one_area
 from scorecards.evaluation.intervals.proportions import wilson
-from scorecards.evaluation.study import Terms
+from scorecards.evaluation.study import Setup
 from scorecards.evaluation.uncertainty import finished
 from scorecards.evaluation.values import Values
 from scorecards.metrics.averages import AVERAGED
@@ -20,12 +20,12 @@ MAX_MATRIX_CLASSES = 200
 _COMMONEST = 100
 
 
-def _sums(values: Floats, terms: Terms) -> Floats:
+def _sums(values: Floats, setup: Setup) -> Floats:
     """Without weights, sums are counts, and are written as whole numbers."""
-    return values if terms.weighted else values.astype(np.int64)
+    return values if setup.weighted else values.astype(np.int64)
 
 
-def confusion_table(confusion: Confusion, classes: Classes, terms: Terms) -> ConfusionTable:
+def confusion_table(confusion: Confusion, classes: Classes, setup: Setup) -> ConfusionTable:
     labels, codes = list(classes.shown), classes.shown_codes
     if len(labels) > MAX_MATRIX_CLASSES:
         wrong = np.flatnonzero(confusion.actual != confusion.predicted)
@@ -41,7 +41,7 @@ def confusion_table(confusion: Confusion, classes: Classes, terms: Terms) -> Con
         return ConfusionTable(labels=labels, commonest=mistakes)
     by_code = np.zeros((confusion.classes, confusion.classes))
     by_code[confusion.actual, confusion.predicted] = confusion.mass
-    by_code = _sums(by_code, terms)
+    by_code = _sums(by_code, setup)
     matrix = by_code[codes][:, codes].tolist()
     if classes.positive is None:
         return ConfusionTable(labels=labels, matrix=matrix)
@@ -50,10 +50,10 @@ def confusion_table(confusion: Confusion, classes: Classes, terms: Terms) -> Con
 
 
 def class_scores(
-    evidence: Evidence, classes: Classes, terms: Terms, alpha: float
+    evidence: Evidence, classes: Classes, setup: Setup, alpha: float
 ) -> list[ClassScores]:
     """Only closed-form intervals: resampling for each of 10,000 classes would take seconds."""
-    confusion, options = evidence.confusion, terms.metric_options
+    confusion, options = evidence.confusion, setup.metric_options
     assert confusion
     each = [(Values(), dict[str, Interval]()) for _ in range(confusion.classes)]
     for rate in AVERAGED:
@@ -70,7 +70,7 @@ def class_scores(
             bounds = own.bounds.get(roc_auc.name)
             if interval := finished(one_area(ranking, alpha), area, roc_auc.range, bounds):
                 intervals[roc_auc.name] = interval
-    support = _sums(confusion.by_class.support, terms).tolist()
+    support = _sums(confusion.by_class.support, setup).tolist()
     return [
         ClassScores(
             label=label,

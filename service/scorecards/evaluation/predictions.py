@@ -140,13 +140,13 @@ def most_probable(probabilities: Floats) -> tuple[Ints, Floats]:
     return codes, highest
 
 
-Predictions = Numbers | Classified
+ModelOutput = Numbers | Classified
 
 
 @dataclass(frozen=True)
 class Rows:
-    model: Predictions
-    baseline: Predictions | None
+    model: ModelOutput
+    baseline: ModelOutput | None
     weights: Weights
 
     def __getitem__(self, rows: Ints) -> Self:

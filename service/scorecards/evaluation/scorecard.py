@@ -23,10 +23,10 @@ from scorecards.results.scorecard import Scorecard, Segment, Window
 @np.errstate(all="ignore")
 def build_scorecard(study: Study, plan: Plan) -> Scorecard:
     sample = study.whole.load(plan.needs)
-    evidence, classes, terms = sample.evidence, study.classes, study.terms
+    evidence, classes, setup = sample.evidence, study.classes, study.setup
     scores = score_sample(sample, plan)
     segments = [_segment(group, plan) for group in study.segments]
-    period = Period.parse(terms.window) if terms.window else None
+    period = Period.parse(setup.window) if setup.window else None
     windows = [_window(group, period, plan) for group in study.windows] if period else []
     groups = [
         *(
@@ -47,11 +47,11 @@ def build_scorecard(study: Study, plan: Plan) -> Scorecard:
         columns=study.columns,
         positive_label=classes.positive if classes else None,
         threshold=study.threshold,
-        confusion=confusion_table(confusion, classes, terms) if confusion and classes else None,
-        classes=class_scores(evidence, classes, terms, plan.alpha)
+        confusion=confusion_table(confusion, classes, setup) if confusion and classes else None,
+        classes=class_scores(evidence, classes, setup, plan.alpha)
         if confusion and classes
         else None,
-        segments=segments if terms.by else None,
+        segments=segments if setup.by else None,
         windows=windows if period else None,
         curves=_curves(study, sample) if plan.curves else None,
         checks=checks or None,
@@ -81,7 +81,7 @@ def _window(group: Group[int], period: Period, plan: Plan) -> Window:
 
 def _curves(study: Study, sample: Sample) -> Curves:
     if study.classes:
-        return classifier_curves(sample.evidence, study.classes, study.terms)
+        return classifier_curves(sample.evidence, study.classes, study.setup)
     if sample.rows and isinstance(sample.rows.model, Numbers):
         return Curves(residuals=residual_spread(sample.rows.model, sample.rows.weights))
     return Curves()

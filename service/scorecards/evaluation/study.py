@@ -18,7 +18,7 @@ Where = tuple[tuple[str, Label | None], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class Setup:
     """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
 
     job: Literal["regression", "classification"]
@@ -84,7 +84,7 @@ class Group(Generic[KeyT]):
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    terms: Terms
+    setup: Setup
     classes: Classes | None = None
     are_probabilities: bool = False
     """Whether every score of the model is in [0, 1]."""
@@ -108,9 +108,9 @@ class Study:
     @property
     def threshold(self) -> float | None:
         """The one that made the model's labels, if they came from its scores."""
-        if self.task != "binary" or "predicted" in self.terms.inputs:
+        if self.task != "binary" or "predicted" in self.setup.inputs:
             return None
-        return threshold_for(self.terms.threshold, self.are_probabilities)
+        return threshold_for(self.setup.threshold, self.are_probabilities)
 
 
 def threshold_for(given: float | None, are_probabilities: bool) -> float | None:

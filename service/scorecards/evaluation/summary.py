@@ -12,7 +12,7 @@ from scorecards.errors import InputError, shorten
 from scorecards.evaluation.classes import Classes
 from scorecards.evaluation.plan import MERGEABLE_STATISTICS
 from scorecards.evaluation.segments import MAX_UNCUT_VALUES
-from scorecards.evaluation.study import Group, Sample, Study, Terms, Where
+from scorecards.evaluation.study import Group, Sample, Setup, Study, Where
 from scorecards.labels import Label, ordered
 from scorecards.statistics.evidence import Evidence
 from scorecards.wanted import folded
@@ -27,7 +27,7 @@ _GROUP_BINS = (512, 512)
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    terms: Terms
+    setup: Setup
     labels: tuple[Label, ...]
     """Those seen. The classes are decided from them anew after each merge."""
     are_probabilities: bool
@@ -42,7 +42,7 @@ class Summary:
     def of(cls, study: Study) -> Self:
         windows = {group.key: _binned(group, _GROUP_BINS) for group in study.windows}
         return cls(
-            terms=study.terms,
+            setup=study.setup,
             labels=study.classes.seen if study.classes else (),
             are_probabilities=study.are_probabilities,
             columns=study.columns,
@@ -55,7 +55,7 @@ class Summary:
 
     @property
     def classes(self) -> Classes | None:
-        return decide_classes(self.terms, self.labels)
+        return decide_classes(self.setup, self.labels)
 
     @property
     def window_span(self) -> range:
@@ -64,7 +64,7 @@ class Summary:
     def study(self) -> Study:
         nothing = Sample(Evidence())
         return Study(
-            terms=self.terms,
+            setup=self.setup,
             classes=self.classes,
             are_probabilities=self.are_probabilities,
             columns=self.columns,
@@ -74,11 +74,11 @@ class Summary:
         )
 
 
-def decide_classes(terms: Terms, seen: tuple[Label, ...]) -> Classes | None:
-    if terms.job == "regression":
+def decide_classes(setup: Setup, seen: tuple[Label, ...]) -> Classes | None:
+    if setup.job == "regression":
         return None
     return Classes.decide(
-        seen, terms.labels, terms.positive_label, needs_positive=terms.needs_positive
+        seen, setup.labels, setup.positive_label, needs_positive=setup.needs_positive
     )
 
 
@@ -89,20 +89,20 @@ def _binned(group: Group[Any], bins: tuple[int, int]) -> Sample:
 
 @np.errstate(all="ignore")
 def merge(summaries: Sequence[Summary]) -> Summary:
-    terms, columns = _shared_terms(summaries), _shared_columns(summaries)
+    setup, columns = _shared_setup(summaries), _shared_columns(summaries)
     labels = ordered(label for summary in summaries for label in summary.labels)
-    classes = decide_classes(terms, labels)
+    classes = decide_classes(setup, labels)
     are_probabilities = all(summary.are_probabilities for summary in summaries)
     parts = [_aligned(summary, classes, are_probabilities) for summary in summaries]
     segments = _merged_groups(part.segments for part in parts)
     _refuse_if_cut(segments)
     return Summary(
-        terms=terms,
+        setup=setup,
         labels=labels,
         are_probabilities=are_probabilities,
         columns=columns,
         whole=_merged_samples([part.whole for part in parts]),
-        segments={key: segments[key] for key in sorted(segments, key=lambda k: _place(k, terms))},
+        segments={key: segments[key] for key in sorted(segments, key=lambda k: _place(k, setup))},
         windows=dict(sorted(_merged_groups(part.windows for part in parts).items())),
     )
 
@@ -115,12 +115,12 @@ def _differing(option: str, number: int, theirs: object, first: object) -> Input
     )
 
 
-def _shared_terms(summaries: Sequence[Summary]) -> Terms:
-    first = summaries[0].terms
+def _shared_setup(summaries: Sequence[Summary]) -> Setup:
+    first = summaries[0].setup
     for number, summary in enumerate(summaries, 1):
-        for name in (field.name for field in fields(Terms)):
-            if getattr(summary.terms, name) != getattr(first, name):
-                raise _differing(name, number, getattr(summary.terms, name), getattr(first, name))
+        for name in (field.name for field in fields(Setup)):
+            if getattr(summary.setup, name) != getattr(first, name):
+                raise _differing(name, number, getattr(summary.setup, name), getattr(first, name))
     return first
 
 
@@ -135,9 +135,9 @@ def _shared_columns(summaries: Sequence[Summary]) -> dict[str, str]:
 
 def _aligned(summary: Summary, classes: Classes | None, are_probabilities: bool) -> Summary:
     """In the merged task's codes, and without what holds only if all scores are probabilities."""
-    own, terms = summary.classes, summary.terms
+    own, setup = summary.classes, summary.setup
     recoding = own.recoding_to(classes) if own and classes and classes.positive is None else None
-    by_default_threshold = "predicted" not in terms.inputs and terms.threshold is None
+    by_default_threshold = "predicted" not in setup.inputs and setup.threshold is None
 
     def align(sample: Sample) -> Sample:
         evidence = sample.evidence
@@ -172,9 +172,9 @@ def _merged_samples(samples: Sequence[Sample]) -> Sample:
     return Sample(evidence, dict(sorted(dropped.items())))
 
 
-def _place(segment: Where, terms: Terms) -> tuple[object, ...]:
+def _place(segment: Where, setup: Setup) -> tuple[object, ...]:
     """The order of a single request: as `by` lists them, then by label, with missing last."""
-    columns = terms.by.index(tuple(name for name, _ in segment))
+    columns = setup.by.index(tuple(name for name, _ in segment))
     return columns, *((value is None, isinstance(value, str), value) for _, value in segment)
 
 

@@ -65,7 +65,7 @@ def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
 def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tuple[str, str]]:
     values = scores.metrics
     auc, gini = values.get("roc_auc"), values.get("gini")
-    if (auc is not None or gini is not None) and study.terms.inputs == ("predicted",):
+    if (auc is not None or gini is not None) and study.setup.inputs == ("predicted",):
         yield (
             "auc_from_labels",
             "With no score, roc_auc is (recall + specificity) / 2, which usually understates "

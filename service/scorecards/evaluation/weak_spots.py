@@ -14,14 +14,14 @@ from scipy import special
 from scorecards.columns import Bools, Feature, Floats, Weights
 from scorecards.limits import UNLIMITED, Limits
 from scorecards.results.scorecard import WeakSpot
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 from scorecards.trees.conditions import all_of
-from scorecards.trees.criteria import BY_NAME
+from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import prunings
-from scorecards.trees.reading import Reading
+from scorecards.trees.readout import Readout
 from scorecards.trees.routing import LEAF
-from scorecards.trees.sample import Sample
+from scorecards.trees.sample import TreeSample
 from scorecards.trees.validation import each_fold
 
 _DEPTH = 4
@@ -50,13 +50,13 @@ def find_weak_spots(
     if not features or weights.rows < FEWEST_ROWS_TO_SEARCH or loss.min() == loss.max():
         return []
     # In units of the largest loss, no square can overflow.
-    unit, budget = float(abs(loss).max()), Budget(limits)
-    everything = Sample(list(features.values()), loss / unit, weights)
+    unit, budget = float(abs(loss).max()), TreeBudget(limits)
+    everything = TreeSample(list(features.values()), loss / unit, weights)
     growing, confirming = next(each_fold(everything, 2, seed))
     tree = _with_round_thresholds(_pruned_tree(growing, budget), everything.features)
     means = tree.census.totals[0]
     bar = max(means[0], 0.0 if against_baseline else -np.inf)
-    leaves = Reading(tree, everything, list(features)).leaves()
+    leaves = Readout(tree, everything, list(features)).leaves()
     suspects = [(leaf, way) for leaf, _, way in leaves if means[leaf] > bar]
     ends = tree.router.ends(confirming.features, confirming.weights.size, budget)
     trials = [_Trial.of(confirming, ends == leaf, against_baseline) for leaf, _ in suspects]
@@ -79,11 +79,11 @@ def find_weak_spots(
     return sorted(spots, key=lambda spot: -spot.loss)
 
 
-def _pruned_tree(sample: Sample, budget: Budget) -> Fitted:
+def _pruned_tree(sample: TreeSample, budget: TreeBudget) -> Fitted:
     """Unpruned, noise would cut a real spot into pieces too small to confirm."""
     weights = sample.weights
     growth = Growth(
-        criterion=BY_NAME["variance"],
+        criterion=CRITERIA["variance"],
         binary=True,
         handicap=True,
         max_depth=_DEPTH,
@@ -120,7 +120,7 @@ class _Mean:
     """The variance of the mean for each unit of a row's variance: 1/n, without weights."""
 
     @classmethod
-    def of(cls, sample: Sample, rows: Bools) -> Self:
+    def of(cls, sample: TreeSample, rows: Bools) -> Self:
         loss, weights = np.asarray(sample.target[rows]), sample.weights[rows]
         count = np.ones(len(loss)) if weights.count is None else weights.count
         weight = 1.0 if weights.weight is None else weights.weight / weights.weight.max()
@@ -137,7 +137,7 @@ class _Trial:
     p_value: float
 
     @classmethod
-    def of(cls, sample: Sample, within: Bools, above_zero: bool) -> Self:
+    def of(cls, sample: TreeSample, within: Bools, above_zero: bool) -> Self:
         """A one-sided t test of the loss within a rule against the loss elsewhere."""
         if within.all() or not within.any():
             return cls(0.0, 0.0, 1.0)

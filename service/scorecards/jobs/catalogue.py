@@ -5,11 +5,11 @@ import math
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Metric
 from scorecards.results.catalogue import Catalogue, Entry
-from scorecards.trees.criteria import CRITERIA
+from scorecards.trees.glossary import GLOSSARY
 
 
 def catalogue() -> Catalogue:
-    return Catalogue(metrics=[_entry(each) for each in METRICS.values()], criteria=list(CRITERIA))
+    return Catalogue(metrics=[_entry(each) for each in METRICS.values()], criteria=list(GLOSSARY))
 
 
 def _entry(metric: Metric) -> Entry:

@@ -10,11 +10,11 @@ from scorecards.columns import Feature, Floats, Labels
 from scorecards.errors import bad_option, listing
 from scorecards.evaluation.classes import Classes, check_positive_label
 from scorecards.evaluation.predictions import Classified, Rows, most_probable
-from scorecards.evaluation.study import Terms, threshold_for
+from scorecards.evaluation.study import Setup, threshold_for
 from scorecards.jobs.inputs import Selection
-from scorecards.jobs.labelling import check_labels, check_same_kind, without_placeholders
+from scorecards.jobs.label_checks import check_labels, check_same_kind, without_placeholders
 from scorecards.jobs.probabilities import Probabilities, read_probabilities
-from scorecards.jobs.scoring import Observed, Reading
+from scorecards.jobs.scoring import Observed, RequestReader
 from scorecards.labels import Label, ordered
 from scorecards.limits import Limits
 from scorecards.results.base import Notice
@@ -72,14 +72,14 @@ def run(request: ClassificationRequest, limits: Limits) -> Scorecard:
 def observe(request: ClassificationRequest, limits: Limits) -> Observed:
     if len(set(request.labels)) < len(request.labels):
         raise bad_option("labels", f"labels lists a class twice: {listing(request.labels)}.")
-    reading = Reading(request, limits)
-    column = reading.inputs.column("actual", request.actual)
+    reader = RequestReader(request, limits)
+    column = reader.inputs.column("actual", request.actual)
     actual = column, column.labels(limits)
-    given = reading.predictions()
-    models = _read_models(reading, request, [given, reading.baseline()], actual[1])
+    given = reader.predictions()
+    models = _read_models(reader, request, [given, reader.baseline()], actual[1])
     named = [*request.labels, request.positive_label, *(x for m in models for x in m.labels())]
     actual = column, without_placeholders(actual[1], named)
-    selection = reading.select([actual, *(each for model in models for each in model.needed())])
+    selection = reader.select([actual, *(each for model in models for each in model.needed())])
     classes = _decide_classes(request, actual, models, selection, limits)
     truth = selection.take(actual[1])
     model, *baseline = (each.classified(truth, classes, selection, request) for each in models)
@@ -87,17 +87,17 @@ def observe(request: ClassificationRequest, limits: Limits) -> Observed:
         classes.positive is None or all(each.predicted for each in models)
     ):
         message = "threshold was not used: it applies to a binary task's score, without predicted."
-        reading.inputs.warnings.append(Notice(code="unused_threshold", message=message))
+        reader.inputs.warnings.append(Notice(code="unused_threshold", message=message))
     probabilities = models[0].probabilities
-    terms = Terms(
+    setup = Setup(
         job="classification",
         inputs=tuple(given),
         probability_labels=ordered(probabilities.by_label) if probabilities else (),
         **{option: getattr(request, option) for option in _PASSED_ON},
     )
     rows = Rows(model, baseline[0] if baseline else None, selection.weights)
-    return reading.observed(
-        terms, rows, selection, classes=classes, are_probabilities=model.are_probabilities
+    return reader.observed(
+        setup, rows, selection, classes=classes, are_probabilities=model.are_probabilities
     )
 
 
@@ -105,9 +105,12 @@ _PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp
 
 
 def _read_models(
-    reading: Reading, request: ClassificationRequest, options: list[dict[str, Any]], actual: Labels
+    reader: RequestReader,
+    request: ClassificationRequest,
+    options: list[dict[str, Any]],
+    actual: Labels,
 ) -> list[_Model]:
-    inputs, models = reading.inputs, [_Model() for given in options if given]
+    inputs, models = reader.inputs, [_Model() for given in options if given]
     named = list(zip(("", "baseline_"), options, models, strict=False))
     for prefix, given, model in named:
         if "score" in given and "probabilities" in given:

@@ -15,7 +15,7 @@ from scorecards.results.base import Notice
 from scorecards.results.trees import CriterionName, TreeTask
 from scorecards.schemas.trees import SplitsRequest
 from scorecards.tables import Column
-from scorecards.trees.sample import Sample
+from scorecards.trees.sample import TreeSample
 from scorecards.wanted import folded
 
 _MOST_WHOLE_CLASSES = 20
@@ -26,7 +26,7 @@ _FEWEST_TELLING_ROWS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Labelled:
-    sample: Sample
+    sample: TreeSample
     names: list[str]
     """Of the sample's features."""
     target: str
@@ -59,7 +59,7 @@ def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Lab
     task: TreeTask = "classification" if isinstance(target, Labels) else "regression"
     features = _features(inputs, request, selection)
     return Labelled(
-        sample=Sample(list(features.values()), target, selection.weights),
+        sample=TreeSample(list(features.values()), target, selection.weights),
         names=list(features),
         target=column.name or "target",
         task=task,

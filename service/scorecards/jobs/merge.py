@@ -20,7 +20,7 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
         load_summary(stored.get("summary", stored), number)
         for number, stored in enumerate(request.summaries, 1)
     ]
-    labels = len({label for each in summaries for label in (*each.labels, *each.terms.labels)})
+    labels = len({label for each in summaries for label in (*each.labels, *each.setup.labels)})
     limits.enforce("max_classes", labels, "classes", "Group the rare ones.")
     limits.enforce("max_cells", labels * len(summaries), "classes × summaries", in_stages)
     enforce_groups(len({key for each in summaries for key in each.segments}), "segments", limits)
@@ -28,11 +28,11 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
 
 
 def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
-    terms, keep = summary.terms, "summary" in request.include
-    needs_rows = {"rows", "weak_spots", *(["curves"] if terms.job == "regression" else [])}
+    setup, keep = summary.setup, "summary" in request.include
+    needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job == "regression" else [])}
     if refused := [section for section in request.include if section in needs_rows]:
         raise cannot_summarise(f"include={refused[0]}")
-    check_positive_label(terms.positive_label, terms.labels or summary.labels, shard=keep)
+    check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
     study = summary.study()
     plan = make_plan(request, study, limits)

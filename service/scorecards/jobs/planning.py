@@ -26,13 +26,13 @@ _TASKS = {
 
 
 def make_plan(request: JudgingOptions, study: Study, limits: Limits, resamples: int = 0) -> Plan:
-    task, options = study.task, study.terms.metric_options
+    task, options = study.task, study.setup.metric_options
     offered = {
         name: metric
         for name, metric in METRICS.items()
         if task in metric.tasks
         and set(metric.options) <= options.keys()
-        and _allows(study.terms.inputs, metric, study)
+        and _allows(study.setup.inputs, metric, study)
     }
     _refuse_idle_options(options, offered, study)
     checks = tuple(parse_check(text) for text in request.require)
@@ -74,7 +74,7 @@ def _why_not(name: str, offered: dict[str, Metric], study: Study) -> str:
         }.get(study.task, "")
         remedy = "" if "regression" in metric.tasks else remedy
         return f"{name} is not a metric of {_TASKS[study.task]}.{remedy} {choices}"
-    if lacking := [each for each in metric.options if each not in study.terms.metric_options]:
+    if lacking := [each for each in metric.options if each not in study.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."
     return f"{name} needs {' or '.join(metric.inputs(study.task))}. {choices}"
 
@@ -96,7 +96,7 @@ def _with_baseline(plan: Plan, study: Study) -> Plan:
         metric.name: f"the baseline has no {' or '.join(metric.inputs(study.task))}"
         for metric in lacks
     }
-    if (study.terms.inputs == ("predicted",)) != (study.baseline_inputs == ("predicted",)):
+    if (study.setup.inputs == ("predicted",)) != (study.baseline_inputs == ("predicted",)):
         reason = "an AUC from scores cannot be compared with one from hard labels"
         of_areas = (name for name, metric in METRICS.items() if metric.interval is Method.DELONG)
         incomparable = dict.fromkeys(of_areas, reason) | incomparable
@@ -125,7 +125,7 @@ def _with_bootstrap(plan: Plan, study: Study, limits: Limits, resamples: int) ->
     )
     if not bootstrapped:
         return plan
-    score_columns = max(len(study.terms.probability_labels) - 1, 1)
+    score_columns = max(len(study.setup.probability_labels) - 1, 1)
     rows = sum(max(group.length, _ROWS_PER_GROUP) for group in (study.whole, *study.groups))
     rows *= score_columns * (2 if study.baseline_inputs else 1)
     fewest, most = _RESAMPLES_FOR_A_CHECK

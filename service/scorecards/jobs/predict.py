@@ -13,7 +13,7 @@ from scorecards.results.trees import Predictions, Tree
 from scorecards.schemas.trees import PredictRequest
 from scorecards.tables import Table
 from scorecards.trees.applying import class_shares, router_for
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 
 _FEWER_ROWS = "Send fewer rows at once."
 _CELLS_OF_A_VALUE = 4
@@ -23,7 +23,7 @@ _CELLS_OF_A_VALUE = 4
 def run(request: PredictRequest, limits: Limits) -> Predictions:
     if isinstance(nodes := request.tree.get("nodes"), list):
         limits.enforce("max_nodes", len(nodes), "nodes", "Grow a smaller tree.")
-    tree, budget = request.stored, Budget(limits)
+    tree, budget = request.stored, TreeBudget(limits)
     classes = [] if tree.task == "regression" else tree.classes or []
     budget.allow_nodes(len(tree.nodes), len(classes))
     table = read_table(request, limits, missing_values=tree.missing_values)

@@ -6,8 +6,8 @@ import numpy as np
 
 from scorecards.columns import Floats
 from scorecards.evaluation.predictions import Numbers, Rows
-from scorecards.evaluation.study import Terms
-from scorecards.jobs.scoring import Observed, Reading
+from scorecards.evaluation.study import Setup
+from scorecards.jobs.scoring import Observed, RequestReader
 from scorecards.limits import Limits
 from scorecards.results.scorecard import RowErrors, Scorecard
 from scorecards.schemas.scorecard import RegressionRequest
@@ -25,19 +25,19 @@ def run(request: RegressionRequest, limits: Limits) -> Scorecard:
 
 
 def observe(request: RegressionRequest, limits: Limits) -> Observed:
-    reading = Reading(request, limits)
-    given = {"actual": request.actual, **reading.predictions()}
-    given |= {f"baseline_{option}": value for option, value in reading.baseline().items()}
-    columns = [reading.inputs.column(field, value) for field, value in given.items()]
+    reader = RequestReader(request, limits)
+    given = {"actual": request.actual, **reader.predictions()}
+    given |= {f"baseline_{option}": value for option, value in reader.baseline().items()}
+    columns = [reader.inputs.column(field, value) for field, value in given.items()]
     needed = [(column, _numbers(column)) for column in columns]
-    selection = reading.select(needed)
+    selection = reader.select(needed)
     actual, predicted, *baseline = (selection.take(values) for _, values in needed)
     rows = Rows(
         Numbers(actual, predicted),
         Numbers(actual, baseline[0]) if baseline else None,
         selection.weights,
     )
-    return reading.observed(Terms(job="regression", inputs=("predicted",)), rows, selection)
+    return reader.observed(Setup(job="regression", inputs=("predicted",)), rows, selection)
 
 
 def _numbers(column: Column) -> Floats:

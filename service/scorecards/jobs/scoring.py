@@ -8,7 +8,7 @@ from scorecards.columns import Feature, Times
 from scorecards.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.evaluation.predictions import Classified, Rows
 from scorecards.evaluation.scorecard import build_scorecard
-from scorecards.evaluation.study import Group, Study, Terms
+from scorecards.evaluation.study import Group, Setup, Study
 from scorecards.evaluation.summary import Summary, cannot_summarise
 from scorecards.evaluation.weak_spots import FEWEST_ROWS_TO_SEARCH, find_weak_spots
 from scorecards.jobs.features import read_features
@@ -33,8 +33,8 @@ def refuse_what_needs_rows(request: ScorecardRequest) -> None:
             raise cannot_summarise(f"include={section}")
 
 
-class Reading:
-    """A scorecard request on its way to a study."""
+class RequestReader:
+    """Reads the options that every scorecard has, and makes a study of a job's rows."""
 
     def __init__(self, request: ScorecardRequest, limits: Limits) -> None:
         self.request = request
@@ -76,11 +76,11 @@ class Reading:
             raise no_rows_left(selection)
         return selection
 
-    def observed(self, terms: Terms, rows: Rows, selection: Selection, **rest: Any) -> "Observed":
+    def observed(self, setup: Setup, rows: Rows, selection: Selection, **rest: Any) -> "Observed":
         timeline, limits = self._timeline, self.inputs.limits
         study = Study(
-            terms=replace(
-                terms,
+            setup=replace(
+                setup,
                 weighted=self.request.weight is not None,
                 by=tuple(self._by.crosses),
                 window=str(timeline.period) if timeline else None,

@@ -8,10 +8,10 @@ from scorecards.limits import Limits
 from scorecards.results.base import Notice
 from scorecards.results.trees import Splits
 from scorecards.schemas.trees import SplitsRequest
-from scorecards.trees.budget import Budget
-from scorecards.trees.criteria import BY_NAME
+from scorecards.trees.budget import TreeBudget
+from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Growth
-from scorecards.trees.splits import Ranking, describe
+from scorecards.trees.splits import FeatureRanking, describe
 
 
 def run(request: SplitsRequest, limits: Limits) -> Splits:
@@ -19,8 +19,8 @@ def run(request: SplitsRequest, limits: Limits) -> Splits:
     target = data.sample.target
     classes = target.values if isinstance(target, Labels) else ()
     positive = classes.index(data.positive_label) if data.positive_label in classes else None
-    growth = Growth(criterion=BY_NAME[data.criterion], binary=request.branching == "binary")
-    ranking = Ranking(data.sample, growth, positive, Budget(limits))
+    growth = Growth(criterion=CRITERIA[data.criterion], binary=request.branching == "binary")
+    ranking = FeatureRanking(data.sample, growth, positive, TreeBudget(limits))
     features = ranking.best_first(data.names)
     return Splits(
         task=data.task,

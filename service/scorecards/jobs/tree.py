@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from scorecards.columns import Labels, Weights
 from scorecards.errors import bad_option
 from scorecards.jobs.labelled import Labelled, read_labelled
-from scorecards.jobs.typed import score_classes, score_numbers
+from scorecards.jobs.tree_scoring import score_classes, score_numbers
 from scorecards.limits import Limits
 from scorecards.results.scorecard import Scorecard
 from scorecards.results.trees import GrownTree, PruningStep, Tree
 from scorecards.schemas.trees import TreeRequest
-from scorecards.trees.budget import Budget
-from scorecards.trees.criteria import BY_NAME
+from scorecards.trees.budget import TreeBudget
+from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import prunings
-from scorecards.trees.reading import Reading, rule
+from scorecards.trees.readout import Readout, rule
 from scorecards.trees.routing import LEAF
-from scorecards.trees.sample import Sample
+from scorecards.trees.sample import TreeSample
 from scorecards.trees.validation import PRUNING_FOLDS, best_alpha, each_fold
 
 Columns = dict[str, NDArray[Any]]
@@ -36,9 +36,9 @@ class _Learner:
     growth: Growth
     ccp_alpha: float | Literal["cv"]
     seed: int
-    budget: Budget
+    budget: TreeBudget
 
-    def learn(self, sample: Sample) -> tuple[Fitted, float, list[PruningStep]]:
+    def learn(self, sample: TreeSample) -> tuple[Fitted, float, list[PruningStep]]:
         pruning = prunings(grow(sample, self.growth, self.budget))
         alpha = self.ccp_alpha
         if alpha == "cv":
@@ -49,10 +49,10 @@ class _Learner:
 def run(request: TreeRequest, limits: Limits) -> GrownTree:
     trees = (1 + (request.folds or 0)) * (1 + PRUNING_FOLDS if request.ccp_alpha == "cv" else 1)
     data = read_labelled(request, limits, trees)
-    sample, budget = data.sample, Budget(limits)
+    sample, budget = data.sample, TreeBudget(limits)
     _check_scoring(request, sample, limits)
     growth = Growth(
-        criterion=BY_NAME[data.criterion],
+        criterion=CRITERIA[data.criterion],
         binary=request.branching == "binary",
         max_depth=request.max_depth,
         min_samples_split=request.min_samples_split,
@@ -61,8 +61,8 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
     )
     learner = _Learner(growth, request.ccp_alpha, request.seed, budget)
     fitted, alpha, path = learner.learn(sample)
-    reading = Reading(fitted, sample, data.names)
-    nodes, leaves = reading.nodes(budget), list(reading.leaves())
+    readout = Readout(fitted, sample, data.names)
+    nodes, leaves = readout.nodes(budget), list(readout.leaves())
     rules = (rule(way, data.target, nodes[leaf], nodes[0]) for leaf, _, way in leaves)
     grown = GrownTree(
         tree=Tree(
@@ -77,7 +77,7 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
         leaves=len(leaves),
         depth=max(depth for _, depth, _ in leaves),
         rules=[budget.write(each) for each in rules],
-        importances=reading.importances(),
+        importances=readout.importances(),
         ccp_alpha=alpha,
         pruning_path=path,
         training=_scorecard([_predict(fitted, sample, budget)], data),
@@ -86,7 +86,7 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
     return _validated(grown, data, learner, request.folds) if request.folds else grown
 
 
-def _check_scoring(request: TreeRequest, sample: Sample, limits: Limits) -> None:
+def _check_scoring(request: TreeRequest, sample: TreeSample, limits: Limits) -> None:
     size, rows, folds = sample.weights.size, sample.weights.rows, request.folds or 0
     if folds > rows:
         detail = f"{folds} folds need as many rows, and there are {rows}. Ask for fewer folds."
@@ -110,7 +110,7 @@ def _validated(grown: GrownTree, data: Labelled, learner: _Learner, folds: int) 
     return replace(grown, validation=validation, root_features=dict(roots.most_common()))
 
 
-def _predict(tree: Fitted, sample: Sample, budget: Budget) -> Columns:
+def _predict(tree: Fitted, sample: TreeSample, budget: TreeBudget) -> Columns:
     ends = tree.router.ends(sample.features, sample.weights.size, budget)
     target, census, weights = sample.target, tree.census, sample.weights
     columns: dict[str, NDArray[Any] | None] = {"weight": weights.weight, "count": weights.count}

@@ -13,7 +13,7 @@ Branching = Literal["multiway", "binary"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group(Record):
+class TargetMeasures(Record):
     """The target among some rows: classes have the first three measures, numbers the last two."""
 
     rows: int
@@ -34,7 +34,7 @@ class _Rule(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Branch(Group, _Rule):
+class Branch(TargetMeasures, _Rule):
     """The rows on one side of a split."""
 
     woe: float | None
@@ -72,7 +72,7 @@ class _Heading(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Splits(Result, Group, _Heading):
+class Splits(Result, TargetMeasures, _Heading):
     """Every feature's best split, best first, with the working."""
 
     dropped: dict[str, int]

@@ -97,7 +97,7 @@ class StoredResiduals(Stored):
     def load(self, weighted: bool) -> residuals.Residuals:
         y, p, e = (residuals.Axis(*axis) for axis in self.axes)
         ensure(all(a.low <= a.origin <= a.high for a in (y, p, e)), "a mean is outside its range")
-        moments = self.moments.load(residuals.TERMS, slice(residuals.SQUARED, None), weighted)
+        moments = self.moments.load(residuals.TERM_COUNT, slice(residuals.SQUARED, None), weighted)
         return residuals.Residuals((y, p, e), moments)
 
 
@@ -110,7 +110,9 @@ class StoredLosses(Stored):
         return cls(moments=StoredMoments.of(statistic.moments), clipped=statistic.clipped)
 
     def load(self, weighted: bool) -> losses.Losses:
-        return losses.Losses(self.moments.load(losses.TERMS, slice(None), weighted), self.clipped)
+        return losses.Losses(
+            self.moments.load(losses.TERM_COUNT, slice(None), weighted), self.clipped
+        )
 
 
 class StoredConfusion(Stored):

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from scorecards.errors import Fault, InputError, shorten
 from scorecards.evaluation.plan import MERGEABLE_STATISTICS
-from scorecards.evaluation.study import Sample, Terms, Where
+from scorecards.evaluation.study import Sample, Setup, Where
 from scorecards.evaluation.summary import Summary, decide_classes
 from scorecards.evaluation.windows import Period
 from scorecards.labels import Label, canonical, ordered, spelled
@@ -46,6 +46,8 @@ def _read(labels: list[str]) -> tuple[Label, ...]:
 
 
 class _Terms(Stored):
+    """A `Setup`, which the format calls `terms`."""
+
     job: Literal["regression", "classification"]
     inputs: list[Literal["predicted", "score", "probabilities"]] = Field(min_length=1, max_length=2)
     weighted: bool
@@ -61,19 +63,19 @@ class _Terms(Stored):
     window: Text | None = None
 
     @classmethod
-    def of(cls, terms: Terms) -> Self:
+    def of(cls, setup: Setup) -> Self:
         written: dict[str, Any] = {
-            "inputs": list(terms.inputs),
-            "labels": _spell(terms.labels),
-            "probability_labels": _spell(terms.probability_labels),
+            "inputs": list(setup.inputs),
+            "labels": _spell(setup.labels),
+            "probability_labels": _spell(setup.probability_labels),
             "positive_label": None
-            if terms.positive_label is None
-            else spelled(terms.positive_label),
-            "by": [list(names) for names in terms.by],
+            if setup.positive_label is None
+            else spelled(setup.positive_label),
+            "by": [list(names) for names in setup.by],
         }
-        return cls(**asdict(terms) | written)
+        return cls(**asdict(setup) | written)
 
-    def load(self) -> Terms:
+    def load(self) -> Setup:
         ensure(
             self.job == "classification" or self.inputs == ["predicted"],
             "a regression has only predicted",
@@ -90,7 +92,7 @@ class _Terms(Stored):
             "by": tuple(map(tuple, self.by)),
             "window": None if self.window is None else str(Period.parse(self.window)),
         }
-        return Terms(**dict(self) | read)
+        return Setup(**dict(self) | read)
 
 
 class _Sample(Stored):
@@ -153,22 +155,22 @@ class _Sample(Stored):
 class _Expected:
     """What every sample of a summary must hold."""
 
-    def __init__(self, terms: Terms, labels: tuple[Label, ...], are_probabilities: bool) -> None:
-        classes, scored = decide_classes(terms, labels), terms.inputs != ("predicted",)
+    def __init__(self, setup: Setup, labels: tuple[Label, ...], are_probabilities: bool) -> None:
+        classes, scored = decide_classes(setup, labels), setup.inputs != ("predicted",)
         multiclass = classes is not None and classes.positive is None
-        named = set(terms.labels or terms.probability_labels or labels)
+        named = set(setup.labels or setup.probability_labels or labels)
         ensure(
-            named >= set(labels) >= set(terms.probability_labels), "its lists of labels disagree"
+            named >= set(labels) >= set(setup.probability_labels), "its lists of labels disagree"
         )
-        self.weighted = terms.weighted
+        self.weighted = setup.weighted
         self.classes = classes.count if classes else 0
         self.rankings = self.classes if multiclass else 1
-        labelled = "predicted" in terms.inputs or are_probabilities or terms.threshold is not None
+        labelled = "predicted" in setup.inputs or are_probabilities or setup.threshold is not None
         holds = {
             "residuals": not classes,
             "absolute_errors": not classes,
             "confusion": classes and labelled,
-            "top_k": multiclass and scored and terms.top_k,
+            "top_k": multiclass and scored and setup.top_k,
             "losses": scored and are_probabilities,
             "calibration": scored and are_probabilities,
             "rankings": scored,
@@ -195,9 +197,9 @@ class _Summary(Stored):
     windows: list[_Window] = Field(fail_fast=True)
 
     def load(self) -> Summary:
-        terms, labels = self.terms.load(), ordered(_read(self.labels))
-        expected = _Expected(terms, labels, self.are_probabilities)
-        by = {frozenset(names): names for names in terms.by}
+        setup, labels = self.terms.load(), ordered(_read(self.labels))
+        expected = _Expected(setup, labels, self.are_probabilities)
+        by = {frozenset(names): names for names in setup.by}
         ensure(
             all(frozenset(each.where) in by for each in self.segments), "a segment is not of `by`"
         )
@@ -209,19 +211,19 @@ class _Summary(Stored):
             len(segments) + len(windows) == len(self.segments) + len(self.windows),
             "a segment or window is listed twice",
         )
-        length = Period.parse(terms.window).length if terms.window else math.inf
+        length = Period.parse(setup.window).length if setup.window else math.inf
         ensure(all(abs(n) < _LAST_INSTANT / length for n in windows), "a window is out of time")
         rows = self.whole.rows
         ensure(
-            sum(each.rows for each in self.segments) == rows * len(terms.by),
+            sum(each.rows for each in self.segments) == rows * len(setup.by),
             "its segments do not add up to its rows",
         )
         ensure(
-            not terms.window or sum(each.rows for each in self.windows) == rows,
+            not setup.window or sum(each.rows for each in self.windows) == rows,
             "its windows do not add up to its rows",
         )
         return Summary(
-            terms=terms,
+            setup=setup,
             labels=labels,
             are_probabilities=self.are_probabilities,
             columns=self.columns,
@@ -240,7 +242,7 @@ def _where(segment: _Segment, names: tuple[str, ...]) -> Where:
 def store_summary(summary: Summary) -> dict[str, Any]:
     return _Summary(
         format=FORMAT,
-        terms=_Terms.of(summary.terms),
+        terms=_Terms.of(summary.setup),
         labels=_spell(summary.labels),
         are_probabilities=summary.are_probabilities,
         columns=summary.columns,

@@ -48,7 +48,7 @@ class Confusion:
     """Σ w for each cell. Resamples add a second axis."""
     squares: Floats
     """Σ w² for each cell."""
-    source: Self | None = None
+    original: Self | None = None
     """What was observed, when `mass` is a resample or otherwise made up."""
 
     @classmethod
@@ -73,11 +73,11 @@ class Confusion:
 
     def reweighed(self, mass: Floats) -> Self:
         """The same cells with other weights. Averages still cover the classes that were seen."""
-        return replace(self, mass=mass, source=self.observed)
+        return replace(self, mass=mass, original=self.observed)
 
     @property
     def observed(self) -> Self:
-        return self.source or self
+        return self.original or self
 
     @cached_property
     def squared(self) -> Self:

@@ -47,7 +47,7 @@ class Distribution:
         near = cls.of(values, weights, ~(below | above))
         if abs(sides[0] - sides[1]) > 0.99 * near.total:
             return cls.of(values, weights)
-        mass = np.concatenate([sides[:1], near.each()[0], sides[1:]])
+        mass = np.concatenate([sides[:1], near.sums()[0], sides[1:]])
         return cls(np.concatenate([[low], near.values, [high]]), mass, mass)
 
     @cached_property
@@ -117,7 +117,7 @@ class Distribution:
         mass, squares = (np.add.reduceat(each, starts) for each in (self.mass, self.squares))
         return type(self)(self.values[starts], mass, squares)
 
-    def each(self) -> tuple[Floats, Floats]:
+    def sums(self) -> tuple[Floats, Floats]:
         """Σ w and Σ w² at each value, as arrays not to be written."""
         if self.mass is None or self.squares is None:
             ones = np.broadcast_to(1.0, len(self.values))
@@ -126,7 +126,7 @@ class Distribution:
 
     def quantiles(self, shares: Floats) -> Floats:
         """The lowest value that has each share of the weight at or under it."""
-        cumulative = np.cumsum(self.each()[0])
+        cumulative = np.cumsum(self.sums()[0])
         places: Ints = np.searchsorted(cumulative, shares * cumulative[-1] * (1 - _ROUNDING))
         return self.values[places]
 

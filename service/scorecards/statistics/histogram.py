@@ -37,7 +37,7 @@ class Histogram:
         start = 0
         for row, each in enumerate(distributions):
             own = slice(start, start := start + len(each.values))
-            mass[row, own], squares[row, own] = each.each()
+            mass[row, own], squares[row, own] = each.sums()
         # Adding 0 turns −0 into 0, whose bits differ.
         return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), mass, squares)
 

@@ -9,7 +9,7 @@ from scorecards.columns import Floats, Ints, Weights
 from scorecards.statistics.moments import Moments
 
 LOG, BRIER = range(2)
-TERMS = 2
+TERM_COUNT = 2
 SMALLEST_PROBABILITY = 2.0**-52
 _WORST_LOG_LOSS = -np.log(SMALLEST_PROBABILITY)
 
@@ -30,7 +30,7 @@ class Losses:
             worst = max(worst, block[LOG].max())
             return block
 
-        moments = Moments.of(terms, weights, width=TERMS + 3 * probabilities[..., 0].size)
+        moments = Moments.of(terms, weights, width=TERM_COUNT + 3 * probabilities[..., 0].size)
         return cls(moments, bool(worst >= _WORST_LOG_LOSS))
 
     def merge(self, other: Self) -> Self:
@@ -41,13 +41,13 @@ class Losses:
         mean = self.moments.mean
         return [
             replace(self, moments=replace(self.moments, mean=mean + share * (unseen - mean)))
-            for unseen in (np.zeros(TERMS), np.array([_WORST_LOG_LOSS, 1]))
+            for unseen in (np.zeros(TERM_COUNT), np.array([_WORST_LOG_LOSS, 1]))
         ]
 
 
 def row_terms(actual: Ints, probabilities: Floats) -> Floats:
     """Terms × rows, from the positive class's probability or from classes × rows."""
-    terms = np.empty((TERMS, len(actual)))
+    terms = np.empty((TERM_COUNT, len(actual)))
     if probabilities.ndim == 1:
         truth = actual.astype(np.float64)
         np.square(truth - probabilities, out=terms[BRIER])

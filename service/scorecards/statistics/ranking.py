@@ -94,7 +94,7 @@ class Ranking:
         tp = self.positives.mass_from(np.arange(len(start)))
         fp = self.negatives.mass_from(start)
         above = fp if end is start else self.negatives.mass_from(end)
-        gained, totals = self.positives.each()[0], (self.positives.total, self.negatives.total)
+        gained, totals = self.positives.sums()[0], (self.positives.total, self.negatives.total)
         return Steps(gained, tp, above, fp, *totals, tp / (tp + fp))
 
     @cached_property
@@ -107,7 +107,7 @@ class Ranking:
 
     def _scatter_of_positives(self) -> float:
         gaps = (1 - self.steps.area) - self.steps.outranked_by / self.steps.negatives
-        return dot(self.positives.each()[1] * gaps, gaps)
+        return dot(self.positives.sums()[1] * gaps, gaps)
 
     def _scatter_of_negatives(self) -> float:
         """The negatives between two steps share a placement, and so do those tied with a step."""

@@ -17,7 +17,7 @@ Y, P, E, YY, PP, EE, YP = range(7)
 SQUARED, ABSOLUTE, SIZE = range(7, 10)
 # and those that have no unit.
 RELATIVE, SQUARED_RELATIVE, SYMMETRIC, SQUARED_LOG = range(10, 14)
-TERMS = 14
+TERM_COUNT = 14
 # A formula may combine terms only within one of these: other covariances are not worth their time.
 _JOINT = range(Y, SQUARED + 1), range(ABSOLUTE, SIZE + 1)
 _PRODUCTS = {YY: (Y, Y), PP: (P, P), EE: (E, E), YP: (Y, P)}
@@ -71,7 +71,7 @@ class Residuals:
         y, p, e = (Axis.of(values, shares) for values in (actual, predicted, errors))
         axes = y, p, e
         moments = Moments.of(
-            lambda rows: row_terms(actual[rows], predicted[rows], axes), weights, TERMS, _JOINT
+            lambda rows: row_terms(actual[rows], predicted[rows], axes), weights, TERM_COUNT, _JOINT
         )
         return cls(axes, moments)
 
@@ -86,7 +86,7 @@ class Residuals:
         pairs = list(zip(self.axes, axes, strict=True))
         scale = [old.unit / new.unit for old, new in pairs]
         shift = [(old.origin - new.origin) / new.unit for old, new in pairs]
-        matrix, offset = np.eye(TERMS), np.zeros(TERMS)
+        matrix, offset = np.eye(TERM_COUNT), np.zeros(TERM_COUNT)
         for term in (Y, P, E):
             matrix[term, term], offset[term] = scale[term], shift[term]
         for term, (a, b) in _PRODUCTS.items():
@@ -129,7 +129,7 @@ class Residuals:
 
 def row_terms(actual: Floats, predicted: Floats, axes: Axes) -> Floats:
     """Terms × rows. Each is written in place, which halves the time."""
-    terms = np.empty((TERMS, len(actual)))
+    terms = np.empty((TERM_COUNT, len(actual)))
     y, p, e, yy, pp, ee, yp, squared, miss, size, relative, squared_relative, symmetric, log = terms
     np.abs(np.subtract(actual, predicted, out=e), out=miss)
     np.square(np.divide(miss, np.abs(actual, out=size), out=relative), out=squared_relative)

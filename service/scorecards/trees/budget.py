@@ -12,7 +12,7 @@ _SMALLER = "Lower max_depth, raise min_samples_leaf, or send fewer features or r
 
 
 @dataclass
-class Budget:
+class TreeBudget:
     """One request's allowance, shared by all the trees that it grows."""
 
     limits: Limits = UNLIMITED

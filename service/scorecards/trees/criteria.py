@@ -13,7 +13,6 @@ from typing import TypeVar
 import numpy as np
 
 from scorecards.columns import Floats
-from scorecards.results.catalogue import Better, Entry
 from scorecards.results.trees import CriterionName
 
 GainT = TypeVar("GainT", Floats, float)
@@ -73,7 +72,7 @@ class Criterion:
         return self.gain is _squares_gain
 
 
-BY_NAME: dict[CriterionName, Criterion] = {
+CRITERIA: dict[CriterionName, Criterion] = {
     "gini": Criterion(_squares_gain),
     "entropy": Criterion(_information_gain, entropy),
     "gain_ratio": Criterion(_information_gain, entropy, per_split_information=True),
@@ -89,125 +88,3 @@ def decrease(before: Floats, after: Floats) -> Floats:
 def tie_floor(gain: GainT, impurity: GainT | float = 0.0) -> GainT:
     """The lowest gain that only rounding sets apart from `gain`."""
     return gain - _TIE * abs(gain) - _RESIDUE * impurity
-
-
-def _entry(
-    name: str,
-    meaning: str,
-    formula: str,
-    *,
-    task: str = "classification",
-    span: tuple[float | None, float | None] = (0, None),
-    better: Better = "higher",
-    undefined_when: str | None = None,
-) -> Entry:
-    return Entry(
-        name=name,
-        tasks=["classification", "regression"] if task == "any" else [task],
-        meaning=meaning,
-        formula=formula,
-        range=list(span),
-        better=better,
-        inputs=["features"],
-        undefined_when=undefined_when,
-    )
-
-
-_GINI = "Σ p(1 − p) over the classes' shares"
-_EMPTY_CELL = "the target is not binary, or a branch lacks one of its classes"
-
-CRITERIA = (
-    _entry(
-        "gini",
-        "The criterion that splits for the largest Gini gain. It is not the Gini coefficient.",
-        _GINI,
-        span=(0, 1),
-        better="lower",
-    ),
-    _entry(
-        "gini_impurity",
-        "The chance that two rows drawn at random differ in class.",
-        _GINI,
-        span=(0, 1),
-        better="lower",
-    ),
-    _entry(
-        "weighted_gini",
-        "The Gini impurity that is left after a split.",
-        "Σ branch's share × branch's gini_impurity",
-        span=(0, 1),
-        better="lower",
-    ),
-    _entry(
-        "gini_gain",
-        "The Gini impurity that a split removes.",
-        "gini_impurity − weighted_gini",
-        span=(0, 1),
-    ),
-    _entry(
-        "entropy",
-        "The bits needed to tell a row's class.",
-        "−Σ p log₂ p over the classes' shares",
-        better="lower",
-    ),
-    _entry(
-        "weighted_entropy",
-        "The entropy that is left after a split.",
-        "Σ branch's share × branch's entropy",
-        better="lower",
-    ),
-    _entry(
-        "information_gain",
-        "The bits that a row's branch tells of its class.",
-        "entropy − weighted_entropy",
-    ),
-    _entry(
-        "gain_ratio",
-        "Information gain for each bit of the split itself, which handicaps many small branches.",
-        "information_gain / entropy of the branches' shares",
-        span=(0, 1),
-        undefined_when="there is a single branch",
-    ),
-    _entry(
-        "variance",
-        "The mean squared error of predicting the mean.",
-        "mean of (target − mean)²",
-        task="regression",
-        better="lower",
-    ),
-    _entry(
-        "weighted_variance",
-        "The variance that is left after a split.",
-        "Σ branch's share × branch's variance",
-        task="regression",
-        better="lower",
-    ),
-    _entry(
-        "variance_reduction",
-        "The variance that a split removes.",
-        "variance − weighted_variance",
-        task="regression",
-    ),
-    _entry(
-        "woe",
-        "Weight of evidence: how far a branch leans towards the negative class.",
-        "ln(share of all negatives / share of all positives)",
-        span=(None, None),
-        better="neither",
-        undefined_when=f"{_EMPTY_CELL}, or no class is known as positive",
-    ),
-    _entry(
-        "information_value",
-        "How differently the two classes spread over the branches.",
-        "Σ (share of all negatives − share of all positives) × woe",
-        undefined_when=_EMPTY_CELL,
-    ),
-    _entry(
-        "p_value",
-        "The chance that noise splits this well, allowing for the search.",
-        "tail of a chi-square, maximised over the thresholds tried",
-        task="any",
-        span=(0, 1),
-        better="lower",
-    ),
-)

@@ -7,13 +7,13 @@ import numpy as np
 
 from scorecards.columns import Bools, Feature, Floats, Ints, Labels
 from scorecards.statistics.arithmetic import across_cores
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
+from scorecards.trees.categories import CategorySearch
 from scorecards.trees.criteria import Criterion, decrease, tie_floor
-from scorecards.trees.groups import CategorySearch
 from scorecards.trees.level import LEAST_MASS, Level, Offer
 from scorecards.trees.routing import LEAF, NOWHERE, Router
 from scorecards.trees.runs import Runs, grouped
-from scorecards.trees.sample import Census, Sample, take_census
+from scorecards.trees.sample import Census, TreeSample, take_census
 from scorecards.trees.thresholds import NumberSearch
 
 Search = NumberSearch | CategorySearch
@@ -33,7 +33,7 @@ class Growth:
     handicap: bool = False
     """Whether to handicap a feature by the number of its categories."""
 
-    def search(self, feature: Feature, budget: Budget) -> Search:
+    def search(self, feature: Feature, budget: TreeBudget) -> Search:
         if isinstance(feature, Labels):
             return CategorySearch(feature, budget, binary=self.binary, handicap=self.handicap)
         return NumberSearch(feature)
@@ -61,7 +61,7 @@ class Fitted:
         return np.where(self.router.feature == LEAF, 0.0, decrease(self.cost, left))
 
 
-def grow(sample: Sample, growth: Growth, budget: Budget) -> Fitted:
+def grow(sample: TreeSample, growth: Growth, budget: TreeBudget) -> Fitted:
     rows: Ints = np.arange(sample.weights.size)
     searches = across_cores(lambda each: growth.search(each, budget), sample.features, len(rows))
     nodes = Runs(np.array([len(rows)]))

@@ -10,7 +10,7 @@ import numpy as np
 from scorecards.columns import Bools, Floats, Ints, Labels
 from scorecards.trees.criteria import Criterion, surprise, tie_floor
 from scorecards.trees.runs import Runs
-from scorecards.trees.sample import Census, Sample, centred
+from scorecards.trees.sample import Census, TreeSample, centred
 
 LEAST_MASS = 1e-15
 """A side that is a smaller share of its node is lost in the rounding of a running sum."""
@@ -83,7 +83,7 @@ class Level:
 
     def __init__(
         self,
-        sample: Sample,
+        sample: TreeSample,
         rows: Ints,
         nodes: Runs,
         census: Census,

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecards.columns import MISSING, Feature, Floats, Ints, Labels
-from scorecards.trees.budget import OVERHEAD, Budget
+from scorecards.trees.budget import OVERHEAD, TreeBudget
 
 LEAF = -1
 """The feature of a node that asks nothing."""
@@ -65,7 +65,7 @@ class Router:
         return np.where((known[places] == keys) & (asked != LEAF), children[places], NOWHERE)
 
     def descend(
-        self, features: Sequence[Feature], size: int, budget: Budget
+        self, features: Sequence[Feature], size: int, budget: TreeBudget
     ) -> Iterator[tuple[Ints, Ints, Ints]]:
         """For each level, the rows that go a step further: (rows, from which node, to which)."""
         rows: Ints = np.arange(size)
@@ -77,7 +77,7 @@ class Router:
             rows, parents, nodes = rows[moving], nodes[moving], children[moving]
             yield rows, parents, nodes
 
-    def ends(self, features: Sequence[Feature], size: int, budget: Budget) -> Ints:
+    def ends(self, features: Sequence[Feature], size: int, budget: TreeBudget) -> Ints:
         """The node where each row stops."""
         ends = np.zeros(size, dtype=np.intp)
         for rows, _, nodes in self.descend(features, size, budget):

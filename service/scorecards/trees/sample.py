@@ -12,7 +12,7 @@ from scorecards.trees.runs import Runs
 
 
 @dataclass(frozen=True)
-class Sample:
+class TreeSample:
     features: Sequence[Feature]
     target: Feature
     """With no value missing."""
@@ -62,7 +62,7 @@ class Census:
         return commonest
 
 
-def take_census(sample: Sample, rows: Ints, nodes: Runs, criterion: Criterion) -> Census:
+def take_census(sample: TreeSample, rows: Ints, nodes: Runs, criterion: Criterion) -> Census:
     """The target in each of the nodes, whose `rows` lie end to end."""
     weights, target = sample.weights[rows], sample.target[rows]
     size = nodes.sizes.astype(float) if weights.count is None else nodes.sum(weights.count)

@@ -9,7 +9,7 @@ from scorecards.columns import Feature, Floats, Ints, Labels, Weights
 
 
 @dataclass(frozen=True)
-class _Table:
+class _Contingency:
     """Branches against classes, with the variance of a row's membership over a class's."""
 
     cells: Floats
@@ -87,7 +87,7 @@ class Significance:
         return steps[steps > 0]
 
     def _chi_square(self, branch: Ints) -> float:
-        plain = _Table(self._cells(branch, self._count), self._dispersion).chi_square()
+        plain = _Contingency(self._cells(branch, self._count), self._dispersion).chi_square()
         mass, squares = self._weights.mass, self._weights.squares
         if self._weights.weight is None or mass is None or squares is None:
             return plain
@@ -95,7 +95,7 @@ class Significance:
         # branches, each shrunk to its effective size.
         shrink = np.bincount(branch, mass) / np.maximum(np.bincount(branch, squares), 1e-300)
         cells = self._cells(branch, mass) * shrink[:, np.newaxis]
-        return min(plain, _Table(cells, self._dispersion).chi_square())
+        return min(plain, _Contingency(cells, self._dispersion).chi_square())
 
     def _cells(self, branch: Ints, mass: Floats) -> Floats:
         target, classes = self._target, self._freedom + 1

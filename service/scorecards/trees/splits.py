@@ -9,16 +9,16 @@ import numpy as np
 
 from scorecards.columns import Floats, Ints, Labels
 from scorecards.results.trees import Branch, FeatureSplit
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import decrease, entropy, gini_impurity, tie_floor
 from scorecards.trees.growth import Fitted, Growth, grow
-from scorecards.trees.reading import Reading, class_counts
-from scorecards.trees.sample import Census, Sample
+from scorecards.trees.readout import Readout, class_counts
+from scorecards.trees.sample import Census, TreeSample
 from scorecards.trees.significance import Significance
 
 
-def describe(sample: Sample, census: Census, budget: Budget) -> list[dict[str, Any]]:
-    """For each node, the fields of a `Group`."""
+def describe(sample: TreeSample, census: Census, budget: TreeBudget) -> list[dict[str, Any]]:
+    """For each node, the fields of a `TargetMeasures`."""
     columns: dict[str, Sequence[object]] = {"rows": census.rows.astype(np.int64).tolist()}
     if isinstance(sample.target, Labels):
         columns["counts"] = class_counts(sample, census.totals, budget)
@@ -29,11 +29,11 @@ def describe(sample: Sample, census: Census, budget: Budget) -> list[dict[str, A
     return [dict(zip(columns, node, strict=True)) for node in zip(*columns.values(), strict=True)]
 
 
-class Ranking:
+class FeatureRanking:
     """Splits one target by one feature after another."""
 
     def __init__(
-        self, sample: Sample, growth: Growth, positive: int | None, budget: Budget
+        self, sample: TreeSample, growth: Growth, positive: int | None, budget: TreeBudget
     ) -> None:
         self.sample, self.positive, self.budget = sample, positive, budget
         self.growth = replace(growth, max_depth=1)
@@ -65,7 +65,7 @@ class Ranking:
         stump = grow(sample, self.growth, self.budget)
         self._branches += len(stump.parent)
         self.budget.allow_nodes(self._branches, sample.width)
-        filters = Reading(stump, sample, [name]).filters
+        filters = Readout(stump, sample, [name]).filters
         rules = [self.budget.write(str(filters[child])) for child in sorted(filters)]
         census = stump.census[1:] if filters else stump.census
         woes, information_value = self._evidence(census)
@@ -125,7 +125,7 @@ class Ranking:
             return unknown, value
         return [each if math.isfinite(each) else None for each in woe.tolist()], value
 
-    def _p_value(self, sample: Sample, stump: Fitted) -> float:
+    def _p_value(self, sample: TreeSample, stump: Fitted) -> float:
         (feature,) = sample.features
         if self._test is None or not stump.removed[0]:
             return 1.0

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from scorecards.columns import Floats, Ints, Labels
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import Pruning, prunings
-from scorecards.trees.sample import Sample
+from scorecards.trees.sample import TreeSample
 
 PRUNING_FOLDS = 5
 _MOST_DEALT = 2**18
 
 
-def each_fold(sample: Sample, folds: int, seed: int) -> Iterator[tuple[Sample, Sample]]:
+def each_fold(sample: TreeSample, folds: int, seed: int) -> Iterator[tuple[TreeSample, TreeSample]]:
     """For each fold, the rest of the rows and its own. A `count` is split among the folds."""
     count = sample.weights.count
     whole = np.ones(sample.weights.size) if count is None else count
@@ -25,7 +25,7 @@ def each_fold(sample: Sample, folds: int, seed: int) -> Iterator[tuple[Sample, S
 
 
 def _deal(
-    sample: Sample, count: Floats, folds: int, random: np.random.Generator
+    sample: TreeSample, count: Floats, folds: int, random: np.random.Generator
 ) -> Iterator[Floats]:
     """Shuffle, and deal like cards, class by class, so that each fold has its share of each."""
     deck = random.permutation(np.arange(len(count)).repeat(count.astype(np.intp)))
@@ -35,7 +35,9 @@ def _deal(
         yield np.bincount(deck[fold::folds], minlength=len(count)).astype(float)
 
 
-def _draw(_: Sample, count: Floats, folds: int, random: np.random.Generator) -> Iterator[Floats]:
+def _draw(
+    _: TreeSample, count: Floats, folds: int, random: np.random.Generator
+) -> Iterator[Floats]:
     """Counts too large to lay out as a deck are large enough for chance to share them evenly."""
     left = count.astype(np.int64)
     for folds_left in range(folds, 0, -1):
@@ -45,7 +47,7 @@ def _draw(_: Sample, count: Floats, folds: int, random: np.random.Generator) -> 
 
 
 def best_alpha(
-    pruning: Pruning, sample: Sample, growth: Growth, seed: int, budget: Budget
+    pruning: Pruning, sample: TreeSample, growth: Growth, seed: int, budget: TreeBudget
 ) -> float:
     """The strength with the least squared error on held-out rows; of equals, the strongest.
 
@@ -68,7 +70,7 @@ def best_alpha(
     return float(min(tried[best], alphas[-1]))
 
 
-def _changes_in_error(tree: Fitted, held: Sample, budget: Budget) -> Floats:
+def _changes_in_error(tree: Fitted, held: TreeSample, budget: TreeBudget) -> Floats:
     """What each node's split adds to the squared error of the held-out rows."""
     census, target, mass = tree.census, held.target, held.weights.mass
     shares = census.shares if isinstance(target, Labels) else np.empty((0, 0))

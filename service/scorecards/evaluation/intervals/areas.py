@@ -14,14 +14,14 @@ from scorecards.statistics.arithmetic import dot
 from scorecards.statistics.ranking import Areas, Ranking
 
 # Rows of each class. With 10 and a true area of 0.9, DeLong's lay above 0.9 in a fifth of runs.
-_ENOUGH_ROWS = 30 - 1e-9
+_DELONG_ROWS = 30 - 1e-9
 _NO_VARIANCE = 1e-28
 
 
 def one_area(ranking: Ranking, alpha: float) -> Estimate:
     area = ranking.steps.area
     sizes = ranking.positives.effective_rows, ranking.negatives.effective_rows
-    if min(sizes) >= _ENOUGH_ROWS and ranking.area_variance > _NO_VARIANCE:
+    if min(sizes) >= _DELONG_ROWS and ranking.area_variance > _NO_VARIANCE:
         delong = from_error(area, math.sqrt(ranking.area_variance), math.inf, alpha, "delong")
         if 0 < delong.low < delong.high < 1:
             return delong
@@ -77,7 +77,7 @@ def paired_areas(
             pulls += sign * share * ranking.influence(*rows)
     variance = float(dot(pulls, pulls if weights.squares is None else pulls * weights.squares))
     sizes = np.array([(r.positives.effective_rows, r.negatives.effective_rows) for r in present])
-    if sizes.min() >= _ENOUGH_ROWS and variance > _NO_VARIANCE:
+    if sizes.min() >= _DELONG_ROWS and variance > _NO_VARIANCE:
         return from_error(difference, math.sqrt(variance), math.inf, alpha, "delong")
     # Allow for one more row of each class, on which the models wholly disagree.
     variance += float(shares**2 @ (1 / sizes**2).sum(axis=1))

@@ -39,8 +39,8 @@ class Cells:
 
     def confusions(self, mass: Floats) -> list[Confusion]:
         return [
-            Confusion(source.classes, self.codes[0], predicted, mass, self.squares, source)
-            for source, predicted in zip(self.observed, self.codes[1:], strict=True)
+            Confusion(original.classes, self.codes[0], predicted, mass, self.squares, original)
+            for original, predicted in zip(self.observed, self.codes[1:], strict=True)
         ]
 
     def estimates(

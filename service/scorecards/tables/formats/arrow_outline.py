@@ -12,7 +12,7 @@ from typing import Self
 
 from scorecards.errors import Fault, InputError, shorten
 from scorecards.limits import Limits
-from scorecards.tables.formats.budget import MAX_DEPTH, Budget, expect
+from scorecards.tables.formats.budget import MAX_DEPTH, ByteBudget, expect
 from scorecards.tables.table import enforce_columns, enforce_size
 
 FILE_SIGNATURE = b"ARROW1"
@@ -84,7 +84,7 @@ class _Message:
 
 def count_rows(data: bytes, limits: Limits) -> int:
     """The rows of a file or stream, once it is known to decode within the limits."""
-    budget = Budget(limits)
+    budget = ByteBudget(limits)
     schema, messages = _open_file(data) if data.startswith(FILE_SIGNATURE) else _open_stream(data)
     arrays = _arrays_by_column(schema, budget)
     _refuse_duplicates(schema)
@@ -103,7 +103,7 @@ def count_rows(data: bytes, limits: Limits) -> int:
 
 def check_schema(message: bytes, limits: Limits) -> None:
     """Check a lone schema, such as Parquet files carry."""
-    _arrays_by_column(_open_stream(message)[0], Budget(limits))
+    _arrays_by_column(_open_stream(message)[0], ByteBudget(limits))
 
 
 def schema_of_stream(data: bytes) -> bytes:
@@ -146,7 +146,7 @@ def _open_stream(data: bytes) -> tuple[_Flat, Iterator[_Message]]:
     return first.header, messages(first.body.stop)
 
 
-def _arrays_by_column(schema: _Flat, budget: Budget) -> list[int]:
+def _arrays_by_column(schema: _Flat, budget: ByteBudget) -> list[int]:
     """How many arrays each column has in a batch: more than one if it is nested."""
 
     def arrays(pointer: int, depth: int) -> int:

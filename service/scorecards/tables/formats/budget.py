@@ -9,7 +9,7 @@ _FREE_PARTS = 20_000
 _BYTES_A_PART = 4096
 
 
-class Budget:
+class ByteBudget:
     """A running total of decoded bytes, which is held to the limit on a body."""
 
     def __init__(self, limits: Limits) -> None:

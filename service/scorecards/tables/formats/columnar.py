@@ -10,7 +10,7 @@ from scorecards.errors import InputError, UnreadableError, shorten
 from scorecards.limits import Limits
 from scorecards.tables.arrays import to_column
 from scorecards.tables.formats import arrow_outline, parquet_outline
-from scorecards.tables.formats.budget import Budget, expect
+from scorecards.tables.formats.budget import ByteBudget, expect
 from scorecards.tables.table import Table, enforce_size, wanted_places
 from scorecards.wanted import Wanted
 
@@ -56,7 +56,7 @@ def _storage(kind: pl.DataType | DataTypeClass) -> pl.DataType | DataTypeClass:
 def _table(schema: pl.Schema, rows: int, frame: pl.DataFrame, limits: Limits) -> Table:
     expect(not frame.width or frame.height == rows, "its row counts disagree")
     # Rows that share one long string cost nothing so far, but each gets a copy when it is trimmed.
-    budget = Budget(limits)
+    budget = ByteBudget(limits)
     for series in frame:
         if _storage(series.dtype) in (pl.String, pl.Binary, pl.Categorical, pl.Enum):
             budget.spend(_text_bytes(series))

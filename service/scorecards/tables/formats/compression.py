@@ -7,7 +7,7 @@ import zlib
 
 from scorecards.errors import UnreadableError
 from scorecards.limits import Limits
-from scorecards.tables.formats.budget import Budget
+from scorecards.tables.formats.budget import ByteBudget
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -26,7 +26,7 @@ def decompress(data: bytes, limits: Limits) -> bytes:
         name, stream = "zstd", zstd.ZstdFile(io.BytesIO(data))
     else:
         return data
-    content, budget = io.BytesIO(), Budget(limits)
+    content, budget = io.BytesIO(), ByteBudget(limits)
     try:
         with stream:
             while block := stream.read(_BLOCK_BYTES):

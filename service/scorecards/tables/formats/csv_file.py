@@ -11,7 +11,7 @@ from scorecards.limits import Limits
 from scorecards.tables.formats.csv_decimals import DecimalMarks
 from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, find_header
 from scorecards.tables.formats.csv_records import scan_records, with_regular_quotes
-from scorecards.tables.formats.csv_rows import Rows
+from scorecards.tables.formats.csv_rows import CsvRows
 from scorecards.tables.table import Table, enforce_size, wanted_places
 from scorecards.wanted import Wanted
 
@@ -33,7 +33,7 @@ def read_csv(
     layout = find_header(data, wanted)
     separator, header_line = layout.separator, data.count(b"\n", 0, layout.start) + 1
     data = with_regular_quotes(data[layout.start :] or b"\n", separator, header_line)
-    rows = Rows(data, separator, scan_records(data, separator, header_line, limits))
+    rows = CsvRows(data, separator, scan_records(data, separator, header_line, limits))
     places = wanted_places(rows.header, wanted, limits)
     enforce_size(len(rows.lines), len(places), limits)
     marks = DecimalMarks(data, separator)

@@ -19,7 +19,7 @@ _TOTAL = re.compile(rb"\b(totals?|sum|summe|gesamt\w*|ergebnis)\b", re.IGNORECAS
 _RULE = re.compile(r":?-{3,}:?")
 
 
-class Rows:
+class CsvRows:
     """The fields as text, in columns named by their places, so that polars renames nothing."""
 
     def __init__(self, data: bytes, separator: str, records: Records) -> None:

@@ -12,7 +12,7 @@ import polars as pl
 from scorecards.limits import Limits
 from scorecards.tables.formats import thrift
 from scorecards.tables.formats.arrow_outline import check_schema
-from scorecards.tables.formats.budget import MAX_DEPTH, Budget, expect
+from scorecards.tables.formats.budget import MAX_DEPTH, ByteBudget, expect
 from scorecards.tables.formats.thrift import Long, Struct
 from scorecards.tables.table import enforce_columns, enforce_size
 
@@ -29,7 +29,7 @@ class Outline:
     """The footer of a file. Damage raises `ValueError`, `LookupError` or `TypeError`."""
 
     def __init__(self, data: bytes, limits: Limits) -> None:
-        self._data, self._budget = memoryview(data), Budget(limits)
+        self._data, self._budget = memoryview(data), ByteBudget(limits)
         size = int.from_bytes(data[-8:-4], "little")
         expect(data.endswith(SIGNATURE) and size <= len(data) - 12, "its footer is absent")
         # The last footer would describe the rows of the first file, and the rest go unread.

@@ -11,19 +11,19 @@ import numpy as np
 from scorecards.columns import MISSING, Feature, Floats, Labels
 from scorecards.labels import Label, spelled
 from scorecards.results.trees import Node
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 from scorecards.trees.conditions import Filter, Span, all_of, briefly
 from scorecards.trees.growth import Fitted
 from scorecards.trees.routing import ABOVE, AT_MOST, LEAF
-from scorecards.trees.sample import Sample
+from scorecards.trees.sample import TreeSample
 
 _MOST_CLASSES_IN_FULL = 20
 
 
-class Reading:
+class Readout:
     """A tree beside the names and labels that its numbers stand for."""
 
-    def __init__(self, tree: Fitted, sample: Sample, names: Sequence[str]) -> None:
+    def __init__(self, tree: Fitted, sample: TreeSample, names: Sequence[str]) -> None:
         self.tree, self.sample, self.names = tree, sample, names
         self.children: list[list[int]] = [[] for _ in tree.parent]
         for child, parent in enumerate(tree.parent[1:].tolist(), start=1):
@@ -71,7 +71,7 @@ class Reading:
                 narrowed = test.within(way.get(test.feature))
                 waiting.append((child, depth + 1, way | {test.feature: narrowed}))
 
-    def nodes(self, budget: Budget) -> list[Node]:
+    def nodes(self, budget: TreeBudget) -> list[Node]:
         census, target = self.tree.census, self.sample.target
         predictions: list[Label] = (
             [target.values[place] for place in census.majority.tolist()]
@@ -125,7 +125,7 @@ def _passing(feature: Feature, threshold: float, answers: list[int]) -> Span | t
 
 
 def class_counts(
-    sample: Sample, totals: Floats, budget: Budget
+    sample: TreeSample, totals: Floats, budget: TreeBudget
 ) -> Sequence[dict[str, int | float] | None]:
     """For each node, its sum of weights by class; `None` for a numeric target."""
     if not isinstance(sample.target, Labels):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from scorecards.columns import MISSING, Bools, Floats, Ints, Labels
-from scorecards.trees.budget import Budget
+from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import surprise, tie_floor
 from scorecards.trees.level import BLOCK, LEAST_MASS, Level, Offer, Routes, two_way_information
 from scorecards.trees.runs import Runs, grouped
@@ -34,7 +34,7 @@ class CategorySearch:
     """A categorical feature, with its rows in order of category, and missing values last."""
 
     def __init__(
-        self, labels: Labels, budget: Budget, *, binary: bool, handicap: bool = False
+        self, labels: Labels, budget: TreeBudget, *, binary: bool, handicap: bool = False
     ) -> None:
         self.codes, self.budget, self.binary, self.handicap = labels.codes, budget, binary, handicap
         last = len(labels.values)

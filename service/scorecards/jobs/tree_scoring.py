@@ -2,9 +2,9 @@
 
 from scorecards.columns import Floats, Labels, Weights
 from scorecards.evaluation.classes import Classes
-from scorecards.evaluation.predictions import Classified, Numbers, Predictions, Rows
+from scorecards.evaluation.predictions import Classified, ModelOutput, Numbers, Rows
 from scorecards.evaluation.scorecard import build_scorecard
-from scorecards.evaluation.study import Group, Study, Terms
+from scorecards.evaluation.study import Group, Setup, Study
 from scorecards.jobs.planning import make_plan
 from scorecards.labels import Label
 from scorecards.limits import UNLIMITED
@@ -13,8 +13,8 @@ from scorecards.schemas.scorecard import JudgingOptions
 
 
 def score_numbers(actual: Floats, predicted: Floats, weights: Weights) -> Scorecard:
-    terms = Terms(job="regression", inputs=("predicted",), weighted=weights.weight is not None)
-    return _score(terms, None, Numbers(actual, predicted), weights)
+    setup = Setup(job="regression", inputs=("predicted",), weighted=weights.weight is not None)
+    return _score(setup, None, Numbers(actual, predicted), weights)
 
 
 def score_classes(
@@ -31,13 +31,13 @@ def score_classes(
         scores = probabilities[[label == classes.positive for label in actual.values]].sum(axis=0)
     model = Classified(classes.count, classes.codes(actual), classes.codes(predicted), scores, True)
     inputs = ("predicted", "probabilities")
-    terms = Terms(job="classification", inputs=inputs, weighted=weights.weight is not None)
-    return _score(terms, classes, model, weights)
+    setup = Setup(job="classification", inputs=inputs, weighted=weights.weight is not None)
+    return _score(setup, classes, model, weights)
 
 
 def _score(
-    terms: Terms, classes: Classes | None, model: Predictions, weights: Weights
+    setup: Setup, classes: Classes | None, model: ModelOutput, weights: Weights
 ) -> Scorecard:
     whole = Group.of_rows(None, weights.size, lambda: Rows(model, None, weights), {})
-    study = Study(terms=terms, classes=classes, are_probabilities=bool(classes), whole=whole)
+    study = Study(setup=setup, classes=classes, are_probabilities=bool(classes), whole=whole)
     return build_scorecard(study, make_plan(JudgingOptions(), study, UNLIMITED))
