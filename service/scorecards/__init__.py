@@ -73,9 +73,10 @@ else:  # A type checker that saw `__getattr__` would accept any misspelling.
     def __getattr__(name):
         if name == "__version__":
             return import_module("importlib.metadata").version(__name__)
-        for home in _HOMES if name in __all__ else ():
-            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-                return found
+        if name in __all__:
+            for home in _HOMES:
+                if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                    return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():

@@ -63,7 +63,8 @@ def _runs(job: Job[Any, Any]) -> Callable[[MethodT], MethodT]:
                 )
             if values and first in options:
                 raise TypeError(f"{job.name}() got {first} both by position and by name")
-            options.update(zip([first], values, strict=False))
+            if values:
+                options[first] = values[0]
             return self._run(job, with_files_read(job, options))
 
         fields = job.request.model_fields

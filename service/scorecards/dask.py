@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from scorecards.calls import Calls
-from scorecards.errors import InputError, bad_option
+from scorecards.errors import InputError, bad_option, located
 from scorecards.evaluation.summary import Summary, merge
 from scorecards.jobs import Job, RequestT, ResultT
 from scorecards.jobs import classification as classifying
@@ -92,7 +92,7 @@ def _summarise(partition: Any, request: _Request, number: int) -> _Part | None:
         else:
             observed = classifying.observe(request, UNLIMITED)
     except InputError as error:
-        raise type(error)(error.code, f"In partition {number}: {error}", error.errors) from None
+        raise located(error, f"In partition {number}") from None
     return _Part(Summary.of(observed.study), observed.inputs.warnings)
 
 

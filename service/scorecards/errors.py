@@ -64,6 +64,11 @@ def bad_option(field: str, detail: str, code: str = "invalid_option") -> InputEr
     return InputError(code, detail, [Fault(field=field, message=detail)])
 
 
+def located(error: InputError, place: str) -> InputError:
+    """The same error, saying first where it arose."""
+    return type(error)(error.code, f"{place}: {error.detail}", error.errors)
+
+
 def shorten(value: object) -> str:
     """A caller's value, cut to a length that is safe to echo."""
     # Python refuses to spell a whole number of over 4,300 digits.

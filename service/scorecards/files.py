@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from scorecards.errors import Fault, InputError, UnreadableError
+from scorecards.errors import Fault, InputError, UnreadableError, located
 from scorecards.jobs import Job
 from scorecards.limits import UNLIMITED
 from scorecards.results.scorecard import Scorecard
@@ -58,7 +58,7 @@ def _saved_json(option: str, given: object) -> object:
         return parse_json(decompress(source.data, UNLIMITED), UNLIMITED)
     except InputError as error:
         where = "" if source is given else f" (the file {str(given)!r})"
-        raise type(error)(error.code, f"{option}{where}: {error.detail}", error.errors) from None
+        raise located(error, f"{option}{where}") from None
 
 
 def _summaries(option: str, given: object) -> list[object]:

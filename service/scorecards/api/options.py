@@ -6,12 +6,7 @@ from urllib.parse import parse_qsl
 
 from scorecards import arrow
 from scorecards.api.multipart import split_parts
-from scorecards.errors import (
-    UnreadableError,
-    UnsupportedFormatError,
-    bad_option,
-    shorten,
-)
+from scorecards.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
 from scorecards.limits import Limits
 from scorecards.schemas.base import Request
 from scorecards.tables import Document, decompress, is_split, parse_json, read_body

@@ -44,10 +44,7 @@ _STATUSES: dict[type[ScorecardsError], int] = {
     UnsupportedFormatError: 415,
     BusyError: 503,
 }
-_HEADERS = {
-    401: {"WWW-Authenticate": "Bearer"},
-    503: {"Retry-After": "2"},
-}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 # Python renames these two in 3.13, and an answer must not depend on the interpreter.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 

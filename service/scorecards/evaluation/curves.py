@@ -52,8 +52,7 @@ class _Sweep:
         if len(points) > _POINTS:
             spread = np.searchsorted(along, np.linspace(0, 2, _POINTS - 2))
             points = np.unique(np.append(spread, [1, points[-1]]))
-        each = self.outcomes
-        return points, Outcomes(each.tp[points], each.fp[points], each.fn[points], each.tn[points])
+        return points, self.outcomes[points]
 
     def roc(self) -> RocCurve:
         points, outcomes = self._thinned()
@@ -96,7 +95,7 @@ class _Sweep:
 
         f1 = np.asarray(rates.f1(self.outcomes))
         youden = np.asarray(rates.recall(self.outcomes) - rates.fpr(self.outcomes))
-        best = {name: at(1 + x[1:].argmax(), x) for name, x in (("f1", f1), ("youden", youden))}
+        best = {"f1": at(1 + f1[1:].argmax(), f1), "youden": at(1 + youden[1:].argmax(), youden)}
         if setup.cost_fp is not None:
             # Calling no row positive is a fair answer here, so the first point stays in.
             costs = np.asarray(rates.cost.bound("binary", setup.metric_options)(self.outcomes))

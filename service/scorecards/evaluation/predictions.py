@@ -115,7 +115,7 @@ class Classified:
         if self.scores.ndim == 2:
             top, probability = most_probable(self.scores)
             return Calibration.of(*Ranking.of_each([(top == self.actual, probability)], weights))
-        return Calibration.of(*rankings or Ranking.of_each(self.ranked(), weights))
+        return Calibration.of((rankings or Ranking.of_each(self.ranked(), weights))[0])
 
     def row_terms(self, evidence: Evidence, rows: slice) -> Floats:
         """What the evidence's moments are the moments of."""

@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from scorecards.columns import MISSING, Floats, Ints, Labels, Weights
 from scorecards.evaluation.predictions import Rows
-from scorecards.evaluation.study import Group, Where
+from scorecards.evaluation.study import Group, KeyT, Where
 from scorecards.labels import spelled
 from scorecards.statistics.distribution import Distribution
-
-KeyT = TypeVar("KeyT")
 
 MAX_UNCUT_VALUES = 20
 _FIFTHS = np.arange(1, 5) / 5

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import reduce
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,12 +12,10 @@ from scorecards.errors import InputError, shorten
 from scorecards.evaluation.classes import Classes
 from scorecards.evaluation.plan import MERGEABLE_STATISTICS
 from scorecards.evaluation.segments import MAX_UNCUT_VALUES
-from scorecards.evaluation.study import Group, Sample, Setup, Study, Where
+from scorecards.evaluation.study import Group, KeyT, Sample, Setup, Study, Where
 from scorecards.labels import Label, ordered
 from scorecards.statistics.evidence import Evidence
 from scorecards.wanted import folded
-
-KeyT = TypeVar("KeyT")
 
 # For one ranking, and for all of a multiclass task's together. Merging may halve the bins in use,
 # and 5,120 still bound the AUC of a model no better than chance to within 0.0005.

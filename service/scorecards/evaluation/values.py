@@ -38,7 +38,8 @@ class Values:
         if math.isfinite(value):
             self.by_name[metric.name] = metric.clip(value)
         else:
-            self.lack(metric.name, (math.isnan(value) and metric.undefined_when) or TOO_LARGE)
+            reason = metric.undefined_when if math.isnan(value) else None
+            self.lack(metric.name, reason or TOO_LARGE)
         return self.by_name[metric.name]
 
     def lack(self, name: str, reason: str) -> None:

@@ -95,10 +95,8 @@ def _of_averages(
     classes: Classes, confusion: Confusion, scores: Scores
 ) -> Iterator[tuple[str, str]]:
     for rate in AVERAGED:
-        if (
-            rate.options
-            or not {f"{rate.name}_macro", f"{rate.name}_weighted"} & scores.metrics.keys()
-        ):
+        shown = any(f"{rate.name}_{kind}" in scores.metrics for kind in ("macro", "weighted"))
+        if rate.options or not shown:
             continue
         undefined = np.flatnonzero(np.isnan(rate(confusion.by_class)) & confusion.in_either)
         if len(undefined):

@@ -83,9 +83,8 @@ def observe(request: ClassificationRequest, limits: Limits) -> Observed:
     classes = _decide_classes(request, actual, models, selection, limits)
     truth = selection.take(actual[1])
     model, *baseline = (each.classified(truth, classes, selection, request) for each in models)
-    if request.threshold is not None and (
-        classes.positive is None or all(each.predicted for each in models)
-    ):
+    cuts_scores = classes.positive is not None and not all(each.predicted for each in models)
+    if request.threshold is not None and not cuts_scores:
         message = "threshold was not used: it applies to a binary task's score, without predicted."
         reader.inputs.warnings.append(Notice(code="unused_threshold", message=message))
     probabilities = models[0].probabilities

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecards.columns import Labels
-from scorecards.errors import InputError, LimitError, bad_option
+from scorecards.errors import InputError, bad_option
 from scorecards.jobs import Job
 from scorecards.labels import canonical
 from scorecards.limits import Limits
@@ -31,8 +31,6 @@ def run(request: ColumnsRequest, limits: Limits) -> Columns:
 def _listing(table: Table, name: str) -> ColumnListing:
     try:
         column = table.column(name, "table").feature()
-    except LimitError:
-        raise
     except InputError:
         # One odd column must not hide the others, which may be all that a job needs.
         return ColumnListing(name=name, kind=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from scorecards.columns import Feature
-from scorecards.errors import InputError, bad_option, did_you_mean, listing, shorten
+from scorecards.errors import InputError, bad_option, did_you_mean, listing, located, shorten
 from scorecards.jobs.features import read_table
 from scorecards.jobs.later_rows import find_columns, read_categories
 from scorecards.jobs.profile import enforce_categories, profile_of
@@ -50,7 +50,7 @@ def _from_table(table: Table, request: DriftRequest, limits: Limits) -> Profiled
         exclude = [name for name in request.exclude if reference.find(name) or not table.find(name)]
         profiled = profile_of(reference, request, exclude, limits)
     except InputError as error:
-        raise type(error)(error.code, f"In the reference: {error.detail}", error.errors) from None
+        raise located(error, "In the reference") from None
     untested = _untested(table, reference.names, request)
     return replace(profiled, warnings=[*profiled.warnings, *untested])
 

@@ -22,6 +22,7 @@ from scorecards.limits import Limits
 from scorecards.results.base import Notice
 from scorecards.schemas.base import WeightedRequest
 from scorecards.tables import Column, Table, as_column, load_table
+from scorecards.tables.table import enforce_size
 
 ColumnT = TypeVar("ColumnT", bound=Feature | Times)
 
@@ -161,10 +162,11 @@ class Inputs:
             self.warnings.append(Notice(code=f"unused_{field}", message=message))
 
     def check_length(self, field: str, length: int) -> None:
-        self.limits.enforce("max_rows", length, "rows", "Send the rows in shards, and merge them.")
+        enforce_size(length, 0, self.limits)
         if not length:
             raise bad_option(field, f"{field} has no rows. Send at least one.", "no_rows")
-        first, expected = self._first = self._first or (field, length)
+        self._first = self._first or (field, length)
+        first, expected = self._first
         if length != expected:
             detail = (
                 f"{field} has {length:,} rows, but {first} has {expected:,}. "

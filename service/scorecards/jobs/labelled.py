@@ -102,8 +102,8 @@ def _check_size(column: Column, given: Feature, target: Feature, limits: Limits)
 
 
 def _features(inputs: Inputs, request: SplitsRequest, selection: Selection) -> dict[str, Feature]:
-    names = request.features, request.exclude, request.categorical
-    features = read_features(inputs, *names, selection.weights.rows, selection.kept)
+    named = request.features, request.exclude, request.categorical
+    features = read_features(inputs, *named, rows=selection.weights.rows, kept=selection.kept)
     if (target := inputs.columns.get("target")) in features:
         detail = f"{shorten(target)!r} is the target, so it cannot be a feature. Leave it out."
         raise bad_option("features", detail)

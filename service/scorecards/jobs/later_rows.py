@@ -7,8 +7,7 @@ import numpy as np
 from scorecards.columns import MISSING, Labels
 from scorecards.errors import bad_option, did_you_mean, shorten
 from scorecards.labels import Label, canonical, ordered
-from scorecards.tables import Column, Table
-from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
+from scorecards.tables import MISSING_AMONG_NUMBERS, Column, Table
 
 
 def find_columns(table: Table, names: Iterable[str], owner: str, remedy: str) -> dict[str, Column]:

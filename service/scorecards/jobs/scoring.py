@@ -51,7 +51,7 @@ class RequestReader:
         """The model's options that were given; if none, those that the table has a column for."""
         options, table = self.request.prediction_options, self.inputs.table
         given = {name: v for name in options if (v := getattr(self.request, name)) is not None}
-        by_default = [name for name in options[:2] if table and table.find(name)]
+        by_default = [n for n in options if n != "probabilities" and table and table.find(n)]
         if not (given or by_default):
             columns = (
                 f" The columns are: {listing(table.names, MOST_NAMES_SHOWN)}." if table else ""
@@ -61,17 +61,15 @@ class RequestReader:
         return given or {name: name for name in by_default}
 
     def baseline(self) -> dict[str, Any]:
-        given = {
-            name: getattr(self.request, f"baseline_{name}")
-            for name in self.request.prediction_options
-        }
+        options = self.request.prediction_options
+        given = {name: getattr(self.request, f"baseline_{name}") for name in options}
         return {name: value for name, value in given.items() if value is not None}
 
     def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
         timeline = self._timeline
         of_time = [(timeline.column, timeline.times)] if timeline else []
         selection = self.inputs.select([*needed, *of_time])
-        # An hour whose labels have yet to come is no mistake, but part of a longer story.
+        # A window or a shard may have no labels yet, and still be part of a larger whole.
         if not (selection.weights.size or timeline or self.for_summary):
             raise no_rows_left(selection)
         return selection
@@ -120,9 +118,8 @@ class Observed:
     def _weak_spots(self) -> list[WeakSpot]:
         request, rows = self.request, self.rows
         self.inputs.require_table("include=weak_spots")
-        if any(
-            isinstance(m, Classified) and m.predicted is None for m in (rows.model, rows.baseline)
-        ):
+        models = rows.model, rows.baseline
+        if any(isinstance(each, Classified) and each.predicted is None for each in models):
             detail = "Weak spots are about wrong labels, so scores outside [0, 1] need a threshold."
             raise bad_option("threshold", detail)
         features = read_features(

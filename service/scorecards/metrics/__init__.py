@@ -19,4 +19,3 @@ METRICS = {
         *_declared_in(ranking, probability),
     )
 }
-METRIC_NAMES = tuple(METRICS)

@@ -11,6 +11,7 @@ class Record:
 
     A field that defaults to `None` is an optional section, left out of the JSON when it is `None`.
     Any other `None` is an undefined value, written as `null`.
+    A private base, such as `_Heading`, is there only to put its fields first in the JSON.
     """
 
     __pydantic_config__: ClassVar[dict[str, Any]] = {"use_attribute_docstrings": True}

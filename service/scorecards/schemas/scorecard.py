@@ -23,9 +23,9 @@ Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
 
 def _list_metric_names(schema: dict[str, Any]) -> None:
     # Imported late, so that reading the options for `--help` loads no numpy.
-    from scorecards.metrics import METRIC_NAMES
+    from scorecards.metrics import METRICS
 
-    schema["items"] = {"type": "string", "enum": list(METRIC_NAMES)}
+    schema["items"] = {"type": "string", "enum": list(METRICS)}
 
 
 class JudgingOptions(Request):

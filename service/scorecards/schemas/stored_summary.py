@@ -64,13 +64,12 @@ class _Terms(Stored):
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
+        positive = setup.positive_label
         written: dict[str, Any] = {
             "inputs": list(setup.inputs),
             "labels": _spell(setup.labels),
             "probability_labels": _spell(setup.probability_labels),
-            "positive_label": None
-            if setup.positive_label is None
-            else spelled(setup.positive_label),
+            "positive_label": None if positive is None else spelled(positive),
             "by": [list(names) for names in setup.by],
         }
         return cls(**asdict(setup) | written)

@@ -25,7 +25,7 @@ _ROWS_WORTH_THREADS = 50_000
 
 def ratio(numerator: Real | float, denominator: Real | float) -> Floats:
     """NaN where the denominator is 0: no epsilon, and no invented value."""
-    if isinstance(denominator, int | float):  # Mostly so, and `where` takes ten times as long.
+    if isinstance(denominator, int | float):  # The usual case, ten times as fast as `where`.
         return np.asarray(numerator / (denominator or np.nan))
     return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
 

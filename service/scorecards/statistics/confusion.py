@@ -10,8 +10,8 @@ import numpy as np
 from scorecards.columns import Bools, Floats, Ints, Weights
 from scorecards.statistics.arithmetic import sum_among, sum_of_others
 
-NEGATIVE, POSITIVE = 0, 1
-"""The codes of the classes in a binary task, whatever their labels."""
+POSITIVE = 1
+"""The code of a binary task's positive class, whatever its label. The other is 0."""
 
 _MAX_DENSE_CELLS = 2**16
 _FEW_CELLS = 8
@@ -26,8 +26,8 @@ class Outcomes:
     fn: Floats
     tn: Floats
 
-    def of_class(self, code: int) -> "Outcomes":
-        return Outcomes(self.tp[code], self.fp[code], self.fn[code], self.tn[code])
+    def __getitem__(self, places: int | Ints) -> "Outcomes":
+        return Outcomes(self.tp[places], self.fp[places], self.fn[places], self.tn[places])
 
     def pooled(self, among: Bools) -> "Outcomes":
         return Outcomes(*(sum_among(each, among) for each in (self.tp, self.fp, self.fn, self.tn)))
@@ -93,7 +93,7 @@ class Confusion:
 
     @cached_property
     def positive(self) -> Outcomes:
-        return self.by_class.of_class(POSITIVE)
+        return self.by_class[POSITIVE]
 
     @property
     def in_actual(self) -> Bools:

@@ -34,10 +34,10 @@ class Histogram:
     def of(cls, distributions: Sequence[Distribution], capacity: int) -> Self:
         values = np.concatenate([each.values for each in distributions])
         mass, squares = np.zeros((2, len(distributions), len(values)))
-        start = 0
+        end = 0
         for row, each in enumerate(distributions):
-            own = slice(start, start := start + len(each.values))
-            mass[row, own], squares[row, own] = each.sums()
+            start, end = end, end + len(each.values)
+            mass[row, start:end], squares[row, start:end] = each.sums()
         # Adding 0 turns −0 into 0, whose bits differ.
         return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), mass, squares)
 

@@ -13,7 +13,7 @@ from scorecards.statistics.arithmetic import blocks, sum_over_rows
 
 @dataclass(frozen=True)
 class Moments:
-    """With `d` for a row's terms less their means, and `w` for its weight:"""
+    """Below, `w` is a row's weight, and `d` is its terms less their means."""
 
     mass: float
     """Σ w"""
@@ -22,7 +22,7 @@ class Moments:
     mean: Floats
     """One for each term; NaN for a term that some row leaves undefined."""
     lean: Floats
-    """Σ w² d, which a change of mean needs."""
+    """Σ w² d. Merging needs it, to move `scatter` to another mean."""
     scatter: Floats
     """Σ w² d dᵀ"""
 

@@ -11,11 +11,11 @@ from scorecards.columns import Floats, Weights
 from scorecards.statistics.arithmetic import Real, dot, sum_over_rows
 from scorecards.statistics.moments import Moments
 
-# The terms: actual, predicted and error on their axes, and products of those;
+# The terms, in their stored order. Actual, predicted and error on their axes, and their products:
 Y, P, E, YY, PP, EE, YP = range(7)
-# error², |error| and |actual| in their axes' units;
+# error², |error| and |actual| in their axes' units:
 SQUARED, ABSOLUTE, SIZE = range(7, 10)
-# and those that have no unit.
+# Those that have no unit:
 RELATIVE, SQUARED_RELATIVE, SYMMETRIC, SQUARED_LOG = range(10, 14)
 TERM_COUNT = 14
 # A formula may combine terms only within one of these: other covariances are not worth their time.

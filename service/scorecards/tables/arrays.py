@@ -34,7 +34,9 @@ def as_matrix(values: Any, field: str, missing_values: Iterable[str] = ()) -> li
     if isinstance(values, np.ndarray) and values.ndim == 2:
         columns = list(values.T)
     else:
-        columns = list(transposed(values, field))
+        check_rows(values, field)
+        width = len(values[0]) if len(values) else 0
+        columns = [[row[place] for row in values] for place in range(width)]
     return [
         to_column(cells, replace(origin, field=f"{field}.{place}"))
         for place, cells in enumerate(columns)
@@ -50,12 +52,6 @@ def frame_columns(frame: Any) -> list[tuple[str, object]] | None:
     if hasattr(frame, "column_names") and hasattr(frame, "columns"):
         return list(zip(frame.column_names, frame.columns, strict=True))
     return None
-
-
-def transposed(rows: Any, field: str, width: int | None = None) -> Iterable[list[object]]:
-    """The columns of a list of rows, which must all be lists of one length."""
-    check_rows(rows, field, width)
-    return ([row[place] for row in rows] for place in range(len(rows[0]) if len(rows) else 0))
 
 
 def check_rows(rows: Any, field: str, width: int | None = None) -> None:

@@ -67,7 +67,7 @@ class Document:
         """By a binary format's signature, else by the content type, else by the first bytes."""
         head = self.data[:_HEAD_BYTES]
         for signature, known in _SIGNATURES.items():
-            # `PAR1` could also begin the header of a CSV file.
+            # `PAR1` could also begin a CSV header, but text holds no NUL.
             if head.startswith(signature) and b"\0" in head:
                 return known
         for pattern, what in _FOREIGN.items():

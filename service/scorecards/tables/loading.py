@@ -46,7 +46,8 @@ def _read(
             return read_arrow(document.data, wanted, limits)
         case Format.CSV:
             return read_csv(document.data, document.charset, wanted, limits, missing_values)
-    return parse_json_body(document.data, limits, lines=document.format is Format.JSON_LINES)
+        case Format.JSON | Format.JSON_LINES as kind:
+            return parse_json_body(document.data, limits, lines=kind is Format.JSON_LINES)
 
 
 def _from_object(source: Any, wanted: Wanted, limits: Limits, field: str) -> Table:

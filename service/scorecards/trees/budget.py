@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scorecards.limits import UNLIMITED, Limits
+from scorecards.limits import Limits
 
 OVERHEAD = 10_000
 """The steps that a pass over a feature costs before it has touched a row."""
@@ -15,7 +15,7 @@ _SMALLER = "Lower max_depth, raise min_samples_leaf, or send fewer features or r
 class TreeBudget:
     """One request's allowance, shared by all the trees that it grows."""
 
-    limits: Limits = UNLIMITED
+    limits: Limits
     steps: int = 0
     characters: int = 0
 

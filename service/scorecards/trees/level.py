@@ -99,7 +99,7 @@ class Level:
         self._deviation: Floats | None = None
         target, part = sample.target, self.parts(rows)
         if not isinstance(target, Labels):
-            self.unit, self.impurity = census.impurity, self.unit
+            self.unit, self.impurity = census.impurity, np.ones(len(nodes))
             self._keep_deviation(rows, part * self._standardised(target[rows], part))
         elif sample.width == 2 and criterion.is_quadratic:
             # The second class mirrors the first, so one pass counts for both.

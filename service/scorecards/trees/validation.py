@@ -19,8 +19,8 @@ def each_fold(sample: TreeSample, folds: int, seed: int) -> Iterator[tuple[TreeS
     count = sample.weights.count
     whole = np.ones(sample.weights.size) if count is None else count
     random = np.random.default_rng(seed)
-    deal = _deal if sample.weights.rows <= max(len(whole), _MOST_DEALT) else _draw
-    for held in deal(sample, whole, folds, random):
+    few = sample.weights.rows <= max(len(whole), _MOST_DEALT)
+    for held in _deal(sample, whole, folds, random) if few else _draw(whole, folds, random):
         yield sample.recounted(whole - held), sample.recounted(held)
 
 
@@ -35,9 +35,7 @@ def _deal(
         yield np.bincount(deck[fold::folds], minlength=len(count)).astype(float)
 
 
-def _draw(
-    _: TreeSample, count: Floats, folds: int, random: np.random.Generator
-) -> Iterator[Floats]:
+def _draw(count: Floats, folds: int, random: np.random.Generator) -> Iterator[Floats]:
     """Counts too large to lay out as a deck are large enough for chance to share them evenly."""
     left = count.astype(np.int64)
     for folds_left in range(folds, 0, -1):

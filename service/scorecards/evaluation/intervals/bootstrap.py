@@ -37,13 +37,14 @@ def resample(rows: Rows, observed: Evidence, plan: Plan) -> dict[str, Draws]:
         drawn = np.flatnonzero(counts)
         weights = Weights(len(counts), rows.weights.weight, counts)[drawn]
         for place, model in enumerate(models):
-            metrics = [m for m in plan.bootstrapped if not place or m.name not in plan.incomparable]
+            is_ours = place == 0
+            metrics = [m for m in plan.bootstrapped if is_ours or m.name not in plan.incomparable]
             evidence = model[drawn].evidence(weights, {m.source.statistic for m in metrics})
             for metric in metrics:
                 if (statistic := metric.statistic(evidence)) is None:
                     continue
                 found[metric.name].values[place, draw] = metric.of(statistic)
-                if metric.distance and not place:
+                if metric.distance and is_ours:
                     strayed = metric.distance(metric.statistic(observed), statistic)
                     found[metric.name].strayed[draw] = strayed
     return found

@@ -53,9 +53,10 @@ class Cells:
 
     def _are_sparse(self) -> bool:
         classes = self.observed[0].classes
-        if classes <= 2 or classes > _MOST_CLASSES:
-            return classes > 2
-        return min(map(effective_rows, *self._of_classes()[1:])) < _FEWEST_ROWS_A_CLASS
+        if not 2 < classes <= _MOST_CLASSES:
+            return classes > _MOST_CLASSES
+        _, mass, squares = self._of_classes()
+        return min(map(effective_rows, mass, squares)) < _FEWEST_ROWS_A_CLASS
 
     def _by_gamma_draws(
         self, values: dict[Metric, float], alpha: float, random: np.random.Generator

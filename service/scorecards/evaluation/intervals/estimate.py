@@ -14,7 +14,8 @@ from scorecards.columns import Floats
 from scorecards.metrics.metric import Metric
 
 ENOUGH_ROWS = 10 - 1e-9
-"""Fewer rows say too little of their own spread, so room is left for rows not yet seen."""
+"""Fewer rows say too little of their own spread, so room is left for rows not yet seen.
+A hair under 10, as the effective size of ten equal weights may round down."""
 
 # The outermost draws are noise; beyond the next ones a normal tail stands in.
 _TRIMMED_DRAWS = 4

@@ -110,7 +110,7 @@ def _is_rounding(error: float, value: float, rows: float) -> bool:
 
 
 def _slopes(metrics: Collection[Metric], models: Sequence[Means]) -> tuple[Floats, Floats]:
-    """Gradients as models × metrics × terms, each metric's size apart, lest squares overflow."""
+    """Gradients as models × metrics × terms, scaled lest squares overflow; and each scale."""
     gradients = np.array([_gradients(metrics, means) for means in models])
     scales = np.abs(gradients).max(axis=(0, 2))
     return gradients / np.where(scales > 0, scales, 1)[:, None], scales

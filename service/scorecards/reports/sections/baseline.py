@@ -33,7 +33,7 @@ def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table
         model, baseline = card.metrics.get(name), compared.baseline.get(name)
         return [
             Cell(name, code=True),
-            _reading(compared, name, better(card, name)),
+            _finding(compared, name, better(card, name)),
             text.number(model, baseline or 0),
             text.number(baseline, model or 0),
             difference(compared, name),
@@ -44,7 +44,7 @@ def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table
     return Table(header, [row(name) for name in names], "llrrrr")
 
 
-def _reading(compared: Comparison, name: str, direction: str) -> Cell:
+def _finding(compared: Comparison, name: str, direction: str) -> Cell:
     interval = compared.intervals.get(name)
     if compared.delta[name] is None:
         return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))

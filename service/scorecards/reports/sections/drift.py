@@ -44,7 +44,7 @@ def columns(drift: Drift) -> Section:
     rows = [
         [
             Cell(text.label(column.column)),
-            _reading(drift, column),
+            _finding(drift, column),
             Cell(psi),
             common.bar(column.psi, longest),
             Cell(text.number(column.noise_floor, longest)),
@@ -63,7 +63,7 @@ def columns(drift: Drift) -> Section:
     return Section("Columns", [Table(header, rows, "llrgrr", note=note)], lead)
 
 
-def _reading(drift: Drift, column: ColumnDrift) -> Cell:
+def _finding(drift: Drift, column: ColumnDrift) -> Cell:
     if column.drifted:
         return Cell("drifted", tone="bad")
     return Cell("small shift" if column.adjusted_p_value < 1 - drift.confidence else "within noise")

@@ -83,9 +83,10 @@ def _on_blank_intervals(card: Scorecard, names: Iterable[str]) -> str:
 def _on_undefined(card: Scorecard, folded: Iterable[str]) -> str:
     """The commonest reason is often the remedy too, so it must not stay folded away."""
     reasons = Counter(card.undefined[name] for name in folded if name in card.undefined)
-    for reason, count in reasons.most_common(1):
-        return f"{text.counted(count, 'other metric is', 'other metrics are')} undefined: {reason}."
-    return ""
+    if not reasons:
+        return ""
+    [(reason, count)] = reasons.most_common(1)
+    return f"{text.counted(count, 'other metric is', 'other metrics are')} undefined: {reason}."
 
 
 def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table:

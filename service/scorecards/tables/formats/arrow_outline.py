@@ -40,11 +40,12 @@ class _Flat:
     def place(self, field: int) -> int:
         """Where a field is stored, or 0 if it is not."""
         slots, slot = self.at - _number(self.data, self.at, "i"), 4 + 2 * field
-        offset = slot < _number(self.data, slots, "H") and _number(self.data, slots + slot, "H")
-        return offset and self.at + offset
+        has_slot = slot < _number(self.data, slots, "H")
+        offset = _number(self.data, slots + slot, "H") if has_slot else 0
+        return self.at + offset if offset else 0
 
     def number(self, field: int, code: str) -> int:
-        return (place := self.place(field)) and _number(self.data, place, code)
+        return _number(self.data, place, code) if (place := self.place(field)) else 0
 
     def table(self, field: int) -> Self:
         expect(self.place(field) > 0, "part of its metadata is absent")
@@ -73,7 +74,8 @@ class _Message:
     @classmethod
     def at(cls, data: bytes, start: int) -> Self | None:
         """The message that starts there, or `None` for the mark that ends a stream."""
-        start += 4 * (_number(data, start, "i") == -1)
+        if _number(data, start, "i") == -1:  # The continuation marker, which old writers omit.
+            start += 4
         if not (size := _number(data, start, "I")):
             return None
         message, body = _Flat.behind(data, start + 4), start + 4 + size
@@ -95,7 +97,7 @@ def count_rows(data: bytes, limits: Limits) -> int:
         batch = message.header if message.kind == _BATCH else message.header.table(1)
         length = batch.number(0, "q")
         _check_lengths(batch, length, arrays if message.kind == _BATCH else [1])
-        rows += length * (message.kind == _BATCH)
+        rows += length if message.kind == _BATCH else 0
         enforce_size(max(rows, length), 0, limits)
         budget.spend(_decoded_bytes(batch, message.body))
     return rows

@@ -98,9 +98,9 @@ class Column(ABC):
         remedy = "If they are scores or amounts rather than classes, use score or regression."
         return self.categories(lambda found: limits.enforce("max_classes", found, what, remedy))
 
-    def feature(self, limits: Limits = UNLIMITED) -> Feature:
+    def feature(self) -> Feature:
         """Numbers if that is what the column holds, and otherwise labels."""
-        return self.labels(limits) if self.holds_categories() else self.numbers()
+        return self.labels() if self.holds_categories() else self.numbers()
 
     def refusal(self, rows: Bools, code: str, problem: str, remedy: str) -> InputError:
         """The error that says of the marked rows that the column has this `problem` there."""

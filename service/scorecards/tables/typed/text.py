@@ -1,12 +1,13 @@
 """A column that arrived as text: any column of a CSV file, strings, or values of mixed types."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from scorecards.columns import MISSING, Bools, Floats, Ints, Labels, Times
-from scorecards.tables.typed.codes import code_type, distinct_share, encode_text
+from scorecards.tables.typed.codes import Array, code_type, distinct_share, encode_text
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.numeric import EXACT_INTEGERS
 from scorecards.tables.typed.spellings import Spellings, matches
@@ -52,7 +53,7 @@ class TextColumn(Column):
             remedy = "Correct it, or if it stands for no value, list it in missing_values."
             self._refuse_words(remedy)
         self.refuse_infinite(self._marked(np.isinf(cells.numbers)))
-        return self._in_rows(cells.numbers)
+        return self._in_rows(cells.numbers, np.nan)
 
     def categories(self, enforce: Enforce) -> Labels:
         if self.codes is None and not distinct_share(self.text) > _ALL_DIFFERENT:
@@ -91,7 +92,7 @@ class TextColumn(Column):
             problem = "is ambiguous, as either the day or the month may come first,"
             self.refuse_any(ambiguous, "ambiguous_time", problem, remedy)
             raise self.refusal(self._marked(unread), "invalid_time", "is not a time", remedy)
-        return times if self.codes is None else np.append(times, np.datetime64("NaT"))[self.codes]
+        return self._in_rows(times, np.datetime64("NaT"))
 
     @cached_property
     def _spellings(self) -> Spellings:
@@ -103,10 +104,10 @@ class TextColumn(Column):
 
     def _marked(self, spellings: Bools) -> Bools:
         """The rows that hold one of the marked spellings."""
-        return spellings if self.codes is None else np.append(spellings, False)[self.codes]
+        return self._in_rows(spellings, False)
 
-    def _in_rows(self, numbers: Floats) -> Floats:
-        return numbers if self.codes is None else np.append(numbers, np.nan)[self.codes]
+    def _in_rows(self, by_spelling: Array, missing: Any) -> Array:
+        return by_spelling if self.codes is None else np.append(by_spelling, missing)[self.codes]
 
     def _refuse_words(self, remedy: str) -> None:
         if self._words_match(_WITH_SEPARATORS):
