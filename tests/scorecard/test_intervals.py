@@ -261,9 +261,11 @@ def test_a_baseline_that_ranks_backwards_earns_a_warning():
     assert [warning.code for warning in card.warnings] == ["baseline_auc_below_half"]
 
 
-def test_every_ratio_of_means_has_the_jackknife_s_spread():
+@pytest.mark.parametrize("slope", [1, 0.2])
+def test_every_ratio_of_means_has_the_jackknife_s_spread(slope):
     """It would not if a formula combined terms whose covariance is not kept."""
-    actual, predicted = ACTUAL[:60], PREDICTED[:60]
+    # Under a low slope the errors follow the actual values, so those covariances are far from 0.
+    actual, predicted = ACTUAL[:60], 10 + slope * (PREDICTED[:60] - 10)
     without_each = [
         oracles.regression(np.delete(actual, row), np.delete(predicted, row), [1] * 59)
         for row in range(60)
