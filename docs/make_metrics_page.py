@@ -22,7 +22,7 @@ HEADINGS = ("Name", "Meaning", "Formula", "Range", "Better", "Needs", "Interval"
 
 def row(entry):
     low, high = (
-        infinite if end is None else f"{end:g}"
+        infinite if end is None else f"{end:g}".replace("-", "−")
         for end, infinite in zip(entry.range, ("−∞", "∞"), strict=True)
     )
     undefined = f" Undefined when {entry.undefined_when}." if entry.undefined_when else ""
