@@ -66,3 +66,9 @@ def test_periods_are_not_taken_for_seconds(client, write):
 def test_joined_files_are_not_read_as_one_of_them(client, write):
     body = write(FRAME) + write(FRAME + 1)
     assert "joined" in refused(client.post("/v1/regression", content=body), 400)
+
+
+def test_numbers_that_end_in_a_range_are_categories(client):
+    body = table("target,kids", [f"{kids == '3+'},{kids}" for kids in ["0", "1", "2", "3+"]])
+    (feature,) = client.post("/v1/splits", content=body).json()["features"]
+    assert (feature["kind"], len(feature["branches"])) == ("categorical", 4)

@@ -175,3 +175,15 @@ def test_a_check_spells_out_a_large_value():
     card = regression(actual=[0, 0], predicted=[18691.4] * 2, require="mae < 20000")
     assert card.checks[0].detail == "mae is 18691."
     assert "mae < 20000" in str(card)
+
+
+def test_rounding_does_not_beat_chance():
+    # tp · tn = 0.6 · 0.1 and fp · fn = 0.2 · 0.3
+    options = {"actual": [0, 0, 1, 1], "predicted": [0, 1, 0, 1], "weight": [0.1, 0.2, 0.3, 0.6]}
+    card = classification(**options, require=["gini > 0", "gini < 0", "mcc > 0", "mcc < 0"])
+    assert {check.status for check in card.checks} == {"fail"}
+
+
+def test_counted_errors_cancel_exactly():
+    card = regression(actual=[48, 48, 68], predicted=[50] * 3, count=[7, 2, 1], require="bias <= 0")
+    assert (card.metrics["bias"], card.verdict) == (0, "pass")

@@ -274,3 +274,27 @@ def test_every_ratio_of_means_has_the_jackknife_s_spread(slope):
     for name in (name for name, found in intervals.items() if found.method == "delta"):
         error = np.std([float(values[name]) for values in without_each]) * np.sqrt(59)
         assert width(intervals[name]) == close(2 * stats.t.ppf(0.975, 59) * error, 0.1), name
+
+
+def test_noise_does_not_beat_a_constant():
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(20):
+        score, unrelated, luck = random.random((3, 300))
+        options = {"score": score, "baseline_score": [0.5] * 300, "resamples": 50}
+        # No ranking at all in the first, and two calibrated models in the second.
+        for name, actual in {"ks": unrelated < 0.5, "ece": luck < score}.items():
+            comparison = classification(actual=actual, metrics=name, **options).comparison
+            low, high = span(comparison.intervals[name])
+            assert (comparison.p_values[name] < 0.05) == (low > 0 or high < 0)
+            alarms.append(comparison.p_values[name] < 0.05)
+    assert np.mean(alarms) <= 0.1
+
+
+@pytest.mark.parametrize("light", [1e-20, 1e-150])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_very_light_row_proves_nothing(light, classes):
+    actual, weight = [*range(classes)], [light] + [1] * (classes - 1)
+    card = classification(
+        actual=actual, predicted=actual, baseline_predicted=[1, *actual[1:]], weight=weight
+    )
+    assert min(card.comparison.p_values.values()) > 0.05

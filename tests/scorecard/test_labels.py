@@ -158,3 +158,8 @@ def test_na_among_words_is_a_class_with_a_warning():
 def test_a_header_matches_however_its_accents_are_encoded():
     card = classification({"re\u0301el": [1, 0], "predicted": [1, 1]}, actual="r\u00e9el")
     assert card.metrics["accuracy"] == 0.5
+
+
+def test_listed_labels_may_differ_in_kind():
+    card = classification(actual=["other"] * 2, predicted=[1, 2], labels=[1, 2, "other"])
+    assert card.metrics["accuracy"] == 0

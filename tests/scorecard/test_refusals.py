@@ -19,6 +19,7 @@ TIMED = {"table": {**SCORED, "at": ["2026-01-01", "2026-01-02"]}}
     [
         ({"actual": [1, 0, 1], "score": [0.9, 0.1]}, "score has 2 rows, but actual has 3"),
         ({"actual": [], "score": []}, "no rows"),
+        (SCORED | {"weight": [1e-170, 1]}, "under 1e-150 in row 1"),
         ({"actual": [1, 0], "score": np.eye(2)}, "goes in probabilities"),
         ({"actual": [1, 0], "probabilities": [0.9, 0.1]}, "goes in score"),
         ({"table": SCORED, "probabilities": "score"}, "use score"),

@@ -252,3 +252,17 @@ def test_impossible_squared_weights_are_refused(weight, squares):
     summary["whole"]["confusion"]["squares"][0] = squares
     with pytest.raises(InputError, match="sums of weights"):
         merge([summary])
+
+
+@pytest.mark.parametrize(
+    "options", [{"actual": [1, 0]}, {"actual": ["NA"] * 2, "labels": [0, 1]}], ids=str
+)
+def test_a_shard_whose_predictions_are_all_na_has_none(options):
+    card = classification(**options, predicted=["NA"] * 2, missing="drop", include="summary")
+    assert (card.rows, sum(card.dropped.values())) == (0, 2)
+
+
+def test_a_shard_of_placeholders_is_not_merged_as_right_answers():
+    shards = [kept(classification, actual=x, predicted=x) for x in (["None"] * 2, [0, 1])]
+    with pytest.raises(InputError, match="missing_values"):
+        merge(shards)

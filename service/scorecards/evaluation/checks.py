@@ -58,7 +58,7 @@ def _judge(check: Check, scores: Scores) -> tuple[Verdict, str]:
         if name not in source.intervals:
             return "inconclusive", f"{subject} has no interval on these rows"
         subject, value = f"{subject}.{check.end}", getattr(source.intervals[name], check.end)
-    bar = _Bar(check, abs(scores.metrics[name] or 0) if check.delta else 0)
+    bar = _Bar(check, _scale(check, scores))
     if bounds := (scores.bounds or {}).get(name):
         low, high = _could_be(check, value, bounds)
         if bar.is_met(low) != bar.is_met(high):
@@ -67,6 +67,14 @@ def _judge(check: Check, scores: Scores) -> tuple[Verdict, str]:
     if bar.is_met(value):
         return "pass", f"{subject} is {bar.shown(value)}"
     return "fail", f"{subject} is {bar.shown(value)}, not {check.op} {check.target:.12g}"
+
+
+def _scale(check: Check, scores: Scores) -> float:
+    """The size of what cancels in a value near 0, as its rounding goes by that."""
+    if check.delta:
+        return abs(scores.metrics[check.metric] or 0)
+    interval = scores.intervals.get(check.metric)
+    return interval.high - interval.low if interval and interval.low < 0 < interval.high else 0
 
 
 def _could_be(check: Check, value: float, bounds: Bounds) -> tuple[float, float]:
@@ -82,7 +90,6 @@ class _Bar:
 
     check: Check
     scale: float
-    """For a difference, the size of what was subtracted, as rounding goes by that."""
 
     def is_met(self, value: float) -> bool:
         target = self.check.target

@@ -66,7 +66,7 @@ def compare(
             width = metric.range[1] - metric.range[0]
             if interval := finished(estimate, delta, (-width, width)):
                 comparison.intervals[metric.name] = interval
-                comparison.p_values[metric.name] = float(estimate.p_value)
+                comparison.p_values[metric.name] = float(estimate.p_value) if delta else 1.0
     return comparison
 
 

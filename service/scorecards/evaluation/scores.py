@@ -12,7 +12,7 @@ from scorecards.results.scorecard import Scores
 def score_sample(sample: Sample, plan: Plan) -> Scores:
     evidence, rows = sample.evidence, sample.rows
     values = Values.of(dict.fromkeys((*plan.metrics, *leaders(plan.metrics))), evidence)
-    resamples = resample(rows, evidence, plan) if rows and plan.bootstrapped else {}
+    resamples = resample(rows, plan) if rows and plan.bootstrapped else {}
     compared = rows is not None and rows.baseline is not None
     names = [metric.name for metric in plan.metrics]
     return Scores(

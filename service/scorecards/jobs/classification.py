@@ -12,7 +12,12 @@ from scorecards.evaluation.classes import Classes, check_positive_label
 from scorecards.evaluation.predictions import Classified, Rows, most_probable
 from scorecards.evaluation.study import Setup, threshold_for
 from scorecards.jobs.inputs import Selection
-from scorecards.jobs.label_checks import check_labels, check_same_kind, without_placeholders
+from scorecards.jobs.label_checks import (
+    check_labels,
+    check_same_kind,
+    is_placeholder,
+    without_placeholders,
+)
 from scorecards.jobs.probabilities import Probabilities, read_probabilities
 from scorecards.jobs.scoring import Observed, RequestReader
 from scorecards.labels import Label, ordered
@@ -35,10 +40,6 @@ class _Model:
         yield from filter(None, (self.predicted, self.score))
         if self.probabilities:
             yield from self.probabilities.by_label.values()
-
-    def labels(self) -> Iterator[Label]:
-        yield from self.predicted[1].values if self.predicted else ()
-        yield from self.probabilities.by_label if self.probabilities else ()
 
     def classified(
         self, actual: Labels, classes: Classes, selection: Selection, request: ClassificationRequest
@@ -77,8 +78,11 @@ def observe(request: ClassificationRequest, limits: Limits) -> Observed:
     actual = column, column.labels(limits)
     given = reader.predictions()
     models = _read_models(reader, request, [given, reader.baseline()], actual[1])
-    named = [*request.labels, request.positive_label, *(x for m in models for x in m.labels())]
-    actual = column, without_placeholders(actual[1], named)
+    if _has_numbers_for_labels(request, actual[1], models):
+        actual = column, without_placeholders(actual[1])
+        for each in models:
+            if each.predicted:
+                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
     selection = reader.select([actual, *(each for model in models for each in model.needed())])
     classes = _decide_classes(request, actual, models, selection, limits)
     truth = selection.take(actual[1])
@@ -136,6 +140,22 @@ def _read_models(
     return models
 
 
+def _has_numbers_for_labels(
+    request: ClassificationRequest, actual: Labels, models: list[_Model]
+) -> bool:
+    """Or booleans. A score with no `positive_label` implies them."""
+    seen = (actual, *(model.predicted[1] for model in models if model.predicted))
+    known = [
+        *request.labels,
+        *([] if request.positive_label is None else [request.positive_label]),
+        *(label for each in seen for label in each.values if not is_placeholder(label)),
+        *(label for each in models if each.probabilities for label in each.probabilities.by_label),
+    ]
+    if not known:
+        return any(model.score for model in models)
+    return not any(isinstance(label, str) for label in known)
+
+
 def _decide_classes(
     request: ClassificationRequest,
     actual: tuple[Column, Labels],
@@ -159,7 +179,8 @@ def _decide_classes(
     kept = [selection.take(labels) for _, labels in labelled]
     for (column, labels), own_rows in zip(labelled, kept, strict=True):
         check_labels(column, labels, selection, allowed, source)
-        check_same_kind(kept[0], own_rows, column.field)
+        if not allowed:
+            check_same_kind(kept[0], own_rows, column.field)
     seen = ordered([*(label for each in kept for label in each.values), *of_probabilities])
     limits.enforce("max_classes", len(allowed or seen), "classes", "Group the rare ones.")
     shard = not allowed and "summary" in request.include

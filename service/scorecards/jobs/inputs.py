@@ -75,8 +75,9 @@ class Selection:
 class Inputs:
     """Reads the columns of one request, and remembers where each came from."""
 
-    def __init__(self, request: WeightedRequest, limits: Limits) -> None:
+    def __init__(self, request: WeightedRequest, limits: Limits, least_weight: float = 0) -> None:
         self.request = request
+        self._least_weight = least_weight
         self.limits = limits
         self.columns: dict[str, str] = {}
         """The name of the column that each option was read from."""
@@ -148,6 +149,10 @@ class Inputs:
         values = column.numbers()
         if (values < 0).any():
             raise column.refusal(values < 0, f"negative_{field}", "is negative", "Give 0 or more.")
+        if field == "weight":
+            slight = (values > 0) & (values < self._least_weight)
+            remedy = "Rescale the weights, or set such slight ones to 0."
+            column.refuse_any(slight, "too_small", f"is under {self._least_weight:g}", remedy)
         if field == "count" and (fractions := values % 1 > 0).any():
             remedy = "Counts are whole numbers; for fractions use weight."
             raise column.refusal(fractions, "fractional_count", "is not whole", remedy)

@@ -11,12 +11,26 @@ from scorecards.labels import Label
 from scorecards.tables import MISSING_AMONG_NUMBERS, Column
 
 
-def without_placeholders(actual: Labels, others: Collection[Label | None]) -> Labels:
-    """A batch whose labels have yet to come may be all `NA`, with no number beside it to tell."""
-    only_placeholders = all(str(label).lower() in MISSING_AMONG_NUMBERS for label in actual.values)
-    if only_placeholders and not any(isinstance(label, str) for label in others):
-        return Labels(np.full(len(actual), MISSING, np.int8), ())
-    return actual
+def is_placeholder(label: Label) -> bool:
+    return isinstance(label, str) and label.lower() in MISSING_AMONG_NUMBERS
+
+
+def without_placeholders(labels: Labels) -> Labels:
+    """In a task of numbers, a batch may have a column that is all `NA`: labels yet to come, say."""
+    if all(map(is_placeholder, labels.values)):
+        return Labels(np.full(len(labels), MISSING, np.int8), ())
+    return labels
+
+
+def check_merged_labels(labels: Collection[Label]) -> None:
+    """A shard of nothing but `NA` took it for a class, where all the rows together would not."""
+    words = [label for label in labels if isinstance(label, str)]
+    if 0 < len(words) < len(labels) and all(map(is_placeholder, words)):
+        detail = (
+            f"Some summaries have the class {listing(words)}, and the others have numbers. If it "
+            "means no value, make them again with it in missing_values; if not, with labels."
+        )
+        raise bad_option("summaries", detail, "incompatible_summaries")
 
 
 def check_labels(

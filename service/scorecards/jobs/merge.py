@@ -6,6 +6,7 @@ from scorecards.evaluation.classes import check_positive_label
 from scorecards.evaluation.scorecard import build_scorecard
 from scorecards.evaluation.summary import Summary, cannot_summarise, merge
 from scorecards.jobs.grouping import enforce_groups
+from scorecards.jobs.label_checks import check_merged_labels
 from scorecards.jobs.planning import make_plan
 from scorecards.limits import Limits
 from scorecards.results.scorecard import Scorecard
@@ -32,6 +33,8 @@ def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> 
     needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job == "regression" else [])}
     if refused := [section for section in request.include if section in needs_rows]:
         raise cannot_summarise(f"include={refused[0]}")
+    if not (setup.labels or setup.probability_labels or isinstance(setup.positive_label, str)):
+        check_merged_labels(summary.labels)
     check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
     study = summary.study()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scorecards.errors import bad_option, did_you_mean, shorten
-from scorecards.evaluation.intervals.cells import DRAWS
+from scorecards.evaluation.intervals.cells import CELLS_AT_ONCE, DRAWS
 from scorecards.evaluation.plan import Plan
 from scorecards.evaluation.study import Study
 from scorecards.jobs.requirements import parse_check, vet_check
@@ -107,7 +107,7 @@ def _enforce_cell_budget(plan: Plan, study: Study, limits: Limits) -> None:
     if study.classes and any(metric.interval is Method.CELLS for metric in plan.metrics):
         limits.enforce(
             "max_resampled_rows",
-            len(study.groups) * 2 * study.classes.count * DRAWS,
+            len(study.groups) * min(2 * study.classes.count * DRAWS, CELLS_AT_ONCE),
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )

@@ -22,6 +22,9 @@ from scorecards.schemas.scorecard import ScorecardRequest
 from scorecards.schemas.stored_summary import store_summary
 from scorecards.tables import Column
 
+# The square of a lighter one underflows, which would make its row look certain.
+_LEAST_WEIGHT = 1e-150
+
 
 def refuse_what_needs_rows(request: ScorecardRequest) -> None:
     """For a request that is to end in a summary."""
@@ -43,7 +46,7 @@ class RequestReader:
             refuse_what_needs_rows(request)
         if request.features and "weak_spots" not in request.include:
             raise bad_option("features", "features are for weak spots: add include=weak_spots.")
-        self.inputs = Inputs(request, limits)
+        self.inputs = Inputs(request, limits, _LEAST_WEIGHT)
         self._timeline = read_timeline(request, self.inputs)
         self._by = read_by(request, self.inputs)
 

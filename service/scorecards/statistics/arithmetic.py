@@ -1,5 +1,6 @@
 """Sums and quotients that stay right at the edges."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -37,6 +38,11 @@ def dot(left: Floats, right: Floats) -> np.float64:
 def sum_over_rows(values: Floats) -> Floats:
     """Over the last axis; twice as fast as `sum`."""
     return np.asarray(np.einsum("...r->...", values))
+
+
+def near_one(values: Floats, total: float) -> Floats:
+    """Scaled by a power of two, which is exact, so that `total` would be just under 1."""
+    return np.ldexp(values, -math.frexp(total)[1])
 
 
 def sum_among(values: Floats, among: Bools) -> Floats:

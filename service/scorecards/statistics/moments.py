@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Floats, Weights, effective_rows
-from scorecards.statistics.arithmetic import blocks, sum_over_rows
+from scorecards.statistics.arithmetic import blocks, near_one, sum_over_rows
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Moments:
             weighted, lean = terms, np.zeros(len(mean))
         else:
             mass, squares = float(weights.mass.sum()), float(weights.squares.sum())
-            mean = np.vecdot(terms, weights.mass / mass)
+            shares = near_one(weights.mass, mass)
+            mean = np.vecdot(terms, shares) / shares.sum()
             terms -= mean[:, None]
             weighted = terms * weights.squares
             lean = weighted.sum(axis=1)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.columns import Floats, Weights
-from scorecards.statistics.arithmetic import Real, dot, sum_over_rows
+from scorecards.statistics.arithmetic import Real, dot, near_one, sum_over_rows
 from scorecards.statistics.moments import Moments
 
 # The terms, in their stored order. Actual, predicted and error on their axes, and their products:
@@ -34,7 +34,11 @@ class Axis:
 
     @classmethod
     def of(cls, values: Floats, shares: Floats | None) -> Self:
-        mean = sum_over_rows(values) / len(values) if shares is None else dot(values, shares)
+        mean = (
+            sum_over_rows(values) / len(values)
+            if shares is None
+            else dot(values, shares) / shares.sum()
+        )
         return cls._around(float(values.min()), float(values.max()), float(mean))
 
     @classmethod
@@ -67,7 +71,7 @@ class Residuals:
 
     @classmethod
     def of(cls, actual: Floats, predicted: Floats, errors: Floats, weights: Weights) -> Self:
-        shares = None if weights.mass is None else weights.mass / weights.mass.sum()
+        shares = None if weights.mass is None else near_one(weights.mass, weights.total)
         y, p, e = (Axis.of(values, shares) for values in (actual, predicted, errors))
         axes = y, p, e
         moments = Moments.of(

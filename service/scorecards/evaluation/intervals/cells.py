@@ -18,7 +18,7 @@ DRAWS = 2000
 # classes come and go from one sample to the next.
 _MOST_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 20 - 1e-9
 _FEWEST_HALVES = 40
-_CELLS_AT_ONCE = 1_000_000
+CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Cells:
         # With no wrong row seen, this many leave about the room that Wilson's interval does.
         codes, rows, typical = self._with_unseen(1.5 if len(self.observed) == 1 else 2)
         classes, deviations = self.observed[0].classes, np.sqrt(self.squares)[:, None]
-        batch = min(max(_CELLS_AT_ONCE // max(len(codes[0]), classes), 1), DRAWS)
+        batch = min(max(CELLS_AT_ONCE // max(len(codes[0]), classes), 1), DRAWS)
 
         def halves() -> Floats:
             signs = 2 * random.integers(2, size=(len(self.mass), batch), dtype=np.int8) - 1

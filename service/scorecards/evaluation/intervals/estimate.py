@@ -56,7 +56,7 @@ def from_draws(value: float, draws: Floats, alpha: float, method: str) -> Estima
     low, middle, high = np.interp([-z, 0, z], scores, draws).tolist()
     if (stretch := z / float(scores[-1])) > 1:
         low, high = middle + (low - middle) * stretch, middle + (high - middle) * stretch
-    if value * middle <= 0:
+    if np.sign(value) * middle <= 0:
         return Estimate(low, high, method, 1)
     away = draws if middle > 0 else -draws[::-1]
     return Estimate(low, high, method, 2 * float(special.ndtr(_score_of_zero(away, scores))))

@@ -91,7 +91,7 @@ class CsvRows:
                 line, column = int(self.lines[filled][-1]), self.header[int(cells.name)]
                 detail = (
                     f"Line {line} looks like a row of totals: in {listing([column])} it holds "
-                    "the sum of the rows above. Remove that line."
+                    "the sum of the rows above. Remove that line or, if it is data, move it up."
                 )
                 fault = Fault(message=detail, column=shorten(column), row=len(cells), line=line)
                 raise InputError("totals_row", detail, [fault])

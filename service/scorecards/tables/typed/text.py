@@ -20,6 +20,7 @@ _WITH_SEPARATORS = (
     r"^[-+]?([0-9][0-9.]*,[0-9,.]*[0-9]|[1-9][0-9]{0,2}([\s'\u2019][0-9]{3})+([.,][0-9]+)?)$"
 )
 _PLACEHOLDER = r"^[^\pL\pN]+$|^#[A-Z/0]+[!?]$"  # Such as ? or -, and a spreadsheet's #DIV/0!.
+_RANGE = r"^[0-9]+\s?(\+|[-–]\s?[0-9]+)$"  # Such as 3+ or 5-10.
 _FEW_WORDS = 3
 _FEW_QUANTITIES = 20
 _NUMBERS_A_WORD = 5
@@ -133,6 +134,8 @@ class TextColumn(Column):
             return True
         if not numeric.any():
             return self._holds_quantities()
+        if self._words_match(_RANGE) and not cells.more_than(_FEW_QUANTITIES):
+            return False
         if self._words_match(f"{_WITH_UNIT}|{_PLACEHOLDER}"):
             return True
         number_rows, word_rows = (self._marked(kind).sum() for kind in (numeric, cells.words))
