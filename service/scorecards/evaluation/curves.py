@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,6 +46,7 @@ class _Sweep:
         thresholds = np.minimum(scores[::-1], sys.float_info.max)
         return cls(thresholds, Outcomes(tp, fp, positives.total - tp, negatives.total - fp))
 
+    @cached_property
     def _thinned(self) -> tuple[Ints, Outcomes]:
         """Points spread evenly along the ROC curve, so that a steep stretch keeps its detail."""
         along = rates.recall(self.outcomes) + rates.fpr(self.outcomes)
@@ -55,7 +57,7 @@ class _Sweep:
         return points, self.outcomes[points]
 
     def roc(self) -> RocCurve:
-        points, outcomes = self._thinned()
+        points, outcomes = self._thinned
         return RocCurve(
             fpr=np.asarray(rates.fpr(outcomes)).tolist(),
             tpr=np.asarray(rates.recall(outcomes)).tolist(),
@@ -63,7 +65,7 @@ class _Sweep:
         )
 
     def precision_recall(self) -> PrecisionRecallCurve:
-        points, outcomes = self._thinned()
+        points, outcomes = self._thinned
         return PrecisionRecallCurve(
             recall=np.asarray(rates.recall(outcomes))[1:].tolist(),
             precision=np.asarray(rates.precision(outcomes))[1:].tolist(),

@@ -13,6 +13,7 @@ from scorecards.evaluation.predictions import Rows
 from scorecards.evaluation.study import Group, KeyT, Where
 from scorecards.labels import spelled
 from scorecards.statistics.distribution import Distribution
+from scorecards.trees.runs import grouped
 
 MAX_UNCUT_VALUES = 20
 _FIFTHS = np.arange(1, 5) / 5
@@ -82,10 +83,7 @@ def split(
     rows: Rows, codes: Ints, keys: Mapping[int, KeyT], dropped: Sequence[dict[str, int]]
 ) -> Iterator[Group[KeyT]]:
     """A group for each code in `keys`. One sort finds the rows of all of them, in their order."""
-    # Keys of 16 bits or fewer get numpy's radix sort.
-    order = np.argsort(codes.astype(np.min_scalar_type(len(dropped))), kind="stable")
-    lengths = np.bincount(codes, minlength=len(dropped))
-    ends = np.cumsum(lengths)
+    order, runs = grouped(codes, len(dropped))
     for code, key in keys.items():
-        own = order[ends[code] - lengths[code] : ends[code]]
+        own = order[runs.firsts[code] : runs.lasts[code] + 1]
         yield Group.of_rows(key, len(own), partial(rows.__getitem__, own), dropped[code])

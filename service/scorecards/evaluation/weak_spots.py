@@ -14,6 +14,7 @@ from scipy import special
 from scorecards.columns import Bools, Feature, Floats, Weights
 from scorecards.limits import UNLIMITED, Limits
 from scorecards.results.scorecard import WeakSpot
+from scorecards.statistics.arithmetic import dot
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.conditions import all_of
 from scorecards.trees.criteria import CRITERIA
@@ -127,7 +128,7 @@ class _Mean:
         part = weight / (weight * count).sum()
         value = float(np.average(loss, weights=weight * count))
         squares = count * part**2
-        return cls(value, float(squares @ (loss - value) ** 2), float(squares.sum()))
+        return cls(value, float(dot(squares, (loss - value) ** 2)), float(squares.sum()))
 
 
 @dataclass(frozen=True)

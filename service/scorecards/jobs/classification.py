@@ -15,6 +15,7 @@ from scorecards.jobs.inputs import Selection
 from scorecards.jobs.label_checks import (
     check_labels,
     check_same_kind,
+    enforce_classes,
     is_placeholder,
     without_placeholders,
 )
@@ -178,11 +179,11 @@ def _decide_classes(
     labelled = [actual, *(model.predicted for model in models if model.predicted)]
     kept = [selection.take(labels) for _, labels in labelled]
     for (column, labels), own_rows in zip(labelled, kept, strict=True):
-        check_labels(column, labels, selection, allowed, source)
+        check_labels(column, labels, own_rows, allowed, source)
         if not allowed:
             check_same_kind(kept[0], own_rows, column.field)
     seen = ordered([*(label for each in kept for label in each.values), *of_probabilities])
-    limits.enforce("max_classes", len(allowed or seen), "classes", "Group the rare ones.")
+    enforce_classes(len(allowed or seen), limits)
     shard = not allowed and "summary" in request.include
     check_positive_label(request.positive_label, allowed or seen, shard=shard)
     if allowed and request.positive_label not in (None, *allowed):

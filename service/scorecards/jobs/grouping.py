@@ -90,12 +90,13 @@ class Segmenting:
                 lambda found: enforce_groups(found - deleted, "segments", limits)
             )
         values = column.numbers()
-        if not segments.has_many_values(selection.take(values)):
+        kept = selection.take(values)
+        if not segments.has_many_values(kept):
             return column.labels()
         if for_summary:
             name = shorten(column.name)
             raise cannot_summarise(f"Cutting {name!r} into fifths, as it is not in categorical,")
-        return segments.Fifths.of(selection.take(values), selection.weights).labels(values)
+        return segments.Fifths.of(kept, selection.weights).labels(values)
 
 
 def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:

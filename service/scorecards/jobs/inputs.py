@@ -147,15 +147,14 @@ class Inputs:
             return None
         column = self.column(field, given)
         values = column.numbers()
-        if (values < 0).any():
-            raise column.refusal(values < 0, f"negative_{field}", "is negative", "Give 0 or more.")
+        column.refuse_any(values < 0, f"negative_{field}", "is negative", "Give 0 or more.")
         if field == "weight":
             slight = (values > 0) & (values < self._least_weight)
             remedy = "Rescale the weights, or set such slight ones to 0."
             column.refuse_any(slight, "too_small", f"is under {self._least_weight:g}", remedy)
-        if field == "count" and (fractions := values % 1 > 0).any():
+        if field == "count":
             remedy = "Counts are whole numbers; for fractions use weight."
-            raise column.refusal(fractions, "fractional_count", "is not whole", remedy)
+            column.refuse_any(values % 1 > 0, "fractional_count", "is not whole", remedy)
         return column, values
 
     def _warn_if_unused(self, field: str) -> None:

@@ -6,9 +6,13 @@ import numpy as np
 
 from scorecards.columns import MISSING, Labels
 from scorecards.errors import bad_option, listing
-from scorecards.jobs.inputs import Selection
 from scorecards.labels import Label
+from scorecards.limits import Limits
 from scorecards.tables import MISSING_AMONG_NUMBERS, Column
+
+
+def enforce_classes(classes: int, limits: Limits) -> None:
+    limits.enforce("max_classes", classes, "classes", "Group the rare ones.")
 
 
 def is_placeholder(label: Label) -> bool:
@@ -34,17 +38,16 @@ def check_merged_labels(labels: Collection[Label]) -> None:
 
 
 def check_labels(
-    column: Column, labels: Labels, selection: Selection, allowed: Collection[Label], source: str
+    column: Column, labels: Labels, kept: Labels, allowed: Collection[Label], source: str
 ) -> None:
-    """`allowed` are the classes that the option `source` names; if none, any but fractions."""
-    kept = selection.take(labels).values
+    """The `kept` rows must have classes that the option `source` allows; if none, no fractions."""
     if allowed:
         known = set(allowed)
-        wrong = {label for label in kept if label not in known}
+        wrong = {label for label in kept.values if label not in known}
         code, problem = "unknown_label", f"has a label that {source} lacks"
         remedy = f"Add it there, or correct it to one of {listing(allowed)}."
     else:
-        wrong = {label for label in kept if isinstance(label, float)}
+        wrong = {label for label in kept.values if isinstance(label, float)}
         code, problem = "continuous_labels", "has continuous values, not labels,"
         remedy = (
             "Send scores or probabilities as score, and quantities to regression. "

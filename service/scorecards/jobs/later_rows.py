@@ -6,8 +6,9 @@ import numpy as np
 
 from scorecards.columns import MISSING, Labels
 from scorecards.errors import bad_option, did_you_mean, shorten
+from scorecards.jobs.label_checks import is_placeholder
 from scorecards.labels import Label, canonical, ordered
-from scorecards.tables import MISSING_AMONG_NUMBERS, Column, Table
+from scorecards.tables import Column, Table
 
 
 def find_columns(table: Table, names: Iterable[str], owner: str, remedy: str) -> dict[str, Column]:
@@ -32,7 +33,7 @@ def read_categories(column: Column, known: Collection[Label]) -> Labels:
     if not known or _has_text(known) == _has_text(labels.values):
         return labels
     if not _has_text(known):
-        kept = tuple(label for label in labels.values if not _may_be_missing(label))
+        kept = tuple(label for label in labels.values if not is_placeholder(label))
         return Labels(labels.codes_in(kept), kept)
     rows = np.flatnonzero(labels.codes == MISSING)
     listed = {"NaN", "nan", *map(canonical, column.origin.missing_values)}
@@ -40,16 +41,12 @@ def read_categories(column: Column, known: Collection[Label]) -> Labels:
     words = {
         row: cell.strip()
         for row, cell in cells.items()
-        if isinstance(cell, str) and _may_be_missing(cell.strip()) and cell.strip() not in listed
+        if isinstance(cell, str) and is_placeholder(cell.strip()) and cell.strip() not in listed
     }
     values = ordered([*labels.values, *words.values()])
     codes = labels.codes_in(values).astype(np.int32)
     codes[list(words)] = [values.index(word) for word in words.values()]
     return Labels(codes, values)
-
-
-def _may_be_missing(label: Label) -> bool:
-    return isinstance(label, str) and label.lower() in MISSING_AMONG_NUMBERS
 
 
 def _has_text(labels: Iterable[Label]) -> bool:

@@ -6,7 +6,7 @@ from scorecards.evaluation.classes import check_positive_label
 from scorecards.evaluation.scorecard import build_scorecard
 from scorecards.evaluation.summary import Summary, cannot_summarise, merge
 from scorecards.jobs.grouping import enforce_groups
-from scorecards.jobs.label_checks import check_merged_labels
+from scorecards.jobs.label_checks import check_merged_labels, enforce_classes
 from scorecards.jobs.planning import make_plan
 from scorecards.limits import Limits
 from scorecards.results.scorecard import Scorecard
@@ -22,7 +22,7 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
         for number, stored in enumerate(request.summaries, 1)
     ]
     labels = len({label for each in summaries for label in (*each.labels, *each.setup.labels)})
-    limits.enforce("max_classes", labels, "classes", "Group the rare ones.")
+    enforce_classes(labels, limits)
     limits.enforce("max_cells", labels * len(summaries), "classes × summaries", in_stages)
     enforce_groups(len({key for each in summaries for key in each.segments}), "segments", limits)
     return score_summary(merge(summaries), request, limits)

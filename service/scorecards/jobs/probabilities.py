@@ -9,6 +9,7 @@ import numpy as np
 from scorecards.columns import Floats
 from scorecards.errors import Fault, InputError, bad_option, listing, shorten
 from scorecards.jobs.inputs import Inputs, Selection
+from scorecards.jobs.label_checks import enforce_classes
 from scorecards.labels import Label, canonical, spelled
 from scorecards.tables import Column, as_matrix
 from scorecards.wanted import folded
@@ -64,7 +65,7 @@ def read_probabilities(
     if isinstance(given, str):
         given = _with_prefix(inputs, field, given, listed or seen, other)
     if isinstance(given, Mapping):
-        _enforce_classes(inputs, len(given))
+        enforce_classes(len(given), inputs.limits)
         labels = [canonical(key.item() if hasattr(key, "item") else key) for key in given]
         if not all(isinstance(label, Label) for label in labels):
             raise bad_option(
@@ -77,7 +78,7 @@ def read_probabilities(
     else:
         columns = as_matrix(given, field, inputs.request.missing_values)
         inputs.check_length(field, len(columns[0]) if columns else 0)
-        _enforce_classes(inputs, len(columns))
+        enforce_classes(len(columns), inputs.limits)
         labels = _matrix_labels(field, columns, listed)
     if len(set(labels)) < max(len(labels), 2):
         detail = (
@@ -87,10 +88,6 @@ def read_probabilities(
         raise bad_option(field, detail)
     pairs = zip(labels, columns, strict=True)
     return Probabilities(field, {label: (column, column.numbers()) for label, column in pairs})
-
-
-def _enforce_classes(inputs: Inputs, classes: int) -> None:
-    inputs.limits.enforce("max_classes", classes, "classes", "Group the rare ones.")
 
 
 def _with_prefix(

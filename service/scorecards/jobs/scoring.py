@@ -28,9 +28,11 @@ _LEAST_WEIGHT = 1e-150
 
 def refuse_what_needs_rows(request: ScorecardRequest) -> None:
     """For a request that is to end in a summary."""
-    for option in (*(f"baseline_{each}" for each in request.prediction_options), "resamples"):
-        if option in request.model_fields_set and (option != "resamples" or request.resamples):
+    for option in (f"baseline_{each}" for each in request.prediction_options):
+        if option in request.model_fields_set:
             raise cannot_summarise(option)
+    if request.resamples:
+        raise cannot_summarise("resamples")
     for section in ("rows", "weak_spots"):
         if section in request.include:
             raise cannot_summarise(f"include={section}")

@@ -15,7 +15,7 @@ from scorecards.metrics.metric import (
     Share,
     metric,
 )
-from scorecards.statistics.arithmetic import Real, mean_among, ratio
+from scorecards.statistics.arithmetic import Real, mean_among, near_one, ratio
 from scorecards.statistics.confusion import Confusion, Outcomes
 
 _agreement = partial(
@@ -80,6 +80,6 @@ def _beyond_chance(each: Outcomes) -> Floats:
 
 
 def _near_one(confusion: Confusion) -> Outcomes:
-    """Scaled by a power of two, which is exact, so that a product of four sums fits a float."""
-    each, scale = confusion.by_class, 2.0 ** -np.frexp(confusion.observed.mass.sum())[1]
-    return Outcomes(each.tp * scale, each.fp * scale, each.fn * scale, each.tn * scale)
+    """Scaled so that a product of four sums fits a float."""
+    each, total = confusion.by_class, confusion.observed.mass.sum()
+    return Outcomes(*(near_one(sums, total) for sums in (each.tp, each.fp, each.fn, each.tn)))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from scorecards.columns import Feature, Floats, Ints, Labels, Weights
+from scorecards.statistics.arithmetic import dot
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Significance:
         half = self._freedom / 2
         density = 2 * np.exp(half * np.log(height / 2) - height / 2 - special.gammaln(half))
         steps = self._steps(values)
-        climbs = density * float(steps @ _overshoot(np.sqrt(2 * height * steps)))
+        climbs = density * float(dot(steps, _overshoot(np.sqrt(2 * height * steps))))
         return float(once - (1 - once) * np.expm1(-climbs))
 
     def _steps(self, values: Floats) -> Floats:
