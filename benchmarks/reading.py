@@ -11,9 +11,9 @@ import timeit
 import numpy as np
 import polars as pl
 
-from scorecards.limits import Limits
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted
 from scorecards.tables import Document, as_column, load_table
-from scorecards.wanted import Wanted
 
 ROWS = 1_000_000
 CHANCE = np.random.default_rng(0)

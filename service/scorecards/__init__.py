@@ -10,7 +10,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scorecards.calls import (
+    from scorecards.contract.errors import (
+        InputError,
+        LimitError,
+        ScorecardsError,
+        ServiceError,
+        UnreadableError,
+        UnsupportedFormatError,
+    )
+    from scorecards.contract.results.catalogue import Catalogue
+    from scorecards.contract.results.drift import Drift, Profiled
+    from scorecards.contract.results.scorecard import Scorecard
+    from scorecards.contract.results.trees import GrownTree, Predictions, Splits
+    from scorecards.python.calls import (
         catalogue,
         classification,
         drift,
@@ -21,20 +33,8 @@ if TYPE_CHECKING:
         splits,
         tree,
     )
-    from scorecards.client import Client
-    from scorecards.errors import (
-        InputError,
-        LimitError,
-        ScorecardsError,
-        ServiceError,
-        UnreadableError,
-        UnsupportedFormatError,
-    )
+    from scorecards.python.client import Client
     from scorecards.reports import render
-    from scorecards.results.catalogue import Catalogue
-    from scorecards.results.drift import Drift, Profiled
-    from scorecards.results.scorecard import Scorecard
-    from scorecards.results.trees import GrownTree, Predictions, Splits
 
 __all__ = [
     "Catalogue",
@@ -64,7 +64,14 @@ __all__ = [
 ]
 
 # Where the public names live, the lightest to load first.
-_HOMES = ("errors", "results.trees", "results.drift", "calls", "reports", "client")
+_HOMES = (
+    "contract.errors",
+    "contract.results.trees",
+    "contract.results.drift",
+    "python.calls",
+    "reports",
+    "python.client",
+)
 
 if TYPE_CHECKING:
     __version__: str

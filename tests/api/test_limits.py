@@ -5,7 +5,7 @@ import urllib.request
 import pytest
 
 from scorecards.api.settings import Settings
-from scorecards.errors import InputError
+from scorecards.contract.errors import InputError
 from tests.api.bodies import every_form
 from tests.api.contract import refused
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecards
+from scorecards.contract.limits import UNLIMITED
 from scorecards.jobs import DRIFT
-from scorecards.limits import UNLIMITED
 
 STORED = Path(__file__).parents[1] / "stored" / "profile_1.json"
 BATCH = {"age": [30, 30.1, 51, None], "plan": ["plus", "plus", "basic", "gold"]}

@@ -62,7 +62,7 @@ def test_a_result_renders_in_its_jobs_formats_and_no_others():
 def test_importing_the_package_loads_nothing():
     program = "import scorecards, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {"numpy", "polars", "pydantic", "httpx", "scorecards.calls"}.isdisjoint(loaded)
+    assert {"numpy", "polars", "pydantic", "httpx", "scorecards.python.calls"}.isdisjoint(loaded)
 
 
 def test_the_public_names_and_no_others_exist():

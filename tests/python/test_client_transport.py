@@ -23,7 +23,7 @@ def scripted(monkeypatch):
     """A server that gives each of its `replies` in turn. The client's pauses are only noted."""
     seen = SimpleNamespace(replies=[], requests=[], pauses=[])
     over = threading.Event()
-    monkeypatch.setattr("scorecards.client.time", SimpleNamespace(sleep=seen.pauses.append))
+    monkeypatch.setattr("scorecards.python.client.time", SimpleNamespace(sleep=seen.pauses.append))
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

@@ -13,8 +13,8 @@ import pytest
 import scorecards
 from scorecards import reports
 from scorecards.api.example_tables import EXAMPLE_TABLES
+from scorecards.contract.results.scorecard import Bounds
 from scorecards.jobs import CLASSIFICATION, MERGE
-from scorecards.results.scorecard import Bounds
 from tests.reference import shared_file
 from tests.reports import samples
 from tests.reports.markup import Markup

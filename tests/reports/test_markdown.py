@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scorecards import reports
-from scorecards.results.base import Notice
+from scorecards.contract.results.base import Notice
 from tests.reports import samples
 from tests.reports.markup import from_markdown
 

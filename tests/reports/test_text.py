@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scorecards.contract.results.scorecard import Bounds
 from scorecards.reports import text
-from scorecards.results.scorecard import Bounds
 
 
 @pytest.mark.parametrize(

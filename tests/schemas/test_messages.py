@@ -3,10 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecards.errors import InputError
+from scorecards.contract.errors import InputError
+from scorecards.contract.requests.scorecard import (
+    ClassificationRequest,
+    MergeRequest,
+    RegressionRequest,
+)
+from scorecards.contract.requests.trees import TreeRequest
 from scorecards.jobs import JOBS
-from scorecards.schemas.scorecard import ClassificationRequest, MergeRequest, RegressionRequest
-from scorecards.schemas.trees import TreeRequest
 
 MILLION = 1_000_000
 

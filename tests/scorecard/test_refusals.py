@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from scorecards import InputError, LimitError, classification, regression
+from scorecards.contract.limits import Limits
 from scorecards.jobs import CLASSIFICATION
-from scorecards.limits import Limits
 from tests.scorecard.samples import binary_table
 
 SCORED = {"actual": [1, 0], "score": [0.9, 0.1]}

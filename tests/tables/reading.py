@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scorecards.columns import Labels
-from scorecards.limits import Limits
+from scorecards.contract.columns import Labels
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted
 from scorecards.tables import Document, load_table
-from scorecards.wanted import Wanted
 
 CLEAN = {
     "actual": [1, 0, 1, 0, 1],

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from scorecards.errors import InputError
-from scorecards.labels import canonical, ordered
+from scorecards.contract.errors import InputError
+from scorecards.contract.labels import canonical, ordered
 from scorecards.tables import as_column, as_matrix
 from tests.tables.reading import plain
 

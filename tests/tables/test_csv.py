@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecards.errors import InputError
-from scorecards.limits import Limits
+from scorecards.contract.errors import InputError
+from scorecards.contract.limits import Limits
 from tests.tables.reading import contents, load, plain
 
 TEXT = "y,p,city\n1,0.5,Zürich\n0,12.25,Besançon\n1,,NA\n"

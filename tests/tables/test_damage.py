@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from scorecards.errors import InputError
+from scorecards.contract.errors import InputError
 from tests.tables.reading import BODIES, load
 
 EXTREMES = [b"\0", b"\xff", b"\x7f", b"\xff\xff\xff\x7f", b"\xfe\xff\xff\xff\x07", b"\xff" * 8]

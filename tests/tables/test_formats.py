@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from scorecards.errors import InputError, UnreadableError, UnsupportedFormatError
+from scorecards.contract.errors import InputError, UnreadableError, UnsupportedFormatError
 from scorecards.tables import Document, parse_json, read_body
 from tests.reference import shared_file
 from tests.tables.reading import (

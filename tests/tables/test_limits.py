@@ -6,8 +6,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from scorecards.errors import LimitError, UnreadableError
-from scorecards.limits import Limits
+from scorecards.contract.errors import LimitError, UnreadableError
+from scorecards.contract.limits import Limits
 from scorecards.tables import as_column, parse_json
 from tests.tables.reading import BODIES, CLEAN, arrow, contents, load, parquet, stream, zstd
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import combinations
 
 from scorecards import jobs
-from scorecards.limits import Limits
+from scorecards.contract.limits import Limits
 
 WEATHER_COUNTS = {
     "outlook": ["Sunny", "Sunny", "Overcast", "Rain", "Rain"],

@@ -5,8 +5,8 @@ import operator
 import numpy as np
 import pytest
 
-from scorecards.columns import Labels, Weights
-from scorecards.evaluation.weak_spots import find_weak_spots
+from scorecards.contract.columns import Labels, Weights
+from scorecards.scoring.weak_spots import find_weak_spots
 
 ROWS = 4000
 

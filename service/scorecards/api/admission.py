@@ -17,8 +17,8 @@ from typing import TypeVar
 from scorecards.api.problems import BusyError
 from scorecards.api.settings import Settings
 from scorecards.api.upload import Upload
-from scorecards.errors import LimitError, ScorecardsError
-from scorecards.limits import Limits
+from scorecards.contract.errors import LimitError, ScorecardsError
+from scorecards.contract.limits import Limits
 
 T = TypeVar("T")
 Work = Callable[[bytes, Limits], T]

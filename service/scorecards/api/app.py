@@ -13,7 +13,7 @@ from scorecards.api.openapi import document
 from scorecards.api.problems import refusal
 from scorecards.api.routes import v1_router
 from scorecards.api.settings import Settings
-from scorecards.errors import ScorecardsError
+from scorecards.contract.errors import ScorecardsError
 from scorecards.reports import MEDIA_TYPES
 
 

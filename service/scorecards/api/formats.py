@@ -6,9 +6,9 @@ from pydantic_core import to_json
 from python_multipart.multipart import parse_options_header
 from starlette.responses import Response
 
-from scorecards.errors import bad_option, listing, shorten
+from scorecards.contract.errors import bad_option, listing, shorten
+from scorecards.contract.results.base import Result
 from scorecards.reports import MEDIA_TYPES, render
-from scorecards.results.base import Result
 
 # Reports hold callers' text. Should any slip through as markup, a browser still runs nothing.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -8,7 +8,7 @@ from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
-from scorecards.errors import LimitError, UnreadableError
+from scorecards.contract.errors import LimitError, UnreadableError
 from scorecards.tables import Document
 
 _MAX_PARTS = 10_000

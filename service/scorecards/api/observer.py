@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scorecards.api.meters import Meters
 from scorecards.api.problems import ProblemResponse
-from scorecards.errors import ScorecardsError
+from scorecards.contract.errors import ScorecardsError
 
 log = logging.getLogger("scorecards.requests")
 

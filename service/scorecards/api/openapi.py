@@ -18,8 +18,8 @@ from scorecards.api import problems
 from scorecards.api.formats import media_type
 from scorecards.api.openapi_examples import request_examples
 from scorecards.api.routes import SERVED_JOBS
+from scorecards.contract.results.catalogue import Catalogue
 from scorecards.jobs import Job
-from scorecards.results.catalogue import Catalogue
 
 Json = dict[str, Any]
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
-from scorecards import arrow
 from scorecards.api.multipart import split_parts
-from scorecards.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
-from scorecards.limits import Limits
-from scorecards.schemas.base import Request
-from scorecards.tables import Document, decompress, is_split, parse_json, read_body
+from scorecards.contract.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.base import Request
+from scorecards.tables import Document, arrow_parts, decompress, is_split, parse_json, read_body
 
 Options = dict[str, Any]
 
@@ -111,8 +110,8 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
         return read_body(part, limits)
     if name in ("tree", "summaries"):
         return parse_json(decompress(part.data, limits), limits)
-    if part.content_type in arrow.MEDIA_TYPES:
-        return arrow.read_option(part, name, limits)
+    if part.content_type in arrow_parts.MEDIA_TYPES:
+        return arrow_parts.read_option(part, name, limits)
     try:
         return part.data.decode()
     except UnicodeDecodeError:

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scorecards.errors import (
+from scorecards.contract.errors import (
     Fault,
     LimitError,
     ScorecardsError,
@@ -18,8 +18,8 @@ from scorecards.errors import (
     did_you_mean,
     shorten,
 )
+from scorecards.contract.results.base import Record
 from scorecards.jobs import JOBS
-from scorecards.results.base import Record
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -7,7 +7,7 @@ import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from scorecards.api.problems import ProblemResponse
-from scorecards.errors import UnreadableError
+from scorecards.contract.errors import UnreadableError
 
 MAX_HEAD_BYTES = 256 * 2**10
 

@@ -13,11 +13,11 @@ from scorecards.api.keys import key_check
 from scorecards.api.options import gather
 from scorecards.api.settings import Settings
 from scorecards.api.upload import Upload
-from scorecards.errors import InputError, LimitError, UnreadableError
+from scorecards.contract.errors import InputError, LimitError, UnreadableError
+from scorecards.contract.limits import Limits
 from scorecards.jobs import JOBS, Job
 from scorecards.jobs.catalogue import catalogue
 from scorecards.jobs.columns import COLUMNS
-from scorecards.limits import Limits
 from scorecards.reports import prepare
 
 SERVED_JOBS: tuple[Job[Any, Any], ...] = (*JOBS, COLUMNS)

@@ -14,8 +14,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from scorecards.errors import InputError
-from scorecards.limits import Limits
+from scorecards.contract.errors import InputError
+from scorecards.contract.limits import Limits
 
 _LIMITS = [limit.name for limit in fields(Limits)]
 

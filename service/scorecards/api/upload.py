@@ -9,7 +9,7 @@ from starlette.requests import Request
 
 from scorecards.api.problems import StalledError
 from scorecards.api.settings import Settings
-from scorecards.errors import UnreadableError
+from scorecards.contract.errors import UnreadableError
 
 _PROGRESS_BYTES = 64 * 2**10
 """Less than this in `stall_seconds` is a stall, or a byte now and then would hold on for ever."""

@@ -12,7 +12,7 @@ from scorecards.cli import exits
 from scorecards.cli.commands import command_for, show_catalogue
 from scorecards.cli.flags import usage_problem
 from scorecards.cli.manual import OVERVIEW, examples, introduction
-from scorecards.errors import ScorecardsError
+from scorecards.contract.errors import ScorecardsError
 from scorecards.jobs import JOBS
 
 __all__ = ["main"]

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from scorecards.calls import Calls, InProcess
 from scorecards.cli import output
 from scorecards.cli.flags import job_flags, job_options, mistaken_flag
-from scorecards.errors import bad_option
-from scorecards.files import with_files_read
+from scorecards.contract.errors import bad_option
 from scorecards.jobs import MERGE, Job
+from scorecards.python.calls import Calls, InProcess
+from scorecards.python.files import with_files_read
 from scorecards.reports import prepare
 
 Url = Annotated[
@@ -94,7 +94,7 @@ def show_catalogue(
 def _runner(url: str | None, api_key: str | None) -> Calls:
     if not url:
         return InProcess()
-    from scorecards.client import Client
+    from scorecards.python.client import Client
 
     return Client(url, api_key=api_key)
 

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Iterator
 
+from scorecards.contract.results.base import Result
+from scorecards.contract.results.drift import Drift
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports.text import label, number, one_line
-from scorecards.results.base import Result
-from scorecards.results.drift import Drift
-from scorecards.results.scorecard import Scorecard
 
 PASS, FAIL, ERROR, INCONCLUSIVE = range(4)
 

@@ -6,11 +6,12 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from scorecards.calls import Array, Calls
-from scorecards.errors import bad_option
+from scorecards.contract.errors import bad_option
+from scorecards.contract.results.drift import Profile
+from scorecards.contract.results.trees import Tree
 from scorecards.jobs import JOBS, Job
-from scorecards.results.drift import Profile
-from scorecards.results.trees import Tree
+from scorecards.python.calls import Calls
+from scorecards.python.calls.base import Array
 
 # By the types that a flag's keyword takes in Python; the first that fits.
 _PLACEHOLDERS = {

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scorecards.cli import exits
-from scorecards.errors import bad_option
+from scorecards.contract.errors import bad_option
+from scorecards.contract.results.base import Result
 from scorecards.reports import check_format, render
-from scorecards.results.base import Result
 
 _SUFFIXES = {
     ".txt": "text",

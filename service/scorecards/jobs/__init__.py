@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
-from scorecards.limits import UNLIMITED, Limits
-from scorecards.results.base import Result
-from scorecards.results.drift import Drift, Profiled
-from scorecards.results.scorecard import Scorecard
-from scorecards.results.trees import GrownTree, Predictions, Splits
-from scorecards.schemas.base import Request
-from scorecards.schemas.drift import DriftRequest, ProfileRequest
-from scorecards.schemas.scorecard import ClassificationRequest, MergeRequest, RegressionRequest
-from scorecards.schemas.trees import PredictRequest, SplitsRequest, TreeRequest
+from scorecards.contract.limits import UNLIMITED, Limits
+from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.drift import DriftRequest, ProfileRequest
+from scorecards.contract.requests.scorecard import (
+    ClassificationRequest,
+    MergeRequest,
+    RegressionRequest,
+)
+from scorecards.contract.requests.trees import PredictRequest, SplitsRequest, TreeRequest
+from scorecards.contract.results.base import Result
+from scorecards.contract.results.drift import Drift, Profiled
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.results.trees import GrownTree, Predictions, Splits
 
 RequestT = TypeVar("RequestT", bound=Request)
 ResultT = TypeVar("ResultT", bound=Result)

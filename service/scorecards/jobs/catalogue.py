@@ -2,9 +2,9 @@
 
 import math
 
+from scorecards.contract.results.catalogue import Catalogue, Entry
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Metric
-from scorecards.results.catalogue import Catalogue, Entry
 from scorecards.trees.glossary import GLOSSARY
 
 

@@ -6,27 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from scorecards.columns import Feature, Floats, Labels
-from scorecards.errors import bad_option, listing
-from scorecards.evaluation.classes import Classes, check_positive_label
-from scorecards.evaluation.predictions import Classified, Rows, most_probable
-from scorecards.evaluation.study import Setup, threshold_for
-from scorecards.jobs.inputs import Selection
-from scorecards.jobs.label_checks import (
+from scorecards.contract.columns import Feature, Floats, Labels
+from scorecards.contract.errors import bad_option, listing
+from scorecards.contract.labels import Label, ordered
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import ClassificationRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.jobs.scoring import Observed, RequestReader
+from scorecards.scoring.classes import Classes, check_positive_label
+from scorecards.scoring.predictions import Classified, Rows, most_probable
+from scorecards.scoring.study import Setup, threshold_for
+from scorecards.tables import Column
+from scorecards.tasks.inputs import Selection
+from scorecards.tasks.label_checks import (
     check_labels,
     check_same_kind,
     enforce_classes,
     is_placeholder,
     without_placeholders,
 )
-from scorecards.jobs.probabilities import Probabilities, read_probabilities
-from scorecards.jobs.scoring import Observed, RequestReader
-from scorecards.labels import Label, ordered
-from scorecards.limits import Limits
-from scorecards.results.base import Notice
-from scorecards.results.scorecard import Scorecard
-from scorecards.schemas.scorecard import ClassificationRequest
-from scorecards.tables import Column
+from scorecards.tasks.probabilities import Probabilities, read_probabilities
 
 
 @dataclass

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from scorecards.columns import Labels
-from scorecards.errors import InputError, bad_option
+from scorecards.contract.columns import Labels
+from scorecards.contract.errors import InputError, bad_option
+from scorecards.contract.labels import canonical
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.base import TableRequest
+from scorecards.contract.results.columns import ColumnListing, Columns
 from scorecards.jobs import Job
-from scorecards.labels import canonical
-from scorecards.limits import Limits
-from scorecards.results.columns import ColumnListing, Columns
-from scorecards.schemas.base import TableRequest
 from scorecards.tables import Table, load_table
 
 _MOST_VALUES = 20

@@ -3,20 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from scorecards.columns import Feature
-from scorecards.errors import InputError, bad_option, did_you_mean, listing, located, shorten
-from scorecards.jobs.features import read_table
-from scorecards.jobs.later_rows import find_columns, read_categories
+from scorecards.contract.columns import Feature
+from scorecards.contract.errors import (
+    InputError,
+    bad_option,
+    did_you_mean,
+    listing,
+    located,
+    shorten,
+)
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.drift import DriftRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.drift import ColumnProfile, Drift, Profile, Profiled
+from scorecards.contract.wanted import folded
 from scorecards.jobs.profile import enforce_categories, profile_of
-from scorecards.limits import Limits
-from scorecards.results.base import Notice
-from scorecards.results.drift import ColumnProfile, Drift, Profile, Profiled
-from scorecards.schemas.drift import DriftRequest
 from scorecards.shift.binning import Tally, tally
 from scorecards.shift.chance import DRAWS
 from scorecards.shift.comparison import compare
 from scorecards.tables import Column, Table
-from scorecards.wanted import folded
+from scorecards.tasks.features import read_table
+from scorecards.tasks.later_rows import find_columns, read_categories
 
 _FEW_ROWS = 50
 """Under this, a tenth of the rows is too few for the chi-square test, and bins are pooled."""

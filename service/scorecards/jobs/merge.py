@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from scorecards.evaluation.classes import check_positive_label
-from scorecards.evaluation.scorecard import build_scorecard
-from scorecards.evaluation.summary import Summary, cannot_summarise, merge
-from scorecards.jobs.grouping import enforce_groups
-from scorecards.jobs.label_checks import check_merged_labels, enforce_classes
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import JudgingOptions, MergeRequest
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.planning import make_plan
-from scorecards.limits import Limits
-from scorecards.results.scorecard import Scorecard
-from scorecards.schemas.scorecard import JudgingOptions, MergeRequest
-from scorecards.schemas.stored_summary import load_summary, store_summary
+from scorecards.scoring.classes import check_positive_label
+from scorecards.scoring.scorecard import build_scorecard
+from scorecards.summaries.stored import load_summary, store_summary
+from scorecards.summaries.summary import Summary, cannot_summarise, merge
+from scorecards.tasks.grouping import enforce_groups
+from scorecards.tasks.label_checks import check_merged_labels, enforce_classes
 
 
 def run(request: MergeRequest, limits: Limits) -> Scorecard:

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from scorecards.errors import bad_option, did_you_mean, shorten
-from scorecards.evaluation.intervals.cells import CELLS_AT_ONCE, DRAWS
-from scorecards.evaluation.plan import Plan
-from scorecards.evaluation.study import Study
-from scorecards.jobs.requirements import parse_check, vet_check
-from scorecards.limits import Limits
+from scorecards.contract.errors import bad_option, did_you_mean, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import JudgingOptions
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Method, Metric
-from scorecards.schemas.scorecard import JudgingOptions
+from scorecards.scoring.intervals.cells import CELLS_AT_ONCE, DRAWS
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.requirements import parse_check, vet_check
+from scorecards.scoring.study import Study
 
 MIN_RESAMPLES = 20
 _RESAMPLES_FOR_A_CHECK = (200, 1000)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from scorecards.columns import Feature, Ints
-from scorecards.errors import listing
-from scorecards.jobs.features import read_table
-from scorecards.jobs.later_rows import find_columns, read_categories
-from scorecards.labels import Label, spelled
-from scorecards.limits import Limits
-from scorecards.results.base import Notice
-from scorecards.results.trees import Predictions, Tree
-from scorecards.schemas.trees import PredictRequest
+from scorecards.contract.columns import Feature, Ints
+from scorecards.contract.errors import listing
+from scorecards.contract.labels import Label, spelled
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.trees import PredictRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.trees import Predictions, Tree
 from scorecards.tables import Table
+from scorecards.tasks.features import read_table
+from scorecards.tasks.later_rows import find_columns, read_categories
 from scorecards.trees.applying import class_shares, router_for
 from scorecards.trees.budget import TreeBudget
 

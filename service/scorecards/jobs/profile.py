@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from scorecards.columns import Feature, Labels
-from scorecards.errors import bad_option, shorten
-from scorecards.jobs.features import read_features, read_table
-from scorecards.jobs.inputs import Inputs
-from scorecards.limits import Limits
-from scorecards.results.drift import Profile, Profiled
-from scorecards.schemas.base import WeightedRequest
-from scorecards.schemas.drift import ProfileRequest
+from scorecards.contract.columns import Feature, Labels
+from scorecards.contract.errors import bad_option, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.base import WeightedRequest
+from scorecards.contract.requests.drift import ProfileRequest
+from scorecards.contract.results.drift import Profile, Profiled
 from scorecards.shift.binning import profile_column
 from scorecards.tables import Table
+from scorecards.tasks.features import read_features, read_table
+from scorecards.tasks.inputs import Inputs
 
 
 def run(request: ProfileRequest, limits: Limits) -> Profiled:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorecards.columns import Floats
-from scorecards.evaluation.predictions import Numbers, Rows
-from scorecards.evaluation.study import Setup
+from scorecards.contract.columns import Floats
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import RegressionRequest
+from scorecards.contract.results.scorecard import RowErrors, Scorecard
 from scorecards.jobs.scoring import Observed, RequestReader
-from scorecards.limits import Limits
-from scorecards.results.scorecard import RowErrors, Scorecard
-from scorecards.schemas.scorecard import RegressionRequest
+from scorecards.scoring.predictions import Numbers, Rows
+from scorecards.scoring.study import Setup
 from scorecards.statistics.arithmetic import dot
 from scorecards.tables import Column
 

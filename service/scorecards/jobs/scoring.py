@@ -4,23 +4,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from scorecards.columns import Feature, Times
-from scorecards.errors import MOST_NAMES_SHOWN, bad_option, listing
-from scorecards.evaluation.predictions import Classified, Rows
-from scorecards.evaluation.scorecard import build_scorecard
-from scorecards.evaluation.study import Group, Setup, Study
-from scorecards.evaluation.summary import Summary, cannot_summarise
-from scorecards.evaluation.weak_spots import FEWEST_ROWS_TO_SEARCH, find_weak_spots
-from scorecards.jobs.features import read_features
-from scorecards.jobs.grouping import read_by, read_timeline
-from scorecards.jobs.inputs import Inputs, Selection, no_rows_left
+from scorecards.contract.columns import Feature, Times
+from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import ScorecardRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import Scorecard, WeakSpot
 from scorecards.jobs.planning import make_plan
-from scorecards.limits import Limits
-from scorecards.results.base import Notice
-from scorecards.results.scorecard import Scorecard, WeakSpot
-from scorecards.schemas.scorecard import ScorecardRequest
-from scorecards.schemas.stored_summary import store_summary
+from scorecards.scoring.predictions import Classified, Rows
+from scorecards.scoring.scorecard import build_scorecard
+from scorecards.scoring.study import Group, Setup, Study
+from scorecards.scoring.weak_spots import FEWEST_ROWS_TO_SEARCH, find_weak_spots
+from scorecards.summaries.stored import store_summary
+from scorecards.summaries.summary import Summary, cannot_summarise
 from scorecards.tables import Column
+from scorecards.tasks.features import read_features
+from scorecards.tasks.grouping import read_by, read_timeline
+from scorecards.tasks.inputs import Inputs, Selection, no_rows_left
 
 # The square of a lighter one underflows, which would make its row look certain.
 _LEAST_WEIGHT = 1e-150

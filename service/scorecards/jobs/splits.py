@@ -1,13 +1,13 @@
 """A labelled table → every feature's best split, ranked."""
 
-from scorecards.columns import Labels
-from scorecards.errors import listing
-from scorecards.jobs.labelled import Labelled, read_labelled
-from scorecards.labels import Label
-from scorecards.limits import Limits
-from scorecards.results.base import Notice
-from scorecards.results.trees import Splits
-from scorecards.schemas.trees import SplitsRequest
+from scorecards.contract.columns import Labels
+from scorecards.contract.errors import listing
+from scorecards.contract.labels import Label
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.trees import SplitsRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.trees import Splits
+from scorecards.tasks.labelled import Labelled, read_labelled
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Growth

@@ -8,14 +8,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecards.columns import Labels, Weights
-from scorecards.errors import bad_option
-from scorecards.jobs.labelled import Labelled, read_labelled
+from scorecards.contract.columns import Labels, Weights
+from scorecards.contract.errors import bad_option
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.trees import TreeRequest
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.results.trees import GrownTree, PruningStep, Tree
 from scorecards.jobs.tree_scoring import score_classes, score_numbers
-from scorecards.limits import Limits
-from scorecards.results.scorecard import Scorecard
-from scorecards.results.trees import GrownTree, PruningStep, Tree
-from scorecards.schemas.trees import TreeRequest
+from scorecards.tasks.labelled import Labelled, read_labelled
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Fitted, Growth, grow

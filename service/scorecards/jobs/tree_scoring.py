@@ -1,15 +1,15 @@
 """Scorecards of predictions that the service made itself, which need no reading or checking."""
 
-from scorecards.columns import Floats, Labels, Weights
-from scorecards.evaluation.classes import Classes
-from scorecards.evaluation.predictions import Classified, ModelOutput, Numbers, Rows
-from scorecards.evaluation.scorecard import build_scorecard
-from scorecards.evaluation.study import Group, Setup, Study
+from scorecards.contract.columns import Floats, Labels, Weights
+from scorecards.contract.labels import Label
+from scorecards.contract.limits import UNLIMITED
+from scorecards.contract.requests.scorecard import JudgingOptions
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.planning import make_plan
-from scorecards.labels import Label
-from scorecards.limits import UNLIMITED
-from scorecards.results.scorecard import Scorecard
-from scorecards.schemas.scorecard import JudgingOptions
+from scorecards.scoring.classes import Classes
+from scorecards.scoring.predictions import Classified, ModelOutput, Numbers, Rows
+from scorecards.scoring.scorecard import build_scorecard
+from scorecards.scoring.study import Group, Setup, Study
 
 
 def score_numbers(actual: Floats, predicted: Floats, weights: Weights) -> Scorecard:

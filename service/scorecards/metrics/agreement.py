@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 from scorecards.metrics import rates
 from scorecards.metrics.metric import (
     CLASSIFICATION,

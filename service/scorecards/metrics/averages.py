@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 from scorecards.metrics import agreement, rates
 from scorecards.metrics.metric import MULTICLASS, Method, Metric, unchanged
 from scorecards.metrics.sources import SOURCES

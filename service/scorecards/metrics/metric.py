@@ -8,10 +8,10 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
+from scorecards.contract.results.catalogue import Better
+from scorecards.contract.results.scorecard import Task
 from scorecards.metrics.sources import SOURCES, Source
-from scorecards.results.catalogue import Better
-from scorecards.results.scorecard import Task
 from scorecards.statistics.arithmetic import Real, ratio
 from scorecards.statistics.evidence import Evidence
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import (
     BINARY,
     CLASSIFICATION,

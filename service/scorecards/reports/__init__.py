@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
-from scorecards.errors import bad_option, did_you_mean, listing, shorten
+from scorecards.contract.errors import bad_option, did_you_mean, listing, shorten
+from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.scorecard import JudgingOptions, MergeRequest
+from scorecards.contract.results.base import Result
 from scorecards.jobs import JOBS
-from scorecards.results.base import Result
-from scorecards.schemas.base import Request
-from scorecards.schemas.scorecard import JudgingOptions, MergeRequest
 
 __all__ = ["MEDIA_TYPES", "check_format", "notebook_html", "prepare", "render"]
 

@@ -2,8 +2,8 @@
 
 import re
 
+from scorecards.contract.results.trees import GrownTree, Node, Tree
 from scorecards.reports.text import amount, counted, label, number, one_line
-from scorecards.results.trees import GrownTree, Node, Tree
 
 _MOST_CLASSES_SHOWN = 4
 _LONGEST_LINE = 120

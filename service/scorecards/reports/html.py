@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from scorecards.contract.results.base import Result
 from scorecards.reports.blocks import Cell, Report
 from scorecards.reports.charts.palette import SERIES
 from scorecards.reports.outline import fitting, outline
 from scorecards.reports.templating import TEMPLATES
-from scorecards.results.base import Result
 
 _MAX_BYTES = 480_000
 

@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from scorecards.contract.results.base import Result
 from scorecards.reports.blocks import Block, Cell, Folded, Items, Report, Section, Table
 from scorecards.reports.outline import fitting, outline
-from scorecards.results.base import Result
 
 _MAX_BYTES = 60_000
 """GitHub takes 65,536 characters."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from scorecards.contract.results.base import Result
+from scorecards.contract.results.catalogue import Catalogue
+from scorecards.contract.results.drift import Drift, Profiled
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.results.trees import GrownTree, Predictions, Splits
 from scorecards.reports.blocks import Items, Report, Section
 from scorecards.reports.sections import drift, previews, scorecard, splits, tree
-from scorecards.results.base import Result
-from scorecards.results.catalogue import Catalogue
-from scorecards.results.drift import Drift, Profiled
-from scorecards.results.scorecard import Scorecard
-from scorecards.results.trees import GrownTree, Predictions, Splits
 
 _REPORTS: dict[type[Result], Callable[[Any], Report]] = {
     Scorecard: scorecard.report,

@@ -10,9 +10,9 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from scorecards.labels import Label, spelled
-from scorecards.results.drift import Drift
-from scorecards.results.scorecard import Bounds, ClassScores, Interval, Scorecard, Scores
+from scorecards.contract.labels import Label, spelled
+from scorecards.contract.results.drift import Drift
+from scorecards.contract.results.scorecard import Bounds, ClassScores, Interval, Scorecard, Scores
 
 _VERDICTS = ("pass", "fail", "inconclusive")
 _MOST_SERIES = 100_000

@@ -11,10 +11,10 @@ from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType,
 from rich.table import Table as Grid
 from rich.text import Text
 
+from scorecards.contract.results.base import Result
 from scorecards.reports.blocks import Block, Cell, Folded, Items, Report, Table
 from scorecards.reports.outline import outline
 from scorecards.reports.text import UNDEFINED, one_line
-from scorecards.results.base import Result
 
 _COLOURS = {None: "", "good": "green", "bad": "red", "caution": "yellow"}
 _MAX_WIDTH = 140

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, Context
 
-from scorecards.labels import Label, spelled
-from scorecards.results.scorecard import Bounds, Interval
+from scorecards.contract.labels import Label, spelled
+from scorecards.contract.results.scorecard import Bounds, Interval
 
 UNDEFINED = "–"
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from scorecards.columns import Feature, Floats, Ints, Labels
-from scorecards.labels import Label, canonical, ordered, spelled
-from scorecards.results.drift import ColumnProfile
+from scorecards.contract.columns import Feature, Floats, Ints, Labels
+from scorecards.contract.labels import Label, canonical, ordered, spelled
+from scorecards.contract.results.drift import ColumnProfile
 
 NUMBER_BINS = 10
 MAX_CATEGORY_BINS = 100

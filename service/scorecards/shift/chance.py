@@ -6,7 +6,7 @@
 import numpy as np
 from scipy import special
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 
 SMOOTHING = 0.5
 NOISE_LEVEL = 0.95

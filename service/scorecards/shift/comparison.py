@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from scorecards.columns import Floats
-from scorecards.results.drift import Bin, ColumnDrift, Kind
+from scorecards.contract.columns import Floats
+from scorecards.contract.results.drift import Bin, ColumnDrift, Kind
 from scorecards.shift.binning import Tally
 from scorecards.shift.chance import holm, noise_floor, p_value, psi_terms
 

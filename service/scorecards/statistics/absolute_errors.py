@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Weights
+from scorecards.contract.columns import Floats, Weights
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.histogram import Histogram
 

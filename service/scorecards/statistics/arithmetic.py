@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats
+from scorecards.contract.columns import Bools, Floats
 
 Real = Floats | np.float64
 """One value, or one for each class or resample."""

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 from scorecards.statistics.arithmetic import ratio
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.ranking import Ranking

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats, Ints, Weights
+from scorecards.contract.columns import Bools, Floats, Ints, Weights
 from scorecards.statistics.arithmetic import sum_among, sum_of_others
 
 POSITIVE = 1

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats, Ints, Weights, effective_rows
+from scorecards.contract.columns import Bools, Floats, Ints, Weights, effective_rows
 
 _ROUNDING = 1e-12
 _SAMPLE_ROWS = 8191

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
-from scorecards.columns import Floats
+from scorecards.contract.columns import Floats
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.confusion import Confusion

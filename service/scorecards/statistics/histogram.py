@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecards.columns import Bools, Floats
+from scorecards.contract.columns import Bools, Floats
 from scorecards.statistics.distribution import Distribution
 
 MAX_LEVEL = 63

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Ints, Weights
+from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.statistics.moments import Moments
 
 LOG, BRIER = range(2)

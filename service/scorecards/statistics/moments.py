@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Weights, effective_rows
+from scorecards.contract.columns import Floats, Weights, effective_rows
 from scorecards.statistics.arithmetic import blocks, near_one, sum_over_rows
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats, Weights
+from scorecards.contract.columns import Bools, Floats, Weights
 from scorecards.statistics.arithmetic import across_cores, dot, ratio
 from scorecards.statistics.confusion import Outcomes
 from scorecards.statistics.distribution import Distribution

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Floats, Weights
+from scorecards.contract.columns import Floats, Weights
 from scorecards.statistics.arithmetic import Real, dot, near_one, sum_over_rows
 from scorecards.statistics.moments import Moments
 

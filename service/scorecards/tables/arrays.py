@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scorecards.columns import MISSING, Bools
-from scorecards.errors import InputError, bad_option
+from scorecards.contract.columns import MISSING, Bools
+from scorecards.contract.errors import InputError, bad_option
 from scorecards.tables.lists import from_list
 from scorecards.tables.typed.codes import Array, encode_categories, encode_fixed_width
 from scorecards.tables.typed.column import Column, Origin

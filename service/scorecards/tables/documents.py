@@ -7,8 +7,8 @@ from email.message import Message
 from enum import Enum, auto
 from typing import Self
 
-from scorecards.errors import UnreadableError, UnsupportedFormatError
-from scorecards.limits import Limits
+from scorecards.contract.errors import UnreadableError, UnsupportedFormatError
+from scorecards.contract.limits import Limits
 from scorecards.tables.formats.compression import decompress
 from scorecards.tables.formats.json_text import parse_json_body
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scorecards.errors import MAX_FAULTS
+from scorecards.contract.errors import MAX_FAULTS
 from scorecards.tables.typed.column import Column, Origin, refusal
 from scorecards.tables.typed.numeric import EXACT_INTEGERS, NumberColumn
 from scorecards.tables.typed.text import TextColumn

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Ints
-from scorecards.errors import bad_option, shorten
-from scorecards.limits import Limits
+from scorecards.contract.columns import Ints
+from scorecards.contract.errors import bad_option, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted
 from scorecards.tables.arrays import check_rows, frame_columns, to_column
 from scorecards.tables.documents import Document, Format
 from scorecards.tables.formats.columnar import read_arrow, read_parquet
@@ -17,7 +18,6 @@ from scorecards.tables.formats.csv_file import read_csv
 from scorecards.tables.formats.json_text import JsonLines, parse_json_body
 from scorecards.tables.table import Table, enforce_size, wanted_places
 from scorecards.tables.typed.column import Column, Origin
-from scorecards.wanted import Wanted
 
 _SHAPES = 'an object of columns, a list of records, or {"columns": […], "data": […]}'
 

@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Self
 
-from scorecards.columns import Ints
-from scorecards.errors import MOST_NAMES_SHOWN, Fault, InputError, did_you_mean, listing, shorten
-from scorecards.limits import Limits
+from scorecards.contract.columns import Ints
+from scorecards.contract.errors import (
+    MOST_NAMES_SHOWN,
+    Fault,
+    InputError,
+    did_you_mean,
+    listing,
+    shorten,
+)
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted, folded
 from scorecards.tables.typed.column import Column, Origin
-from scorecards.wanted import Wanted, folded
 
 # What R, pandas, readr and jsonlite call the column of row numbers that they write.
 _UNNAMED = re.compile(r"\s*|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1|_row")

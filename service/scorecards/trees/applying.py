@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from scorecards.columns import MISSING, Feature, Floats, Labels
-from scorecards.labels import Label, canonical, spelled
-from scorecards.results.trees import Node, Tree
+from scorecards.contract.columns import MISSING, Feature, Floats, Labels
+from scorecards.contract.labels import Label, canonical, spelled
+from scorecards.contract.results.trees import Node, Tree
 from scorecards.trees.routing import ABOVE, AT_MOST, LEAF, Router
 
 

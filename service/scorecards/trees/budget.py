@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scorecards.limits import Limits
+from scorecards.contract.limits import Limits
 
 OVERHEAD = 10_000
 """The steps that a pass over a feature costs before it has touched a row."""

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from scorecards.columns import MISSING, Bools, Floats, Ints, Labels
+from scorecards.contract.columns import MISSING, Bools, Floats, Ints, Labels
+from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import surprise, tie_floor
 from scorecards.trees.level import BLOCK, LEAST_MASS, Level, Offer, Routes, two_way_information
-from scorecards.trees.runs import Runs, grouped
 
 _MOST_TRIED_IN_FULL = 12
 """Up to this many categories in a node, every grouping is tried if a sweep could miss the best."""

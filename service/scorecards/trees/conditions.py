@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from scorecards.labels import Label, spelled
-from scorecards.results.scorecard import Condition
+from scorecards.contract.labels import Label, spelled
+from scorecards.contract.results.scorecard import Condition
 
 _MOST_NAMED = 20
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorecards.columns import Floats
-from scorecards.results.trees import CriterionName
+from scorecards.contract.columns import Floats
+from scorecards.contract.results.trees import CriterionName
 
 GainT = TypeVar("GainT", Floats, float)
 

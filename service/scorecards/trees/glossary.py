@@ -1,6 +1,6 @@
 """What the catalogue says of each split criterion, and of each figure in the working."""
 
-from scorecards.results.catalogue import Better, Entry
+from scorecards.contract.results.catalogue import Better, Entry
 
 
 def _entry(

@@ -5,14 +5,14 @@ from itertools import count
 
 import numpy as np
 
-from scorecards.columns import Bools, Feature, Floats, Ints, Labels
+from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels
 from scorecards.statistics.arithmetic import across_cores
+from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.categories import CategorySearch
 from scorecards.trees.criteria import Criterion, decrease, tie_floor
 from scorecards.trees.level import LEAST_MASS, Level, Offer
 from scorecards.trees.routing import LEAF, NOWHERE, Router
-from scorecards.trees.runs import Runs, grouped
 from scorecards.trees.sample import Census, TreeSample, take_census
 from scorecards.trees.thresholds import NumberSearch
 

@@ -7,9 +7,9 @@ from itertools import starmap
 
 import numpy as np
 
-from scorecards.columns import Bools, Floats, Ints, Labels
+from scorecards.contract.columns import Bools, Floats, Ints, Labels
+from scorecards.statistics.runs import Runs
 from scorecards.trees.criteria import Criterion, surprise, tie_floor
-from scorecards.trees.runs import Runs
 from scorecards.trees.sample import Census, TreeSample, centred
 
 LEAST_MASS = 1e-15

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecards.columns import Floats
-from scorecards.results.trees import PruningStep
+from scorecards.contract.columns import Floats
+from scorecards.contract.results.trees import PruningStep
 from scorecards.trees.criteria import tie_floor
 from scorecards.trees.growth import Fitted
 from scorecards.trees.routing import LEAF, NOWHERE, Router

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from scorecards.columns import MISSING, Feature, Floats, Labels
-from scorecards.labels import Label, spelled
-from scorecards.results.trees import Node
+from scorecards.contract.columns import MISSING, Feature, Floats, Labels
+from scorecards.contract.labels import Label, spelled
+from scorecards.contract.results.trees import Node
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.conditions import Filter, Span, all_of, briefly
 from scorecards.trees.growth import Fitted

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecards.columns import MISSING, Feature, Floats, Ints, Labels
+from scorecards.contract.columns import MISSING, Feature, Floats, Ints, Labels
 from scorecards.trees.budget import OVERHEAD, TreeBudget
 
 LEAF = -1

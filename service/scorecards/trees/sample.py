@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.columns import Bools, Feature, Floats, Index, Ints, Labels, Weights
+from scorecards.contract.columns import Bools, Feature, Floats, Index, Ints, Labels, Weights
+from scorecards.statistics.runs import Runs
 from scorecards.trees.criteria import Criterion
-from scorecards.trees.runs import Runs
 
 
 @dataclass(frozen=True)

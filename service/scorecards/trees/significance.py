@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from scorecards.columns import Feature, Floats, Ints, Labels, Weights
+from scorecards.contract.columns import Feature, Floats, Ints, Labels, Weights
 from scorecards.statistics.arithmetic import dot
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from scorecards.columns import Floats, Ints, Labels
-from scorecards.results.trees import Branch, FeatureSplit
+from scorecards.contract.columns import Floats, Ints, Labels
+from scorecards.contract.results.trees import Branch, FeatureSplit
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import decrease, entropy, gini_impurity, tie_floor
 from scorecards.trees.growth import Fitted, Growth, grow

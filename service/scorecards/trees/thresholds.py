@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecards.columns import MISSING, Floats, Ints
+from scorecards.contract.columns import MISSING, Floats, Ints
 from scorecards.trees.criteria import tie_floor
 from scorecards.trees.level import Cut, Level, Offer, Routes, two_way_information
 from scorecards.trees.routing import ABOVE, AT_MOST

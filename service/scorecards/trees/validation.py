@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scorecards.columns import Floats, Ints, Labels
+from scorecards.contract.columns import Floats, Ints, Labels
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import Pruning, prunings

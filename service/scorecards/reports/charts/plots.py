@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from math import ceil, nan
 from typing import TYPE_CHECKING
 
-from scorecards.reports.charts.canvas import chart, wide_chart
-from scorecards.reports.charts.palette import ACCENT, GUIDE, INK, SERIES
-from scorecards.results.curves import (
+from scorecards.contract.results.curves import (
     CalibrationBin,
     Decile,
     PrecisionRecallCurve,
@@ -16,7 +14,9 @@ from scorecards.results.curves import (
     ResidualSpread,
     RocCurve,
 )
-from scorecards.results.scorecard import Window
+from scorecards.contract.results.scorecard import Window
+from scorecards.reports.charts.canvas import chart, wide_chart
+from scorecards.reports.charts.palette import ACCENT, GUIDE, INK, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, count
 
-from scorecards.labels import spelled
+from scorecards.contract.labels import spelled
+from scorecards.contract.results.trees import GrownTree, Node, Tree
 from scorecards.reports import text
 from scorecards.reports.charts import palette
 from scorecards.reports.templating import TEMPLATES
-from scorecards.results.trees import GrownTree, Node, Tree
 
 _BOLD_ROOM, _PLAIN_ROOM = 14.4, 16.0
 """The room on a line of a box, as `_width` measures it."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from scorecards.contract.results.scorecard import Comparison, Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Row, Section, Table
 from scorecards.reports.sections import common
 from scorecards.reports.sections.metrics import better, first_and_rest
-from scorecards.results.scorecard import Comparison, Scorecard
 
 
 def comparison(card: Scorecard) -> Section | None:

@@ -2,11 +2,11 @@
 
 import heapq
 
+from scorecards.contract.results.scorecard import ClassScores, ConfusionTable, Mistake, Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Section, Table
 from scorecards.reports.sections.common import MOST_ROWS
 from scorecards.reports.sections.metrics import measured
-from scorecards.results.scorecard import ClassScores, ConfusionTable, Mistake, Scorecard
 
 _LARGEST_MATRIX = 12
 _MOST_MISTAKES = 10

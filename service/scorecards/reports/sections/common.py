@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from scorecards.labels import Label
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Notice
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Folded, Section
-from scorecards.results.base import Notice
 
 T = TypeVar("T")
 

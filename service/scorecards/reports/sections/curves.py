@@ -4,13 +4,13 @@ import heapq
 from collections.abc import Iterator
 from decimal import ROUND_FLOOR
 
-from scorecards.labels import spelled
+from scorecards.contract.labels import spelled
+from scorecards.contract.results.curves import BestThreshold, Curves, Decile
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Folded, Row, Section, Table
 from scorecards.reports.charts import plots
 from scorecards.reports.charts.palette import SERIES
-from scorecards.results.curves import BestThreshold, Curves, Decile
-from scorecards.results.scorecard import Scorecard
 
 _AIMS = {"f1": "Highest f1", "youden": "Highest recall − fpr (Youden)", "cost": "Lowest cost"}
 

@@ -3,10 +3,10 @@
 import heapq
 from collections.abc import Sequence
 
+from scorecards.contract.results.drift import Bin, ColumnDrift, Drift
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Report, Section, Table, Verdict
 from scorecards.reports.sections import common
-from scorecards.results.drift import Bin, ColumnDrift, Drift
 
 _MOST_COLUMNS = 40
 _MOST_BINS = 15

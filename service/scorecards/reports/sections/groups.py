@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import TypeVar
 
-from scorecards.labels import Label
+from scorecards.contract.labels import Label
+from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table, Whisker
 from scorecards.reports.charts import plots
 from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.common import MOST_ROWS
 from scorecards.reports.sections.metrics import better, leading, measured
-from scorecards.results.scorecard import Scorecard, Scores, Segment, Window
 
 GroupT = TypeVar("GroupT", bound=Scores)
 

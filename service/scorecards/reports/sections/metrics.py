@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from scorecards.contract.results.catalogue import Entry
+from scorecards.contract.results.scorecard import ClassScores, Scorecard, Scores, Task
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Row, Section, Table
 from scorecards.reports.sections import common
-from scorecards.results.catalogue import Entry
-from scorecards.results.scorecard import ClassScores, Scorecard, Scores, Task
 
 _FIRST_READ = {
     "regression": "rmse mae r2 mape bias median_ae",

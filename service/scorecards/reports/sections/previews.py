@@ -1,11 +1,11 @@
 """The results that are data for a program, as a glance at them in a notebook or a terminal."""
 
+from scorecards.contract.results.catalogue import Catalogue, Entry
+from scorecards.contract.results.drift import Profiled
+from scorecards.contract.results.trees import Predictions
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Report, Section, Table
 from scorecards.reports.sections import common
-from scorecards.results.catalogue import Catalogue, Entry
-from scorecards.results.drift import Profiled
-from scorecards.results.trees import Predictions
 
 _MOST_CLASSES = 6
 

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from scorecards.contract.results.scorecard import CheckResult, Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Figure, Report, Row, Table, Tone, Verdict
 from scorecards.reports.sections import (
@@ -13,7 +14,6 @@ from scorecards.reports.sections import (
     metrics,
     weak_spots,
 )
-from scorecards.results.scorecard import CheckResult, Scorecard
 
 SECTIONS = (
     metrics.metrics,

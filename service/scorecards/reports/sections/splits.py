@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorecards.contract.results.trees import Branch, FeatureSplit, Splits
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Figure, Report, Row, Section, Table
 from scorecards.reports.sections import common
-from scorecards.results.trees import Branch, FeatureSplit, Splits
 
 _MEASURES = {
     # criterion: the fields of a group's impurity, of its mean after a split, and of the decrease

@@ -2,6 +2,7 @@
 
 from decimal import ROUND_CEILING
 
+from scorecards.contract.results.trees import GrownTree
 from scorecards.reports import text
 from scorecards.reports.blocks import (
     Block,
@@ -16,7 +17,6 @@ from scorecards.reports.blocks import (
 )
 from scorecards.reports.charts.tree import FlowChart
 from scorecards.reports.sections import common, metrics
-from scorecards.results.trees import GrownTree
 
 _TOP_NODES, _TOP_DEPTH = 25, 3
 _MOST_RULES = 50

@@ -1,9 +1,9 @@
 """The places that a search found, where the model does worse."""
 
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Section, Table
 from scorecards.reports.sections.common import MOST_ROWS
-from scorecards.results.scorecard import Scorecard
 
 
 def weak_spots(card: Scorecard) -> Section | None:

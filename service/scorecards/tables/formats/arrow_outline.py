@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from scorecards.errors import Fault, InputError, shorten
-from scorecards.limits import Limits
+from scorecards.contract.errors import Fault, InputError, shorten
+from scorecards.contract.limits import Limits
 from scorecards.tables.formats.budget import MAX_DEPTH, ByteBudget, expect
 from scorecards.tables.table import enforce_columns, enforce_size
 

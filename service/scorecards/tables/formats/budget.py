@@ -1,6 +1,6 @@
 """What a small file may grow to when it is decoded."""
 
-from scorecards.limits import Limits
+from scorecards.contract.limits import Limits
 
 MAX_DEPTH = 64
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-from scorecards.errors import InputError, UnreadableError, shorten
-from scorecards.limits import Limits
+from scorecards.contract.errors import InputError, UnreadableError, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted
 from scorecards.tables.arrays import to_column
 from scorecards.tables.formats import arrow_outline, parquet_outline
 from scorecards.tables.formats.budget import ByteBudget, expect
 from scorecards.tables.table import Table, enforce_size, wanted_places
-from scorecards.wanted import Wanted
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
 

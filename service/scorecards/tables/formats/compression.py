@@ -5,8 +5,8 @@ import io
 import sys
 import zlib
 
-from scorecards.errors import UnreadableError
-from scorecards.limits import Limits
+from scorecards.contract.errors import UnreadableError
+from scorecards.contract.limits import Limits
 from scorecards.tables.formats.budget import ByteBudget
 
 if sys.version_info >= (3, 14):

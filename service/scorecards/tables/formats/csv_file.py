@@ -6,14 +6,14 @@ from collections.abc import Collection
 
 import charset_normalizer
 
-from scorecards.errors import UnreadableError, shorten
-from scorecards.limits import Limits
+from scorecards.contract.errors import UnreadableError, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.wanted import Wanted
 from scorecards.tables.formats.csv_decimals import DecimalMarks
 from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, find_header
 from scorecards.tables.formats.csv_records import scan_records, with_regular_quotes
 from scorecards.tables.formats.csv_rows import CsvRows
 from scorecards.tables.table import Table, enforce_size, wanted_places
-from scorecards.wanted import Wanted
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LARGE_BYTES = 2**25

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
+from scorecards.contract.wanted import Wanted, folded
 from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
-from scorecards.wanted import Wanted, folded
 
 _SEPARATORS = "\t;,|"
 MOST_LINES_ABOVE = 50

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Ints
-from scorecards.errors import Fault, UnreadableError
-from scorecards.limits import Limits
+from scorecards.contract.columns import Ints
+from scorecards.contract.errors import Fault, UnreadableError
+from scorecards.contract.limits import Limits
 from scorecards.tables.table import enforce_columns, enforce_size
 
 _QUOTE, _LINE_END = b'"\n'

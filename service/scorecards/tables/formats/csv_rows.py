@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Bools
-from scorecards.errors import MAX_FAULTS, Fault, InputError, listing, shorten
+from scorecards.contract.columns import Bools
+from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, listing, shorten
 from scorecards.tables.formats.csv_header import looks_numeric
 from scorecards.tables.formats.csv_records import Records
 from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import jiter
 import numpy as np
 
-from scorecards.columns import Ints
-from scorecards.errors import Fault, UnreadableError, shorten
-from scorecards.limits import Limits
+from scorecards.contract.columns import Ints
+from scorecards.contract.errors import Fault, UnreadableError, shorten
+from scorecards.contract.limits import Limits
 
 # Parsed, an array or object takes as much memory as this many bytes of numbers do.
 _ARRAY_COST, _OBJECT_COST = 6, 14

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from scorecards.limits import Limits
+from scorecards.contract.limits import Limits
 from scorecards.tables.formats import thrift
 from scorecards.tables.formats.arrow_outline import check_schema
 from scorecards.tables.formats.budget import MAX_DEPTH, ByteBudget, expect

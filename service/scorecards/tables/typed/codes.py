@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scorecards.columns import MISSING, Ints
+from scorecards.contract.columns import MISSING, Ints
 
 Array = NDArray[Any]
 

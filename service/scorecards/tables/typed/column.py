@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecards.columns import Bools, Feature, Floats, Ints, Labels, Times
-from scorecards.errors import MAX_FAULTS, Fault, InputError, shorten
-from scorecards.limits import UNLIMITED, Limits
+from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels, Times
+from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, shorten
+from scorecards.contract.limits import UNLIMITED, Limits
 
 Enforce = Callable[[int], None]
 """Refuses a number of distinct values, before the work of ordering them."""

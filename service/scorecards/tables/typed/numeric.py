@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scorecards.columns import MISSING, Bools, Floats, Labels, Times
-from scorecards.labels import Label, canonical
+from scorecards.contract.columns import MISSING, Bools, Floats, Labels, Times
+from scorecards.contract.labels import Label, canonical
 from scorecards.tables.typed.codes import Array, distinct_numbers, places_among
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.timestamps import from_epoch

@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from scorecards.columns import MISSING, Bools, Floats, Ints
-from scorecards.labels import Label, canonical, ordered
+from scorecards.contract.columns import MISSING, Bools, Floats, Ints
+from scorecards.contract.labels import Label, canonical, ordered
 from scorecards.tables.typed.column import Enforce, Origin
 
 _ALWAYS_MISSING = ("", "NaN", "nan")

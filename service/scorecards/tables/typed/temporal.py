@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Floats, Labels, Times
+from scorecards.contract.columns import Floats, Labels, Times
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.text import TextColumn
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scorecards.columns import MISSING, Bools, Floats, Ints, Labels, Times
+from scorecards.contract.columns import MISSING, Bools, Floats, Ints, Labels, Times
 from scorecards.tables.typed.codes import Array, code_type, distinct_share, encode_text
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.numeric import EXACT_INTEGERS

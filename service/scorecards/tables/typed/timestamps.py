@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
-from scorecards.columns import Floats, Times
+from scorecards.contract.columns import Floats, Times
 from scorecards.tables.typed.column import Column
 
 DAY_OR_MONTH_FIRST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"

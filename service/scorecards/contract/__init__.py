@@ -1,0 +1,1 @@
+"""What callers depend on: requests, results, stored formats, errors and limits."""

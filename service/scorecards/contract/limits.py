@@ -1,0 +1,37 @@
+"""How much work one request may ask for. The server sets these; in process there are none."""
+
+import sys
+from dataclasses import dataclass, fields
+
+from scorecards.contract.errors import LimitError
+
+_MIB = 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    max_body_bytes: int = 512 * _MIB
+    max_json_bytes: int = 64 * _MIB
+    max_rows: int = 20_000_000
+    max_cells: int = 100_000_000
+    max_columns: int = 10_000
+    max_classes: int = 10_000
+    max_segments: int = 10_000
+    max_nodes: int = 100_000
+    max_resampled_rows: int = 200_000_000
+    """Rows × resamples of a bootstrap, or rows × features × trees of a cross-validation."""
+    max_tree_steps: int = 2_000_000_000
+    """Rows × features × classes, over all levels of the trees that a request grows or applies."""
+
+    def enforce(self, limit: str, amount: float, what: str, remedy: str) -> None:
+        """Refuse, by the setting's name, an `amount` of `what` that is past `limit`."""
+        allowed = getattr(self, limit)
+        if amount > allowed:
+            raise LimitError(
+                "limit_exceeded",
+                f"{amount:,.0f} {what} is past the limit of {allowed:,} "
+                f"(SCORECARDS_{limit.upper()}). {remedy}",
+            )
+
+
+UNLIMITED = Limits(**{limit.name: sys.maxsize for limit in fields(Limits)})

@@ -1,0 +1,1 @@
+"""Request models: one name and one meaning for each option, at every entry point."""

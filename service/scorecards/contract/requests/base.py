@@ -1,0 +1,103 @@
+"""What all requests share."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from itertools import islice
+from typing import Literal, Self, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, shorten
+from scorecards.contract.requests.fields import Column, Names, TableSource
+from scorecards.contract.requests.wording import fault
+from scorecards.contract.wanted import Wanted
+
+_TRUTH = ("y", "y_true", "truth", "label", "actual", "target")
+_OTHER_TOOLS_NAMES = {
+    "actual": _TRUTH,
+    "target": _TRUTH,
+    "predicted": ("y_pred", "y_hat", "pred", "estimate", "score"),
+    "score": ("y_score", "y_prob"),
+    "probabilities": ("y_proba", "proba", "probs"),
+    "weight": ("sample_weight",),
+    "positive_label": ("pos_label", "positive"),
+    "seed": ("random_state",),
+    "min_gain": ("min_impurity_decrease",),
+    "by": ("segment", "segments", "group_by", "groupby"),
+    "table": ("x", "data", "df"),
+}
+
+
+class Request(BaseModel):
+    """A job's options."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        str_max_length=10_000,  # Any constraint also makes pydantic refuse lone surrogates.
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, options: Mapping[str, object]) -> Self:
+        """Validate options from any door. `None` means that an option was not given."""
+        known = cls.model_fields
+        # Before pydantic, which would describe every one of a million unknown names.
+        if unknown := [*islice((name for name in options if name not in known), MAX_FAULTS)]:
+            faults = [cls._unknown(shorten(name), options[name]) for name in unknown]
+            raise InputError("unknown_option", faults[0].message, faults)
+        try:
+            return cls.model_validate({k: v for k, v in options.items() if v is not None})
+        except ValidationError as error:
+            faults = [fault(problem) for problem in error.errors(include_url=False)[:MAX_FAULTS]]
+        raise InputError("invalid_option", faults[0].message, faults)
+
+    @classmethod
+    def takes_list(cls, name: str) -> bool:
+        """Whether the option is a list, which a query or a command line gives by repeating it."""
+        field = cls.model_fields.get(name)
+        return field is not None and get_origin(field.annotation) in (tuple, list)
+
+    @classmethod
+    def nearest_option(cls, name: str) -> str | None:
+        """The option that a wrong name most likely means, be it a typo or another tool's word."""
+        name = shorten(name).lower()
+        meant = [option for option, others in _OTHER_TOOLS_NAMES.items() if name in others]
+        meant += get_close_matches(name, cls.model_fields, n=1)
+        return next((option for option in meant if option in cls.model_fields), None)
+
+    @classmethod
+    def _unknown(cls, name: str, value: object) -> Fault:
+        if nearest := cls.nearest_option(name):
+            hint = f"Did you mean {nearest!r}?"
+        elif "table" in cls.model_fields and isinstance(value, list | dict):
+            hint = 'If it is a column, put the columns under "table".'
+        else:
+            hint = f"The options are {', '.join(sorted(cls.model_fields))}."
+        return Fault(field=name, message=f"There is no option {name!r}. {hint}")
+
+
+class TableRequest(Request):
+    """The options of a job that reads a table."""
+
+    table: TableSource | None = None
+    """An object of columns, a list of records, or pandas' `{"columns", "data"}`."""
+    missing_values: Names = ()
+    """Further spellings of "missing", such as `?` or `-999`."""
+
+    def wanted(self) -> Wanted:
+        """The columns of `table` that this request could use."""
+        return Wanted(everything=True)
+
+
+class WeightedRequest(TableRequest):
+    """The options of a job that weighs rows, and needs some values in each."""
+
+    weight: Column | None = None
+    """Sampling weights. Their scale changes only sums; 0 deletes the row."""
+    count: Column | None = None
+    """How many times each row occurred, as if repeated."""
+    missing: Literal["refuse", "drop"] = "refuse"
+    """What to do with rows that lack a needed value."""

@@ -1,0 +1,59 @@
+"""The requests that profile a table, or test one for drift."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from scorecards.contract.requests.base import TableRequest
+from scorecards.contract.requests.fields import Names, NotBoolean
+from scorecards.contract.results.base import Record
+from scorecards.contract.results.drift import Profile
+from scorecards.contract.stored.profile import find_profile, read_profile
+from scorecards.contract.wanted import Wanted
+
+Reference = Annotated[
+    Any,
+    BeforeValidator(lambda value: value.to_dict() if isinstance(value, Record) else value),
+    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]}),
+]
+
+
+class ProfileRequest(TableRequest):
+    """Reduce a table to bins and counts, as a reference for drift."""
+
+    features: Names = ()
+    """The columns to watch. By default all of the reference's, less text that names its rows."""
+    exclude: Names = ()
+    """Columns to leave out of the features."""
+    categorical: Names = ()
+    """Number columns to treat as categories."""
+
+    def wanted(self) -> Wanted:
+        return Wanted(
+            required=self.features,
+            optional=(*self.exclude, *self.categorical),
+            everything=not self.features,
+        )
+
+
+class DriftRequest(ProfileRequest):
+    """Test whether a table has moved away from a reference."""
+
+    reference: Reference
+    """What to compare with: a `profile`, the whole answer that holds one, or a table."""
+    min_psi: Annotated[float, Field(ge=0), NotBoolean] = 0.1
+    """The least PSI that counts as drift, however significant a smaller one is."""
+    confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
+    """The confidence level of the test, over all the columns together."""
+
+    @cached_property
+    def stored(self) -> Profile | None:
+        """The reference, checked, if it is a profile rather than a table."""
+        found = find_profile(self.reference)
+        return None if found is None else read_profile(found)
+
+    def wanted(self) -> Wanted:
+        if self.stored is None or self.features:
+            return super().wanted()
+        return Wanted(optional=tuple(column.column for column in self.stored.columns))

@@ -1,0 +1,117 @@
+"""The kinds of option.
+
+Arrays and tables pass through untouched: `tables` checks their values in bulk, the same way for
+every format, where a list validator would take ten times as long and echo its input.
+"""
+
+import re
+from collections.abc import Mapping, Set
+from sys import float_info
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
+
+from scorecards.contract.labels import Label, canonical
+
+T = TypeVar("T")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_CELL = {"type": ["number", "string", "boolean", "null"]}
+_ARRAY = {"type": "array", "items": _CELL}
+_COLUMN = {"anyOf": [{"type": "string"}, _ARRAY]}
+
+
+def _unicode(value: T) -> T:
+    if isinstance(value, str) and _SURROGATE.search(value):
+        raise ValueError("it is not valid Unicode text")
+    return value
+
+
+def _column(value: object) -> object:
+    is_array = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
+    if isinstance(value, Mapping | bytes | Set) or not is_array:
+        raise ValueError("give an array of values, or the name of a column of the table")
+    return _unicode(value)
+
+
+def _probabilities(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {_unicode(label): _column(column) for label, column in value.items()}
+    return _column(value)
+
+
+def _python_value(value: Any) -> Any:
+    """numpy's scalars and arrays, and series, as Python's own types."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _label(value: object) -> Label:
+    value = _python_value(value)
+    if isinstance(value, str) or (isinstance(value, int | float) and abs(value) <= float_info.max):
+        return canonical(_unicode(value))
+    raise ValueError("a label is text, a finite number or a boolean")
+
+
+def _listed(value: object) -> object:
+    value = _python_value(value)
+    return [value] if isinstance(value, Label) else value
+
+
+def _number_as_text(value: Any) -> object:
+    value = _python_value(value)
+    return str(value) if type(value) in (int, float) and abs(value) <= float_info.max else value
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(_python_value(value), bool):
+        raise ValueError("give a number")
+    return value
+
+
+def _not_values(value: object) -> object:
+    if type(value).__name__ == "Series":
+        raise ValueError("give the column's name, and the table that holds it")
+    return value
+
+
+Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
+"""A list, for which a lone value may stand."""
+
+Names = Many[Annotated[str, BeforeValidator(_number_as_text)]]
+NotBoolean = BeforeValidator(_not_boolean)
+NotValues = BeforeValidator(_not_values)
+LabelOption = Annotated[
+    Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
+]
+Seed = Annotated[int, Field(ge=0, lt=2**53), NotBoolean]
+
+Column = Annotated[Any, PlainValidator(_column), WithJsonSchema(_COLUMN)]
+"""An array of values, or the name of a column of the table."""
+
+Probabilities = Annotated[
+    Any,
+    PlainValidator(_probabilities),
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "string"},
+                {"type": "object", "additionalProperties": _COLUMN},
+                {"type": "array", "items": _ARRAY},
+            ]
+        }
+    ),
+]
+
+TableSource = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "object", "additionalProperties": {"type": "array"}},
+                {"type": "array", "items": {"type": "object"}},
+            ]
+        }
+    ),
+]
+"""Anything that `tables.load_table` takes."""

@@ -1,0 +1,130 @@
+"""The requests that end in a scorecard."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from scorecards.contract.requests.base import Request, WeightedRequest
+from scorecards.contract.requests.fields import (
+    Column,
+    LabelOption,
+    Many,
+    Names,
+    NotBoolean,
+    NotValues,
+    Probabilities,
+    Seed,
+)
+from scorecards.contract.wanted import Wanted
+
+Section = Literal["curves", "rows", "weak_spots", "summary"]
+Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
+
+
+def _list_metric_names(schema: dict[str, Any]) -> None:
+    # Imported late, so that reading the options for `--help` loads no numpy.
+    from scorecards.metrics import METRICS
+
+    schema["items"] = {"type": "string", "enum": list(METRICS)}
+
+
+class JudgingOptions(Request):
+    """What to report and to require, whether of rows or of summaries."""
+
+    metrics: Names = Field(default=(), json_schema_extra=_list_metric_names)
+    """Only these metrics. By default, all that the inputs allow except `roc_auc_ovo`."""
+    confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
+    """The confidence level of the intervals."""
+    require: Annotated[Many[str], Field(max_length=100)] = ()
+    """Checks of the form `[each.][delta.]METRIC[.low|.high] OP NUMBER`."""
+    min_segment_rows: Annotated[int, Field(ge=0), NotBoolean] = 30
+    """`each.` checks skip smaller segments and windows."""
+    include: Many[Section] = ()
+    """Further sections: `curves`, `rows`, `weak_spots`, `summary`."""
+    seed: Seed = 0
+    """The seed of all resampling."""
+
+
+class ScorecardRequest(JudgingOptions, WeightedRequest):
+    """The options that regression and classification share."""
+
+    prediction_options: ClassVar[tuple[str, ...]] = ("predicted",)
+
+    actual: Column = "actual"
+    """The truth."""
+    predicted: Column | None = None
+    """The predicted value or label. If no prediction is named, the column `predicted`."""
+    baseline_predicted: Column | None = None
+    """Another model's predictions for the same rows, to compare with."""
+    resamples: Annotated[int, Field(ge=0), NotBoolean] = 0
+    """Row bootstraps for the metrics with no cheap interval. Off, unless a check needs one."""
+    by: Annotated[Names, Field(max_length=100), NotValues] = ()
+    """Columns to segment by, each on its own; `sex*pclass` crosses two."""
+    time: str | None = None
+    """The column of timestamps to cut into windows."""
+    window: str | None = None
+    """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
+    features: Names = ()
+    """The columns searched for weak spots. By default, all that play no role."""
+    categorical: Names = ()
+    """Number columns, such as a shop's ID, that `by` and weak spots take value by value."""
+
+    def wanted(self) -> Wanted:
+        roles = ["actual", "weight", "count", "time"]
+        for option in self.prediction_options:
+            roles += [option, f"baseline_{option}"]
+        names: list[object] = [*self.features, *self.categorical]
+        prefixes: list[str] = []
+        for role in roles:
+            given = getattr(self, role)
+            if role.endswith("probabilities") and isinstance(given, str):
+                prefixes.append(given)
+            else:
+                names += given.values() if isinstance(given, dict) else [given]
+        crossed = [part for cross in self.by for part in cross.split("*")]
+        return Wanted(
+            required=tuple(name for name in names if isinstance(name, str)),
+            optional=("predicted", "score", "weight", "count", *self.by, *crossed),
+            prefixes=tuple(prefixes),
+            everything="weak_spots" in self.include and not self.features,
+        )
+
+
+class RegressionRequest(ScorecardRequest):
+    """Score predicted numbers."""
+
+
+class ClassificationRequest(ScorecardRequest):
+    """Score predicted labels, scores or class probabilities."""
+
+    prediction_options: ClassVar[tuple[str, ...]] = ("predicted", "score", "probabilities")
+
+    score: Column | None = None
+    """Higher means more likely positive. If no prediction is named, the column `score`."""
+    probabilities: Probabilities | None = None
+    """`{label: column}`, a rows × classes matrix with `labels`, or a column prefix such as `p_`."""
+    baseline_score: Column | None = None
+    """Another model's scores for the same rows, to compare with."""
+    baseline_probabilities: Probabilities | None = None
+    """Another model's probabilities for the same rows, to compare with."""
+    labels: Many[LabelOption] = ()
+    """The classes, in order."""
+    positive_label: LabelOption | None = None
+    """The positive class. Assumed only for 0/1, −1/1, true/false and yes/no."""
+    threshold: Annotated[float, NotBoolean] | None = None
+    """A row is positive when `score >= threshold`. 0.5 if every score is in [0, 1]."""
+    beta: Annotated[float, Field(gt=0, le=1e6), NotBoolean] | None = None
+    """Adds `f_beta`, in which recall counts `beta` times as much as precision."""
+    top_k: Annotated[int, Field(ge=1, lt=2**31), NotBoolean] | None = None
+    """Adds `top_k_accuracy`."""
+    cost_fp: Cost | None = None
+    """The cost of a false positive. With `cost_fn`, adds `cost`."""
+    cost_fn: Cost | None = None
+    """The cost of a false negative. With `cost_fp`, adds `cost`."""
+
+
+class MergeRequest(JudgingOptions):
+    """Combine summaries into the scorecard of all their rows."""
+
+    summaries: Annotated[list[dict[str, Any]], Field(min_length=1, fail_fast=True)]
+    """The `summary` of each scorecard, or the whole scorecard that holds it."""

@@ -1,0 +1,99 @@
+"""The requests that split a labelled table, grow a tree on it, or apply one."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
+from pydantic_core.core_schema import ValidatorFunctionWrapHandler
+
+from scorecards.contract.requests.base import TableRequest, WeightedRequest
+from scorecards.contract.requests.fields import Column, LabelOption, Names, NotBoolean, Seed
+from scorecards.contract.results.base import Record
+from scorecards.contract.results.trees import Branching, CriterionName, Tree, TreeTask
+from scorecards.contract.stored.tree import read_tree
+from scorecards.contract.wanted import Wanted
+
+MAX_FOLDS = 100
+
+Strength = Annotated[float, Field(ge=0), NotBoolean]
+
+
+def _explain_alpha(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("give a number of 0 or more, or cv") from None
+
+
+def _stored_form(value: object) -> object:
+    """The tree itself, whether it comes as a result or as JSON, alone or in its whole answer."""
+    if isinstance(value, Record):
+        value = getattr(value, "tree", value).to_dict()
+    return value.get("tree", value) if isinstance(value, Mapping) else value
+
+
+class SplitsRequest(WeightedRequest):
+    """Rank the features of a table by how well each separates the target."""
+
+    target: Column = "target"
+    """What is to be explained: classes or numbers."""
+    features: Names = ()
+    """The columns to split on. By default all the others, less text that names its rows."""
+    exclude: Names = ()
+    """Columns to leave out of the features."""
+    categorical: Names = ()
+    """Number columns to treat as categories."""
+    task: TreeTask | None = None
+    """By default, text, booleans and whole numbers of up to 20 values are classes."""
+    criterion: CriterionName | None = None
+    """`gini` (the default), `entropy` or `gain_ratio` for classes; `variance` for numbers."""
+    branching: Branching = "multiway"
+    """A branch for each category, or the best two groups. Numbers always split in two."""
+    positive_label: LabelOption | None = None
+    """The positive class. Assumed only for 0/1, −1/1, true/false and yes/no."""
+
+    def wanted(self) -> Wanted:
+        roles = [name for name in (self.target, self.weight, self.count) if isinstance(name, str)]
+        return Wanted(
+            required=(*roles, *self.features),
+            optional=("weight", "count", *self.exclude, *self.categorical),
+            everything=not self.features,
+        )
+
+
+class TreeRequest(SplitsRequest):
+    """Grow a decision tree on a table."""
+
+    max_depth: Annotated[int, Field(ge=0, lt=2**53), NotBoolean] = 6
+    """The most questions on the way to a leaf; 0 is no limit."""
+    min_samples_split: Annotated[int, Field(ge=2, lt=2**53), NotBoolean] = 2
+    """The fewest rows that a node needs to be split."""
+    min_samples_leaf: Annotated[int, Field(ge=1, lt=2**53), NotBoolean] = 1
+    """The fewest rows that each branch must get."""
+    min_gain: Strength = 0.0
+    """The least decrease in impurity worth a split, times the node's share of all rows."""
+    ccp_alpha: Annotated[Strength | Literal["cv"], WrapValidator(_explain_alpha)] = 0.0
+    """Prune where a leaf removes no more impurity than this. `cv` chooses by cross-validation."""
+    folds: Annotated[int, Field(ge=2, le=MAX_FOLDS), NotBoolean] | None = None
+    """Adds `validation`, a scorecard of out-of-fold predictions."""
+    seed: Seed = 0
+    """The seed that deals the rows into folds."""
+
+
+class PredictRequest(TableRequest):
+    """Apply a tree to new rows."""
+
+    tree: Annotated[dict[str, Any], BeforeValidator(_stored_form)]
+    """The `tree` of an earlier answer, or that whole answer."""
+
+    @cached_property
+    def stored(self) -> Tree:
+        """The tree, checked."""
+        return read_tree(self.tree)
+
+    def wanted(self) -> Wanted:
+        asked = dict.fromkeys(node.feature for node in self.stored.nodes)
+        names = tuple(name for name in asked if name is not None)
+        # A lone leaf asks about nothing, yet the rows have to be counted.
+        return Wanted(required=names, everything=not names)

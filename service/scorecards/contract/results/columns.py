@@ -1,0 +1,26 @@
+"""What a table holds, for choosing its columns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Record, Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnListing(Record):
+    """One column."""
+
+    name: str
+    kind: Literal["numeric", "categorical"] | None
+    """`null` if it cannot be read as either. A job that uses it says why."""
+    values: list[Label] | None = None
+    """Its distinct values, if there are at most 20."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns(Result):
+    """The columns of a table, in order."""
+
+    rows: int
+    columns: list[ColumnListing]

@@ -1,0 +1,189 @@
+"""The answer to "how good is this model?"."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.curves import Curves
+
+Task = Literal["regression", "binary", "multiclass"]
+Verdict = Literal["pass", "fail", "inconclusive"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interval(Record):
+    """A two-sided confidence interval."""
+
+    low: float
+    high: float
+    method: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounds(Record):
+    """Where the exact value is certain to lie, when a summary had to bin the rows."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Record):
+    """The model beside a baseline on the same rows, by metric."""
+
+    baseline: dict[str, float | None]
+    delta: dict[str, float | None]
+    """Model − baseline."""
+    undefined: dict[str, str]
+    """Why each `null` delta is undefined."""
+    intervals: dict[str, Interval]
+    """Paired intervals of the deltas."""
+    p_values: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores(Record):
+    """The metrics of some rows."""
+
+    rows: int
+    """The rows scored, each as often as its `count`."""
+    dropped: dict[str, int]
+    """The rows left out, by cause: the option whose value was missing, or `zero_weight`."""
+    metrics: dict[str, float | None]
+    undefined: dict[str, str]
+    """Why each `null` metric is undefined."""
+    intervals: dict[str, Interval]
+    bounds: dict[str, Bounds] | None = None
+    comparison: Comparison | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment(Scores):
+    """The rows that share a value."""
+
+    where: dict[str, Label | None]
+    """The value of each column: `null` for missing, or a range such as `(20, 28]`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window(Scores):
+    """The rows from `start` up to `end`, in UTC."""
+
+    start: str
+    end: str
+    status: Literal["ok", "no_data", "no_labels"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mistake(Record):
+    """A cell off the diagonal of the confusion matrix."""
+
+    actual: Label
+    predicted: Label
+    support: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfusionTable(Record):
+    """Rows are actual and columns predicted. Cells are sums of weights."""
+
+    labels: list[Label]
+    matrix: list[list[int | float]] | None = None
+    commonest: list[Mistake] | None = None
+    """Stands in for the matrix past 200 classes."""
+    tp: int | float | None = None
+    fp: int | float | None = None
+    fn: int | float | None = None
+    tn: int | float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassScores(Record):
+    """One class against the rest."""
+
+    label: Label
+    support: int | float
+    metrics: dict[str, float | None]
+    undefined: dict[str, str]
+    intervals: dict[str, Interval]
+    bounds: dict[str, Bounds] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition(Record):
+    """One test on one feature."""
+
+    feature: str
+    op: Literal["<=", ">", "in"]
+    value: float | list[Label]
+    or_missing: bool
+    """Whether a missing value passes too. With `in` and an empty list, only a missing one does."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeakSpot(Record):
+    """A rule under which the model does worse, confirmed on rows that had no part in finding it."""
+
+    rule: str
+    rows: int
+    loss: float
+    loss_elsewhere: float
+    p_value: float
+    conditions: list[Condition]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Record):
+    """How one requirement fared."""
+
+    require: str
+    status: Verdict
+    detail: str
+    failed: list[str] | None = None
+    """For `each.`: the segments and windows that fail."""
+    skipped: list[str] | None = None
+    """For `each.`: those under `min_segment_rows`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowErrors(Record):
+    """One entry for each row sent, in order; `null` where the row was dropped."""
+
+    error: list[float | None]
+    squared_error: list[float | None]
+    absolute_error: list[float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Heading(Record):
+    task: Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorecard(Result, Scores, _Heading):
+    """How good a model is, how sure that is, and whether it is good enough."""
+
+    confidence: float
+    columns: dict[str, str]
+    """The column that each option was read from."""
+    positive_label: Label | None = None
+    threshold: float | None = None
+    confusion: ConfusionTable | None = None
+    classes: list[ClassScores] | None = None
+    segments: list[Segment] | None = None
+    windows: list[Window] | None = None
+    weak_spots: list[WeakSpot] | None = None
+    curves: Curves | None = None
+    row_errors: RowErrors | None = None
+    summary: dict[str, Any] | None = None
+    """A value to keep, which `merge` combines with others."""
+    checks: list[CheckResult] | None = None
+    verdict: Verdict | None = None
+    warnings: list[Notice]
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = super().to_dict()
+        if self.task == "binary":
+            plain.setdefault("threshold", None)
+        return plain

@@ -1,0 +1,175 @@
+"""The answers to "which feature separates the target?", and the trees that follow from them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.scorecard import Scorecard
+
+TreeTask = Literal["classification", "regression"]
+CriterionName = Literal["gini", "entropy", "gain_ratio", "variance"]
+Branching = Literal["multiway", "binary"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetMeasures(Record):
+    """The target among some rows: classes have the first three measures, numbers the last two."""
+
+    rows: int
+    """Each as often as its `count`."""
+    counts: dict[str, int | float] | None = None
+    """Each class's sum of weights. Past 20 classes, those with no rows are left out."""
+    entropy: float | None = None
+    """In bits."""
+    gini_impurity: float | None = None
+    mean: float | None = None
+    variance: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Rule(Record):
+    rule: str
+    """Which rows take the branch, in words."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Branch(TargetMeasures, _Rule):
+    """The rows on one side of a split."""
+
+    woe: float | None
+    """ln(share of negatives / share of positives). `null` on an empty cell, or with no positive."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureSplit(Record):
+    """A feature's best split. A feature with one value has a single branch, and gains nothing."""
+
+    feature: str
+    kind: Literal["numeric", "categorical"]
+    threshold: float | None
+    """The first branch is `feature <= threshold`. `null` where no number is cut."""
+    weighted_entropy: float | None = None
+    information_gain: float | None = None
+    gain_ratio: float | None
+    """`null` for regression, and for a single branch."""
+    weighted_gini: float | None = None
+    gini_gain: float | None = None
+    weighted_variance: float | None = None
+    variance_reduction: float | None = None
+    information_value: float | None
+    """`null` on an empty cell, or among more than two classes with none positive."""
+    p_value: float
+    """The chance that noise splits this well, allowing for the search over thresholds or groups."""
+    branches: list[Branch]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Heading(Record):
+    task: TreeTask
+    target: str
+    criterion: CriterionName
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splits(Result, TargetMeasures, _Heading):
+    """Every feature's best split, best first, with the working."""
+
+    dropped: dict[str, int]
+    """The rows left out, by cause."""
+    positive_label: Label | None = None
+    """The class that `woe` counts as positive."""
+    best: str | None
+    """The first feature; `null` if none can be split."""
+    features: list[FeatureSplit]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node(Record):
+    """A question, or a leaf. A value that no child takes stops here, and gets this prediction."""
+
+    id: int
+    condition: str | None = None
+    """In words, the branch that leads here from the parent. The root has none."""
+    rows: int
+    """The training rows that came here, each as often as its `count`."""
+    counts: dict[str, int | float] | None = None
+    """Each class's sum of weights. Past 20 classes, those with no rows are left out."""
+    impurity: float
+    """Gini impurity, entropy in bits, or variance, as the criterion has it."""
+    prediction: Label
+    """The commonest class, or the mean."""
+    feature: str | None
+    """What is asked about; `null` in a leaf."""
+    threshold: float | None
+    """Numbers up to this go to the first child, and the rest to the second. Where a number
+    feature has none, every number goes to the first."""
+    categories: list[list[Label]] | None = None
+    """For a categorical feature, the values that go to each child."""
+    missing: int | None = None
+    """The id of the child that takes missing values, if training met any here."""
+    children: list[int]
+    """Their ids; empty in a leaf."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Versioned(Record):
+    format: Literal[1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tree(_Heading, _Versioned):
+    """A decision tree in its stored format: keep it, and send it back to `predict`."""
+
+    classes: list[Label] | None = None
+    missing_values: list[str] | None = None
+    """The further spellings of "missing" that it was grown with. They hold for new rows too."""
+    nodes: list[Node]
+    """Root first. As grown, a node's id is its place here, and parents come before children."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruningStep(Record):
+    """The tree that is left when `ccp_alpha` reaches `alpha`."""
+
+    alpha: float
+    leaves: int
+    impurity: float
+    """That of its leaves, each weighted by its share of the rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrownTree(Result):
+    """A tree, what it says, and how well it does."""
+
+    tree: Tree
+    leaves: int
+    depth: int
+    rules: list[str]
+    """One sentence for each leaf."""
+    importances: dict[str, float]
+    """Each feature's share of the impurity removed, largest first. All 0 if none was."""
+    ccp_alpha: float
+    """The strength of pruning: as given, or as cross-validation chose it."""
+    pruning_path: list[PruningStep]
+    """From the unpruned tree down to its root."""
+    training: Scorecard
+    """On the rows that the tree was grown on, which flatter it."""
+    validation: Scorecard | None = None
+    """With `folds`: each row as predicted by a tree that never saw it."""
+    root_features: dict[str, int] | None = None
+    """With `folds`: in how many of them each feature was the root."""
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions(Result):
+    """What a tree says of each row sent, in order."""
+
+    predictions: list[Label]
+    probabilities: dict[str, list[float]] | None = None
+    """For each class, its share of the training rows where each row ended."""
+    leaf_ids: list[int]
+    """The node where each row ended: a leaf, unless a value had no branch."""
+    warnings: list[Notice]

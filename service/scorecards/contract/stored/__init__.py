@@ -1,0 +1,1 @@
+"""Reading the trees and profiles that callers have kept."""

@@ -1,0 +1,1 @@
+"""The Python entry points: the functions, the client and Dask."""

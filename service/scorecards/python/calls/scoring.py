@@ -1,0 +1,117 @@
+"""The calls that end in a scorecard."""
+
+# A job's method is a signature and a docstring: `runs` supplies what it does.
+# mypy: disable-error-code="empty-body"
+
+from collections.abc import Collection, Sequence
+
+from scorecards import jobs
+from scorecards.contract.labels import Label
+from scorecards.contract.requests.scorecard import Section
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.python.calls.base import (
+    Column,
+    Missing,
+    Names,
+    Probabilities,
+    Runner,
+    Saved,
+    Table,
+    runs,
+)
+
+
+class ScoringCalls(Runner):
+    @runs(jobs.REGRESSION)
+    def regression(
+        self,
+        table: Table | None = None,
+        *,
+        actual: Column = "actual",
+        predicted: Column | None = None,
+        weight: Column | None = None,
+        count: Column | None = None,
+        missing: Missing = "refuse",
+        missing_values: Names = (),
+        metrics: Names = (),
+        confidence: float = 0.95,
+        resamples: int = 0,
+        seed: int = 0,
+        baseline_predicted: Column | None = None,
+        by: Names = (),
+        min_segment_rows: int = 30,
+        time: str | None = None,
+        window: str | None = None,
+        require: Names = (),
+        include: Section | Sequence[Section] = (),
+        features: Names = (),
+        categorical: Names = (),
+    ) -> Scorecard:
+        """Score predicted numbers, given as arrays or as columns of a frame or file.
+
+        card = scorecards.regression(actual=y, predicted=model.predict(x), require="rmse < 60")
+        card.metrics["rmse"], card.intervals["rmse"].high, card.verdict
+        """
+
+    @runs(jobs.CLASSIFICATION)
+    def classification(
+        self,
+        table: Table | None = None,
+        *,
+        actual: Column = "actual",
+        predicted: Column | None = None,
+        score: Column | None = None,
+        probabilities: Probabilities | None = None,
+        labels: Collection[Label] = (),
+        positive_label: Label | None = None,
+        threshold: float | None = None,
+        weight: Column | None = None,
+        count: Column | None = None,
+        missing: Missing = "refuse",
+        missing_values: Names = (),
+        metrics: Names = (),
+        beta: float | None = None,
+        top_k: int | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+        confidence: float = 0.95,
+        resamples: int = 0,
+        seed: int = 0,
+        baseline_predicted: Column | None = None,
+        baseline_score: Column | None = None,
+        baseline_probabilities: Probabilities | None = None,
+        by: Names = (),
+        min_segment_rows: int = 30,
+        time: str | None = None,
+        window: str | None = None,
+        require: Names = (),
+        include: Section | Sequence[Section] = (),
+        features: Names = (),
+        categorical: Names = (),
+    ) -> Scorecard:
+        """Score labels, scores or probabilities, given as arrays or as columns of a frame or file.
+
+        card = scorecards.classification(frame, actual="y", score="p", require="roc_auc.low > 0.8")
+        card = scorecards.classification(
+            actual=y, probabilities=model.predict_proba(x), labels=model.classes_
+        )
+        """
+
+    @runs(jobs.MERGE)
+    def merge(
+        self,
+        summaries: Sequence[Scorecard | Saved],
+        *,
+        metrics: Names = (),
+        confidence: float = 0.95,
+        seed: int = 0,
+        min_segment_rows: int = 30,
+        require: Names = (),
+        include: Section | Sequence[Section] = (),
+    ) -> Scorecard:
+        """Combine scorecards made with `include="summary"` into the scorecard of all their rows.
+
+        Each is a result, its dict, its `summary`, or the path of its JSON.
+
+        scorecards.merge([monday, "tuesday.json"], require="roc_auc >= 0.8")
+        """

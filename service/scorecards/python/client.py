@@ -1,0 +1,199 @@
+"""The jobs, run on a server."""
+
+import random
+import time
+import weakref
+from collections.abc import Callable, Mapping, Sized
+from contextlib import suppress
+from functools import cache
+from typing import Any, Self
+
+import httpx
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from scorecards.contract.errors import (
+    Fault,
+    InputError,
+    LimitError,
+    ScorecardsError,
+    ServiceError,
+    UnreadableError,
+    UnsupportedFormatError,
+    bad_option,
+    shorten,
+)
+from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.drift import DriftRequest
+from scorecards.contract.results.catalogue import Catalogue
+from scorecards.jobs import Job, RequestT, ResultT
+from scorecards.python.calls import Calls
+from scorecards.tables import Document, arrow_parts
+
+Parts = dict[str, tuple[str, bytes, str | None]]
+
+_INPUT_ERRORS = {
+    400: UnreadableError,
+    413: LimitError,
+    415: UnsupportedFormatError,
+    422: InputError,
+}
+_LOST = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+_CONNECT_SECONDS = 10
+_FIRST_PAUSE_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS = 30
+
+
+class Client(Calls):
+    """The functions of `scorecards`, with the same results and errors, run on the server at `url`.
+
+    Only the columns that a job needs are sent. `timeout` is the longest silence, in seconds, to
+    wait through. A full server or a lost connection is tried again up to `retries` times.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://localhost:8000",
+        api_key: str | None = None,
+        *,
+        timeout: float = 300,
+        retries: int = 3,
+    ) -> None:
+        address = _address(url)
+        self._shown_url = str(address.copy_with(userinfo=b""))
+        self._retries = retries
+        self._http = httpx.Client(
+            base_url=address,
+            headers=_authorization(api_key),
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+        )
+        self._closing = weakref.finalize(self, self._http.close)
+
+    def __repr__(self) -> str:
+        return f"Client({self._shown_url!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connections now, rather than when the client is collected."""
+        self._closing()
+
+    def catalogue(self) -> Catalogue:
+        """Every metric and split criterion that the server knows."""
+        return self._result(self._send("GET", "/v1/catalogue"), Catalogue)
+
+    def _run(self, job: Job[RequestT, ResultT], options: dict[str, Any]) -> ResultT:
+        request = job.request.parse(options)
+        try:
+            return self._result(self._send("POST", job.route, _parts(request)), job.result)
+        except LimitError:
+            raise
+        except InputError as error:
+            refusal = error
+        # The server saw Arrow. The caller's own data fails here at the same place, with words
+        # that can name the line of the file, or the type of the value.
+        job.run(request)
+        raise refusal
+
+    def _send(self, method: str, route: str, parts: Parts | None = None) -> httpx.Response:
+        attempt = 0
+        while True:
+            pause = _FIRST_PAUSE_SECONDS * 2.0 ** min(attempt, 10)
+            try:
+                response = self._http.request(method, route, files=parts)
+            except httpx.RequestError as error:
+                if attempt >= self._retries or not isinstance(error, _LOST):
+                    raise self._failure(error) from error
+            else:
+                if attempt >= self._retries or response.status_code != 503:
+                    return response
+                with suppress(KeyError, ValueError):
+                    pause = max(pause, float(response.headers["Retry-After"]))
+            # Clients that were turned away together should not all come back together.
+            time.sleep(min(pause * random.uniform(1, 1.25), _LONGEST_PAUSE_SECONDS))
+            attempt += 1
+
+    def _failure(self, error: httpx.RequestError) -> ServiceError:
+        if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
+            detail = (
+                f"{self._shown_url} was silent for {self._http.timeout.read:g} s. "
+                "Allow a longer timeout, or send less at a time."
+            )
+            return ServiceError("timeout", detail)
+        detail = (
+            f"{self._shown_url} could not be reached: {str(error).rstrip('.')}. "
+            "Check the address, and that `scorecards serve` runs there."
+        )
+        return ServiceError("unreachable", detail)
+
+    def _result(self, response: httpx.Response, kind: type[ResultT]) -> ResultT:
+        if response.status_code == 200:
+            with suppress(ValidationError):
+                result: ResultT = _adapter(kind).validate_json(response.content)
+                return result
+        raise _problem(response) or ServiceError(
+            "unexpected_answer",
+            f"{self._shown_url} gave an answer that is not this service's "
+            f"(HTTP {response.status_code}: {shorten(response.text)!r}). Check the address.",
+        )
+
+
+def _problem(response: httpx.Response) -> ScorecardsError | None:
+    """The error that the service raised, if the answer is one."""
+    with suppress(ValueError, KeyError, TypeError):
+        problem = response.json()
+        faults = _adapter(list[Fault]).validate_python(problem["errors"])
+        kind = _INPUT_ERRORS.get(response.status_code, ServiceError)
+        return kind(problem["code"], problem["detail"], faults)
+    return None
+
+
+def _address(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        address = httpx.URL(url)
+        if address.scheme in ("http", "https") and address.host:
+            return address
+    raise bad_option("url", "url must be an HTTP address, such as http://localhost:8000.")
+
+
+def _authorization(api_key: str | None) -> dict[str, str]:
+    key = (api_key or "").strip()
+    if not (key.isascii() and key.isprintable()):  # httpx would quote the key in its complaint.
+        raise bad_option("api_key", "api_key must be one line of ASCII text.")
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _parts(request: Request) -> Parts:
+    """Each table and array as an Arrow part, and all else as the JSON part `options`."""
+    parts: Parts = {}
+    options = {}
+    for name in sorted(request.model_fields_set):
+        value = getattr(request, name)
+        if (part := _as_arrow(request, name, value)) is None:
+            options[name] = value
+        else:
+            parts[name] = name, part.data, part.content_type
+    document = to_json(options, fallback=lambda array: np.asarray(array).tolist())
+    return parts | {"options": ("options", document, "application/json")}
+
+
+def _as_arrow(request: Any, name: str, value: object) -> Document | None:
+    is_reference = isinstance(request, DriftRequest) and name == "reference" and not request.stored
+    if name == "table" or is_reference:
+        return arrow_parts.write_table(
+            value, request.wanted(), getattr(request, "exclude", ()), name
+        )
+    if isinstance(value, str) or not isinstance(value, Sized):
+        return None
+    if name.endswith("probabilities"):
+        if isinstance(value, Mapping) and any(isinstance(each, str) for each in value.values()):
+            return None
+        return arrow_parts.write_classes(value, name, request.missing_values)
+    is_column = not isinstance(value, Mapping) and not request.takes_list(name)
+    return arrow_parts.write_column(value, name) if is_column else None

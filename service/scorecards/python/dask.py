@@ -1,0 +1,104 @@
+"""The scorecard jobs on Dask: each partition becomes a summary, and the summaries merge."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+from scorecards.contract.errors import InputError, bad_option, located
+from scorecards.contract.limits import UNLIMITED
+from scorecards.contract.requests.scorecard import ClassificationRequest, RegressionRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import Scorecard
+from scorecards.jobs import Job, RequestT, ResultT
+from scorecards.jobs import classification as classifying
+from scorecards.jobs import regression as regressing
+from scorecards.jobs.merge import score_summary
+from scorecards.jobs.scoring import refuse_what_needs_rows
+from scorecards.python.calls import Calls
+from scorecards.scoring.requirements import parse_check
+from scorecards.summaries.summary import Summary, merge
+
+try:
+    from dask.dataframe import DataFrame
+    from dask.delayed import delayed
+except ImportError as error:
+    raise ImportError(
+        "scorecards.dask needs Dask: install scorecards with its [dask] extra."
+    ) from error
+
+_Request = RegressionRequest | ClassificationRequest
+_MERGED_AT_ONCE = 8
+
+
+class _Part(NamedTuple):
+    summary: Summary
+    warnings: list[Notice]
+    """About the table's columns, so the same for every partition."""
+
+
+class _OnDask(Calls):
+    def _run(self, job: Job[RequestT, ResultT], options: dict[str, Any]) -> ResultT:
+        frame = options.pop("table", None)
+        if not isinstance(frame, DataFrame):
+            raise bad_option("table", "Give a Dask DataFrame, and name its columns in the options.")
+        request = job.request.parse(options)
+        assert isinstance(request, _Request)
+        return cast(ResultT, _score(frame, request))
+
+
+def _score(frame: Any, request: _Request) -> Scorecard:
+    refuse_what_needs_rows(request)
+    _refuse_arrays(request)
+    for text in request.require:
+        parse_check(text)
+    wanted = request.wanted()
+    # With a name amiss, every column goes along, so that the error can offer the nearest.
+    if set(wanted.required) <= set(frame.columns):
+        frame = frame[[name for name in frame.columns if wanted.covers(str(name))]]
+    of_shards = request.model_copy(update={"include": ("summary",)})
+    parts = [
+        delayed(_summarise)(partition, of_shards, number)
+        for number, partition in enumerate(frame.to_delayed())
+    ]
+    while len(parts) > 1:
+        starts = range(0, len(parts), _MERGED_AT_ONCE)
+        parts = [delayed(_merge)(parts[start : start + _MERGED_AT_ONCE]) for start in starts]
+    whole: _Part | None = parts[0].compute()
+    if whole is None or not (
+        whole.summary.whole.evidence.rows or request.window or "summary" in request.include
+    ):
+        raise bad_option("table", "The DataFrame has no rows to score.", "no_rows")
+    card = score_summary(whole.summary, request, UNLIMITED)
+    return replace(card, warnings=[*whole.warnings, *card.warnings])
+
+
+def _refuse_arrays(request: _Request) -> None:
+    for option in ("actual", "weight", "count", *request.prediction_options):
+        given = getattr(request, option)
+        columns = given.values() if isinstance(given, Mapping) else [given]
+        if not all(column is None or isinstance(column, str) for column in columns):
+            raise bad_option(option, f"With Dask, {option} is the name of a column, not an array.")
+
+
+def _summarise(partition: Any, request: _Request, number: int) -> _Part | None:
+    if not len(partition):
+        return None
+    request = request.model_copy(update={"table": partition})
+    try:
+        if isinstance(request, RegressionRequest):
+            observed = regressing.observe(request, UNLIMITED)
+        else:
+            observed = classifying.observe(request, UNLIMITED)
+    except InputError as error:
+        raise located(error, f"In partition {number}") from None
+    return _Part(Summary.of(observed.study), observed.inputs.warnings)
+
+
+def _merge(parts: Sequence[_Part | None]) -> _Part | None:
+    found = [part for part in parts if part]
+    return _Part(merge([part.summary for part in found]), found[0].warnings) if found else None
+
+
+_on_dask = _OnDask()
+regression = _on_dask.regression
+classification = _on_dask.classification

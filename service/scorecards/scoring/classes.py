@@ -1,0 +1,96 @@
+"""Whether a classification is binary or multiclass, and what its classes are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from scorecards.contract.columns import Ints, Labels
+from scorecards.contract.errors import bad_option, did_you_mean, listing
+from scorecards.contract.labels import Label, conventional_pair, spelled
+
+
+@dataclass(frozen=True)
+class Classes:
+    seen: tuple[Label, ...]
+    """The labels that the rows or the probabilities name."""
+    shown: tuple[Label, ...]
+    """The classes of the scorecard, in order."""
+    positive: Label | None = None
+    """`None` for a multiclass task."""
+    rest: tuple[Label, ...] = ()
+    """The labels that make up the negative class, if there are several."""
+
+    @classmethod
+    def decide(
+        cls,
+        seen: tuple[Label, ...],
+        listed: tuple[Label, ...],
+        positive: Label | None,
+        *,
+        needs_positive: bool,
+    ) -> Self:
+        labels = listed or seen
+        if positive is None:
+            pair = conventional_pair(labels) if len(labels) <= 2 else None
+            if pair:
+                return cls(seen, labels if len(labels) == 2 else pair, pair[1])
+            if needs_positive:
+                detail = (
+                    "Say which label a high score stands for: "
+                    f"give positive_label, one of {listing(labels)}."
+                )
+                raise bad_option("positive_label", detail, "positive_label_needed")
+            return cls(seen, labels)
+        positive = next((label for label in labels if label == positive), positive)
+        others = tuple(label for label in labels if label != positive)
+        if len(others) == 1:
+            return cls(seen, labels if len(labels) == 2 else (*others, positive), positive)
+        if not others and (pair := conventional_pair([positive])):
+            return cls(seen, pair, positive)
+        return cls(seen, (f"not {spelled(positive)}", positive), positive, others)
+
+    @property
+    def count(self) -> int:
+        """Never one: a lone class still needs another to be mistaken for."""
+        return max(len(self.shown), 2)
+
+    @property
+    def shown_codes(self) -> list[int]:
+        if self.positive is None:
+            return list(range(len(self.shown)))
+        return [int(label == self.positive) for label in self.shown]
+
+    def codes(self, column: Labels) -> Ints:
+        """Each row's class: for a binary task 1 if positive and 0 if not."""
+        if self.positive is None:
+            return column.codes_in(self.shown)
+        if self.positive not in column.values:
+            return np.zeros(len(column), dtype=np.int8)
+        is_positive = column.codes == column.values.index(self.positive)
+        return np.asarray(is_positive).view(np.int8)
+
+    def recoding_to(self, other: Self) -> Ints:
+        """For each code here, the code of that label in a multiclass task that has more labels."""
+        places = {label: place for place, label in enumerate(other.shown)}
+        recoding = np.zeros(self.count, dtype=np.intp)
+        # A label that is only assumed here has no rows, so its code is never looked up.
+        recoding[self.shown_codes] = [places.get(label, 0) for label in self.shown]
+        return recoding
+
+
+def check_positive_label(positive: Label | None, labels: Sequence[Label], *, shard: bool) -> None:
+    """A positive label that never occurs is a slip, unless these few rows could well lack it."""
+    if positive is None or not labels or positive in labels:
+        return
+    names = [spelled(label) for label in labels]
+    alike = all(isinstance(label, str) == isinstance(positive, str) for label in labels)
+    other_case = spelled(positive).casefold() in map(str.casefold, names)
+    if other_case or not alike or (len(labels) > 1 and not shard):
+        raise bad_option(
+            "positive_label",
+            f"positive_label {listing([positive])} is not among the labels, {listing(labels)}."
+            f"{did_you_mean(spelled(positive), names)} If these rows lack it, list it in labels.",
+            "unknown_label",
+        )

@@ -1,0 +1,124 @@
+"""What a reader should know before trusting a scorecard's numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from scorecards.contract.errors import listing
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import Scores
+from scorecards.metrics.averages import AVERAGED
+from scorecards.scoring.classes import Classes
+from scorecards.scoring.study import Study
+from scorecards.statistics.confusion import Confusion
+from scorecards.statistics.evidence import Evidence
+
+_LOOK_MISSING = ("NA", "N/A", "#N/A", "<NA>", "null", "NULL")
+_FEW_ROWS = 10
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def warnings(study: Study, evidence: Evidence, scores: Scores) -> list[Notice]:
+    found = list(_of_rows(scores))
+    if study.classes:
+        found += _of_labels(study.classes)
+        found += _of_scores(study, evidence, scores)
+        if evidence.confusion and study.task == "multiclass":
+            found += _of_averages(study.classes, evidence.confusion, scores)
+    return [Notice(code=code, message=message) for code, message in found]
+
+
+def _of_rows(scores: Scores) -> Iterator[tuple[str, str]]:
+    lacking = {cause: rows for cause, rows in scores.dropped.items() if cause != "zero_weight"}
+    if lacking:
+        causes = ", ".join(f"{cause}: {rows:,}" for cause, rows in lacking.items())
+        message = f"Rows that lack a value were dropped ({causes}). They may differ from the rest."
+        yield "rows_dropped", message
+
+
+def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
+    alike: dict[str, list[Label]] = defaultdict(list)
+    for label in classes.seen:
+        if isinstance(label, str) and (bare := _PUNCTUATION.sub("", label.casefold())):
+            alike[bare].append(label)
+    if twins := [listing(labels) for labels in alike.values() if len(labels) > 1]:
+        named = "; ".join(twins[:10])
+        yield (
+            "similar_labels",
+            f"These differ only in case or punctuation, and stay apart: {named}.",
+        )
+    if placeholders := [label for label in classes.seen if label in _LOOK_MISSING]:
+        yield (
+            "label_looks_missing",
+            f"{listing(placeholders)} is scored as a class, as the other labels are words. "
+            "If it stands for a missing value, list it in missing_values.",
+        )
+    positive = listing([classes.positive])
+    if len(classes.rest) > 1:
+        yield "one_against_rest", f"{positive} is scored against the rest: {listing(classes.rest)}."
+    if classes.positive is not None and classes.seen and classes.positive not in classes.seen:
+        yield "positive_label_absent", f"No row has the positive label, {positive}."
+
+
+def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tuple[str, str]]:
+    values = scores.metrics
+    auc, gini = values.get("roc_auc"), values.get("gini")
+    if (auc is not None or gini is not None) and study.setup.inputs == ("predicted",):
+        yield (
+            "auc_from_labels",
+            "With no score, roc_auc is (recall + specificity) / 2, which usually understates "
+            "the model. Send its scores.",
+        )
+    if (auc is not None and auc < 0.5) or (gini is not None and gini < 0):
+        yield (
+            "auc_below_half",
+            "roc_auc is under 0.5: the model ranks worse than chance. "
+            "Check that a higher score means the positive label.",
+        )
+    theirs = scores.comparison.baseline.get("roc_auc") if scores.comparison else None
+    if theirs is not None and theirs < 0.5:
+        yield (
+            "baseline_auc_below_half",
+            "The baseline's roc_auc is under 0.5, so it is easy to beat. "
+            "Check that a higher baseline score means the positive label.",
+        )
+    if evidence.losses and evidence.losses.clipped and "log_loss" in values:
+        yield (
+            "certain_and_wrong",
+            "A prediction was certain and wrong. Its infinite log loss was clipped to 36.04.",
+        )
+
+
+def _of_averages(
+    classes: Classes, confusion: Confusion, scores: Scores
+) -> Iterator[tuple[str, str]]:
+    for rate in AVERAGED:
+        shown = any(f"{rate.name}_{kind}" in scores.metrics for kind in ("macro", "weighted"))
+        if rate.options or not shown:
+            continue
+        undefined = np.flatnonzero(np.isnan(rate(confusion.by_class)) & confusion.in_either)
+        if len(undefined):
+            labels = listing(classes.shown[code] for code in undefined)
+            message = f"{rate.name} is undefined for {labels}, and counts as 0 in the averages."
+            yield "undefined_in_average", message
+    classes_seen = int(confusion.in_actual.sum())
+    if classes_seen > 20 and classes_seen > scores.rows / 2:
+        yield (
+            "many_classes",
+            f"There are {classes_seen:,} classes in {scores.rows:,} rows. "
+            "If these are quantities, score them as a regression.",
+        )
+    elif classes_seen > 20 and 4 * (rare := _rare_classes(confusion)) >= classes_seen:
+        yield (
+            "few_rows_a_class",
+            f"{rare:,} of the {classes_seen:,} classes have under {_FEW_ROWS} rows. The macro and "
+            "weighted averages are then biased, perhaps by more than their intervals show.",
+        )
+
+
+def _rare_classes(confusion: Confusion) -> int:
+    mass, squares = (each.by_class.support for each in (confusion, confusion.squared))
+    return int(np.count_nonzero(mass * mass < _FEW_ROWS * squares))

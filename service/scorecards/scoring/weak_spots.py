@@ -1,0 +1,155 @@
+"""Weak spots: the rules under which a model does worst.
+
+A tree grown on the loss will find some region that looks bad even in noise. So it is grown and
+pruned on half the rows, and a leaf is reported only if the other half confirms it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from scorecards.contract.columns import Bools, Feature, Floats, Weights
+from scorecards.contract.limits import UNLIMITED, Limits
+from scorecards.contract.results.scorecard import WeakSpot
+from scorecards.statistics.arithmetic import dot
+from scorecards.trees.budget import TreeBudget
+from scorecards.trees.conditions import all_of
+from scorecards.trees.criteria import CRITERIA
+from scorecards.trees.growth import Fitted, Growth, grow
+from scorecards.trees.pruning import prunings
+from scorecards.trees.readout import Readout
+from scorecards.trees.routing import LEAF
+from scorecards.trees.sample import TreeSample
+from scorecards.trees.validation import each_fold
+
+_DEPTH = 4
+_FEWEST_ROWS = 10
+FEWEST_ROWS_TO_SEARCH = 4 * _FEWEST_ROWS
+_SMALLEST_SHARE = 0.005
+_CHI_SQUARE_OF_A_LEAF = 14
+"""What a leaf must explain to survive pruning: a little more than the best split of noise does."""
+
+
+def find_weak_spots(
+    features: Mapping[str, Feature],
+    loss: Floats,
+    weights: Weights,
+    *,
+    confidence: float,
+    seed: int,
+    against_baseline: bool = False,
+    limits: Limits = UNLIMITED,
+) -> list[WeakSpot]:
+    """The confirmed spots, worst first. They never overlap.
+
+    With `against_baseline`, `loss` is the model's less the baseline's, and a spot must also be
+    demonstrably above 0: a smaller improvement than elsewhere is not a weakness.
+    """
+    if not features or weights.rows < FEWEST_ROWS_TO_SEARCH or loss.min() == loss.max():
+        return []
+    # In units of the largest loss, no square can overflow.
+    unit, budget = float(abs(loss).max()), TreeBudget(limits)
+    everything = TreeSample(list(features.values()), loss / unit, weights)
+    growing, confirming = next(each_fold(everything, 2, seed))
+    tree = _with_round_thresholds(_pruned_tree(growing, budget), everything.features)
+    means = tree.census.totals[0]
+    bar = max(means[0], 0.0 if against_baseline else -np.inf)
+    leaves = Readout(tree, everything, list(features)).leaves()
+    suspects = [(leaf, way) for leaf, _, way in leaves if means[leaf] > bar]
+    ends = tree.router.ends(confirming.features, confirming.weights.size, budget)
+    trials = [_Trial.of(confirming, ends == leaf, against_baseline) for leaf, _ in suspects]
+    p_values = np.array([trial.p_value for trial in trials]) * len(trials)  # Bonferroni
+    if not (p_values <= 1 - confidence).any():
+        return []
+    rows = np.bincount(tree.router.ends(everything.features, weights.size, budget), weights.count)
+    spots = [
+        WeakSpot(
+            rule=all_of(way),
+            rows=int(rows[leaf]),
+            loss=trial.inside * unit,
+            loss_elsewhere=trial.outside * unit,
+            p_value=p_value,
+            conditions=[condition for test in way for condition in test.conditions()],
+        )
+        for (leaf, way), trial, p_value in zip(suspects, trials, p_values.tolist(), strict=True)
+        if p_value <= 1 - confidence
+    ]
+    return sorted(spots, key=lambda spot: -spot.loss)
+
+
+def _pruned_tree(sample: TreeSample, budget: TreeBudget) -> Fitted:
+    """Unpruned, noise would cut a real spot into pieces too small to confirm."""
+    weights = sample.weights
+    growth = Growth(
+        criterion=CRITERIA["variance"],
+        binary=True,
+        handicap=True,
+        max_depth=_DEPTH,
+        min_samples_leaf=max(_FEWEST_ROWS, int(min(_SMALLEST_SHARE * weights.rows, 100))),
+    )
+    tree = grow(sample, growth, budget)
+    # Where the loss is higher it also varies more, and chance alone splits it better.
+    variance = np.maximum(tree.census.impurity, tree.census.impurity[0])
+    noise = variance * _Mean.of(sample, np.full(weights.size, True)).spread
+    chi_squares = tree.removed / np.maximum(noise, np.finfo(float).tiny)
+    return prunings(tree, chi_squares).at(_CHI_SQUARE_OF_A_LEAF)
+
+
+def _with_round_thresholds(tree: Fitted, features: Sequence[Feature]) -> Fitted:
+    """The same division of the rows, at `age > 70` rather than 70.5, and 0.198 for 0.19812001."""
+    router = tree.router
+    threshold = router.threshold.copy()
+    for node in np.flatnonzero((router.feature != LEAF) & np.isfinite(threshold)):
+        values, middle = np.asarray(features[router.feature[node]]), threshold[node]
+        low, high = values[values <= middle].max(), values[values > middle].min()
+        rounded = (float(f"{each:.{digits}g}") for digits in range(1, 18) for each in (middle, low))
+        threshold[node] = next(each for each in rounded if low <= each < high)
+    return replace(tree, router=replace(router, threshold=threshold))
+
+
+@dataclass(frozen=True)
+class _Mean:
+    """The weighted mean loss of some rows."""
+
+    value: float
+    variance: float
+    """Of the mean, as these rows' own losses have it."""
+    spread: float
+    """The variance of the mean for each unit of a row's variance: 1/n, without weights."""
+
+    @classmethod
+    def of(cls, sample: TreeSample, rows: Bools) -> Self:
+        loss, weights = np.asarray(sample.target[rows]), sample.weights[rows]
+        count = np.ones(len(loss)) if weights.count is None else weights.count
+        weight = 1.0 if weights.weight is None else weights.weight / weights.weight.max()
+        part = weight / (weight * count).sum()
+        value = float(np.average(loss, weights=weight * count))
+        squares = count * part**2
+        return cls(value, float(dot(squares, (loss - value) ** 2)), float(squares.sum()))
+
+
+@dataclass(frozen=True)
+class _Trial:
+    inside: float
+    outside: float
+    p_value: float
+
+    @classmethod
+    def of(cls, sample: TreeSample, within: Bools, above_zero: bool) -> Self:
+        """A one-sided t test of the loss within a rule against the loss elsewhere."""
+        if within.all() or not within.any():
+            return cls(0.0, 0.0, 1.0)
+        inside, outside = _Mean.of(sample, within), _Mean.of(sample, ~within)
+        overall = _Mean.of(sample, np.full(len(within), True))
+        # A few rows that happen to agree are no proof of a small variance.
+        variance = max(inside.variance, overall.variance / overall.spread * inside.spread)
+        freedom = 1 / max(inside.spread, outside.spread) - 1
+        if not variance or freedom < 1:
+            return cls(inside.value, outside.value, 1.0)
+        t = (inside.value - outside.value) / np.sqrt(variance + outside.variance)
+        if above_zero:
+            t = min(t, inside.value / np.sqrt(variance))
+        return cls(inside.value, outside.value, float(special.stdtr(freedom, -t)))

@@ -1,0 +1,1 @@
+"""Statistics that callers keep: merging them, and their stored format."""

@@ -1,0 +1,1 @@
+"""From a request's columns to what the arithmetic is given."""

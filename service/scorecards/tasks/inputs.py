@@ -1,0 +1,196 @@
+"""From a request's column options to typed columns of equal length, and the rows that count."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from scorecards.contract.columns import (
+    Bools,
+    Feature,
+    Floats,
+    Index,
+    Ints,
+    Labels,
+    Times,
+    Weights,
+    is_missing,
+)
+from scorecards.contract.errors import InputError, bad_option
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.base import WeightedRequest
+from scorecards.contract.results.base import Notice
+from scorecards.tables import Column, Table, as_column, load_table
+from scorecards.tables.table import enforce_size
+
+ColumnT = TypeVar("ColumnT", bound=Feature | Times)
+
+ZERO_WEIGHT = "zero_weight"
+# Variances square the weights, and squares of these still fit a float.
+_WEIGHT_RANGE = (1e-100, 1e100)
+_MAX_TOTAL_COUNT = 2**53
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows that count, out of those sent."""
+
+    sent: int
+    kept: Index
+    weights: Weights
+    """Of the kept rows."""
+    left_out: dict[str, Bools]
+    """The other rows, each under its first cause."""
+    count: Floats | None
+    """Of all the rows sent."""
+
+    def take(self, column: ColumnT) -> ColumnT:
+        """The kept rows of a column. Labels that only other rows had are gone too."""
+        if not self.left_out:
+            return column
+        kept = column[self.kept]
+        return kept.without_unused() if isinstance(kept, Labels) else kept  # type: ignore[return-value]
+
+    def sent_with_weight(self) -> Bools:
+        """Of the rows sent, those that a weight or count of 0 did not delete."""
+        return ~self.left_out.get(ZERO_WEIGHT, np.zeros(self.sent, dtype=bool))
+
+    def dropped(self) -> dict[str, int]:
+        """How many rows were left out, by cause."""
+        return self.dropped_by(None, 1)[0]
+
+    def dropped_by(self, codes: Ints | None, groups: int) -> list[dict[str, int]]:
+        """The same for each group, given the group of each row sent."""
+        dropped: list[dict[str, int]] = [{} for _ in range(groups)]
+        for cause, mask in self.left_out.items():
+            rows = np.flatnonzero(mask)
+            own = np.zeros_like(rows) if codes is None else codes[rows]
+            totals = np.bincount(own, None if self.count is None else self.count[rows])
+            for group in np.flatnonzero(totals):
+                dropped[group][cause] = int(totals[group])
+        return dropped
+
+
+class Inputs:
+    """Reads the columns of one request, and remembers where each came from."""
+
+    def __init__(self, request: WeightedRequest, limits: Limits, least_weight: float = 0) -> None:
+        self.request = request
+        self._least_weight = least_weight
+        self.limits = limits
+        self.columns: dict[str, str] = {}
+        """The name of the column that each option was read from."""
+        self.warnings: list[Notice] = []
+        self.table: Table | None = None
+        self._first: tuple[str, int] | None = None
+        if request.table is not None:
+            self.table = load_table(request.table, request.wanted(), limits, request.missing_values)
+            self.check_length("table", self.table.rows)
+
+    def require_table(self, field: str) -> Table:
+        if self.table is None:
+            detail = (
+                f"{field} must be an array of values, or name a column of a table sent with it."
+            )
+            raise bad_option(field, detail, "missing_table")
+        return self.table
+
+    def column(self, field: str, given: object) -> Column:
+        """The column that an option holds or names."""
+        if isinstance(given, str):
+            column = self.require_table(field).column(given, field)
+            self.columns[field] = column.name or given
+            return column
+        column = as_column(given, field, self.request.missing_values)
+        self.check_length(field, len(column))
+        return column
+
+    def unused_columns(self) -> list[str]:
+        """The names of the table's columns that no option has read so far."""
+        used = set(self.columns.values())
+        return [name for name in self.table.names if name not in used] if self.table else []
+
+    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+        """Read the weights, and refuse or drop the rows that lack one of the `needed` values."""
+        needed = list(needed)
+        size = len(needed[0][1])
+        weight, count = self._amounts("weight"), self._amounts("count")
+        amounts = [each for each in (weight, count) if each]
+        left_out: dict[str, Bools] = {}
+        gone = np.zeros(size, dtype=bool)
+        for _, values in amounts:
+            gone |= values == 0
+        if gone.any():
+            left_out[ZERO_WEIGHT] = gone.copy()
+        for column, typed in [*needed, *amounts]:
+            lacking = is_missing(typed)
+            if not lacking.any() or not (lacking := lacking & ~gone).any():
+                continue
+            if self.request.missing == "refuse":
+                remedy = "Fill it in, or set missing=drop to leave such rows out."
+                raise column.refusal(lacking, "missing_value", "is missing", remedy)
+            cause = column.field.partition(".")[0]
+            left_out[cause] = left_out[cause] | lacking if cause in left_out else lacking
+            gone |= lacking
+        kept: Index = np.flatnonzero(~gone) if left_out else slice(None)
+        # A row whose count is missing is reported as one dropped row.
+        counts = np.nan_to_num(count[1], nan=1) if count else None
+        weights = Weights(size, weight[1] if weight else None, counts)[kept]
+        _check_scale(weights.weight, counts)
+        return Selection(size, kept, weights, left_out, counts)
+
+    def _amounts(self, field: str) -> tuple[Column, Floats] | None:
+        given = getattr(self.request, field)
+        if given is None:
+            self._warn_if_unused(field)
+            return None
+        column = self.column(field, given)
+        values = column.numbers()
+        column.refuse_any(values < 0, f"negative_{field}", "is negative", "Give 0 or more.")
+        if field == "weight":
+            slight = (values > 0) & (values < self._least_weight)
+            remedy = "Rescale the weights, or set such slight ones to 0."
+            column.refuse_any(slight, "too_small", f"is under {self._least_weight:g}", remedy)
+        if field == "count":
+            remedy = "Counts are whole numbers; for fractions use weight."
+            column.refuse_any(values % 1 > 0, "fractional_count", "is not whole", remedy)
+        return column, values
+
+    def _warn_if_unused(self, field: str) -> None:
+        name = self.table.find(field) if self.table else None
+        if name is not None and name not in self.columns.values():
+            message = (
+                f"The column {name!r} was not used as the {field}. If it is, say {field}={name}."
+            )
+            self.warnings.append(Notice(code=f"unused_{field}", message=message))
+
+    def check_length(self, field: str, length: int) -> None:
+        enforce_size(length, 0, self.limits)
+        if not length:
+            raise bad_option(field, f"{field} has no rows. Send at least one.", "no_rows")
+        self._first = self._first or (field, length)
+        first, expected = self._first
+        if length != expected:
+            detail = (
+                f"{field} has {length:,} rows, but {first} has {expected:,}. "
+                "Every column must be of the same length."
+            )
+            raise bad_option(field, detail, "unequal_lengths")
+
+
+def no_rows_left(selection: Selection) -> InputError:
+    causes = ", ".join(selection.left_out)
+    return InputError("no_rows", f"No rows are left: all were dropped ({causes}). Send some more.")
+
+
+def _check_scale(weight: Floats | None, count: Floats | None) -> None:
+    if count is not None and (count / _MAX_TOTAL_COUNT).sum() >= 1:
+        raise bad_option("count", "The counts add up to more than 2⁵³. For such sizes use weight.")
+    low, high = _WEIGHT_RANGE
+    if weight is not None and len(weight) and not low <= weight.max() <= high:
+        raise bad_option(
+            "weight",
+            f"The largest weight must be between {low:g} and {high:g}. "
+            "Rescale the weights: that changes nothing but the sums.",
+        )
