@@ -65,18 +65,29 @@ def effective_rows(mass: float, squares: float) -> float:
 
 @dataclass(frozen=True)
 class Weights:
-    """How much each of `size` rows counts. Both columns are positive; `None` stands for ones."""
+    """How much each of `size` rows counts, and which of them belong together."""
 
     size: int
     weight: Floats | None = None
     count: Floats | None = None
+    """Both are positive. `None` stands for ones."""
+    cluster: Ints | None = None
+    """A code that rows share if they may be alike. `None` if all rows are independent."""
 
     def __getitem__(self, rows: Index) -> Self:
-        weight, count = (None if each is None else each[rows] for each in (self.weight, self.count))
         if isinstance(rows, slice):
-            return type(self)(len(range(self.size)[rows]), weight, count)
-        size = int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
-        return type(self)(size, weight, count)
+            size = len(range(self.size)[rows])
+        else:
+            size = int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
+        weight, count = (None if each is None else each[rows] for each in (self.weight, self.count))
+        return type(self)(size, weight, count, None if self.cluster is None else self.cluster[rows])
+
+    @cached_property
+    def units(self) -> int:
+        """The number of independent units: clusters, or else rows."""
+        if self.cluster is None:
+            return self.rows
+        return int(np.count_nonzero(np.bincount(self.cluster)))
 
     @cached_property
     def rows(self) -> int:

@@ -1,5 +1,6 @@
 """A labelled table → a decision tree, and how well it does."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -48,7 +49,7 @@ class _Learner:
 
 def run(request: TreeRequest, limits: Limits) -> GrownTree:
     trees = (1 + (request.folds or 0)) * (1 + PRUNING_FOLDS if request.ccp_alpha == "cv" else 1)
-    data = read_labelled(request, limits, trees)
+    data = read_labelled(request, limits, trees, request.cluster)
     sample, budget = data.sample, TreeBudget(limits)
     _check_scoring(request, sample, limits)
     growth = Growth(
@@ -88,9 +89,17 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
 
 def _check_scoring(request: TreeRequest, sample: TreeSample, limits: Limits) -> None:
     size, rows, folds = sample.weights.size, sample.weights.rows, request.folds or 0
-    if folds > rows:
-        detail = f"{folds} folds need as many rows, and there are {rows}. Ask for fewer folds."
+    units, unit = sample.weights.units, "rows" if request.cluster is None else "clusters"
+    if folds > units:
+        detail = f"{folds} folds need as many {unit}, and there are {units}. Ask for fewer folds."
         raise bad_option("folds", detail)
+    left_to_grow_on = units - (math.ceil(units / folds) if folds else 0)
+    if request.ccp_alpha == "cv" and request.cluster is not None and left_to_grow_on < 2:
+        detail = (
+            f"ccp_alpha=cv needs two clusters to grow each tree on, and there are {units} in all. "
+            "Give ccp_alpha as a number, or send more clusters."
+        )
+        raise bad_option("ccp_alpha", detail)
     # A row with a count may fall in every fold.
     scored = min(rows, size * max(folds, 1))
     remedy = "Send fewer rows or classes, or use fewer folds."
@@ -113,7 +122,11 @@ def _validated(grown: GrownTree, data: Labelled, learner: _Learner, folds: int) 
 def _predict(tree: Fitted, sample: TreeSample, budget: TreeBudget) -> Columns:
     ends = tree.router.ends(sample.features, sample.weights.size, budget)
     target, census, weights = sample.target, tree.census, sample.weights
-    columns: dict[str, NDArray[Any] | None] = {"weight": weights.weight, "count": weights.count}
+    columns: dict[str, NDArray[Any] | None] = {
+        "weight": weights.weight,
+        "count": weights.count,
+        "cluster": weights.cluster,
+    }
     if isinstance(target, Labels):
         columns |= {"actual": target.codes, "predicted": census.majority[ends]}
         columns["probabilities"] = census.shares[:, ends]
@@ -125,7 +138,7 @@ def _predict(tree: Fitted, sample: TreeSample, budget: TreeBudget) -> Columns:
 def _scorecard(parts: Sequence[Columns], data: Labelled) -> Scorecard:
     columns = {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
     actual, predicted, target = columns["actual"], columns["predicted"], data.sample.target
-    weights = Weights(len(actual), columns.get("weight"), columns.get("count"))
+    weights = Weights(len(actual), *map(columns.get, ("weight", "count", "cluster")))
     if isinstance(target, Labels):
         labels = Labels(actual, target.values), Labels(predicted, target.values)
         card = score_classes(*labels, columns["probabilities"], weights, data.positive_label)

@@ -111,9 +111,15 @@ class Inputs:
         used = set(self.columns.values())
         return [name for name in self.table.names if name not in used] if self.table else []
 
-    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+    def select(
+        self, needed: Iterable[tuple[Column, Feature | Times]], cluster: object = None
+    ) -> Selection:
         """Read the weights, and refuse or drop the rows that lack one of the `needed` values."""
-        needed = list(needed)
+        needed, clusters = list(needed), None
+        if cluster is not None:
+            column = self.column("cluster", cluster)
+            labels = column.labels()
+            needed, clusters = [*needed, (column, labels)], labels.codes
         size = len(needed[0][1])
         weight, count = self._amounts("weight"), self._amounts("count")
         amounts = [each for each in (weight, count) if each]
@@ -136,7 +142,7 @@ class Inputs:
         kept: Index = np.flatnonzero(~gone) if left_out else slice(None)
         # A row whose count is missing is reported as one dropped row.
         counts = np.nan_to_num(count[1], nan=1) if count else None
-        weights = Weights(size, weight[1] if weight else None, counts)[kept]
+        weights = Weights(size, weight[1] if weight else None, counts, clusters)[kept]
         _check_scale(weights.weight, counts)
         return Selection(size, kept, weights, left_out, counts)
 

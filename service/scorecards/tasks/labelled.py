@@ -37,7 +37,9 @@ class Labelled:
     warnings: list[Notice]
 
 
-def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Labelled:
+def read_labelled(
+    request: SplitsRequest, limits: Limits, trees: int = 1, cluster: object = None
+) -> Labelled:
     """`trees` is how many will be grown on it, so that too many are refused before any work."""
     if request.table is None:
         detail = "Send a table that holds the features and the target."
@@ -49,7 +51,7 @@ def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Lab
     is_categorical = column.name and folded(column.name) in map(folded, request.categorical)
     asked = request.task or ("classification" if is_categorical else None)
     given = _read_target(column, asked, limits)
-    selection = inputs.select([(column, given)])
+    selection = inputs.select([(column, given)], cluster)
     if not selection.weights.size:
         raise no_rows_left(selection)
     target = selection.take(given)
@@ -71,7 +73,7 @@ def read_labelled(request: SplitsRequest, limits: Limits, trees: int = 1) -> Lab
 
 
 def _check_work(inputs: Inputs, request: SplitsRequest, rows: int) -> None:
-    others = [name for name in (request.weight, request.count) if isinstance(name, str)]
+    others = [name for name in request.roles if isinstance(name, str)]
     left_out = set(map(folded, (*request.exclude, *others)))
     features = [n for n in request.features or inputs.unused_columns() if folded(n) not in left_out]
     remedy = "Use fewer folds, give ccp_alpha as a number, or send fewer rows or features."

@@ -1,7 +1,7 @@
 """The labelled rows that a tree learns from, and what the target is like among some of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -26,8 +26,9 @@ class TreeSample:
     def recounted(self, count: Floats) -> Self:
         """The same rows, each as often as `count` says, which may be never."""
         rows = np.flatnonzero(count)
-        weight = self.weights[rows].weight
-        weights = Weights(len(rows), weight, None if self.weights.count is None else count[rows])
+        weights = self.weights[rows]
+        if weights.count is not None:
+            weights = replace(weights, count=count[rows])
         return type(self)([each[rows] for each in self.features], self.target[rows], weights)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scorecards.contract.columns import Floats, Ints, Labels
+from scorecards.contract.columns import Feature, Floats, Ints, Labels
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import Pruning, prunings
@@ -15,13 +15,31 @@ _MOST_DEALT = 2**18
 
 
 def each_fold(sample: TreeSample, folds: int, seed: int) -> Iterator[tuple[TreeSample, TreeSample]]:
-    """For each fold, the rest of the rows and its own. A `count` is split among the folds."""
-    count = sample.weights.count
+    """For each fold, the rest of the rows and its own. A `count` is split, but no cluster."""
+    count, cluster = sample.weights.count, sample.weights.cluster
     whole = np.ones(sample.weights.size) if count is None else count
     random = np.random.default_rng(seed)
-    few = sample.weights.rows <= max(len(whole), _MOST_DEALT)
-    for held in _deal(sample, whole, folds, random) if few else _draw(whole, folds, random):
+    if cluster is not None:
+        homes = _deal_clusters(cluster, sample.target, folds, random)
+        hands: Iterator[Floats] = (whole * (homes == fold) for fold in range(folds))
+    elif sample.weights.rows <= max(len(whole), _MOST_DEALT):
+        hands = _deal(sample, whole, folds, random)
+    else:
+        hands = _draw(whole, folds, random)
+    for held in hands:
         yield sample.recounted(whole - held), sample.recounted(held)
+
+
+def _deal_clusters(cluster: Ints, target: Feature, folds: int, random: np.random.Generator) -> Ints:
+    """Each row's fold. Clusters are dealt as rows are, by the class of a random row in each."""
+    rows = random.permutation(len(cluster))
+    codes, firsts = np.unique(cluster[rows], return_index=True)
+    deck = random.permutation(len(codes))
+    if isinstance(target, Labels):
+        deck = deck[target.codes[rows[firsts[deck]]].argsort(kind="stable")]
+    homes = np.zeros(int(codes[-1]) + 1, dtype=np.intp)
+    homes[codes[deck]] = np.arange(len(deck)) % folds
+    return homes[cluster]
 
 
 def _deal(
@@ -58,7 +76,7 @@ def best_alpha(
     # Each pruning holds over a range of strengths, and is tried in the middle of it.
     tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
     errors = np.zeros(len(tried))
-    for rest, held in each_fold(sample, min(PRUNING_FOLDS, sample.weights.rows), seed):
+    for rest, held in each_fold(sample, min(PRUNING_FOLDS, sample.weights.units), seed):
         theirs = prunings(grow(rest, growth, budget))
         order = theirs.alpha.argsort()
         changes = _changes_in_error(theirs.tree, held, budget)[order]

@@ -53,8 +53,13 @@ class SplitsRequest(WeightedRequest):
     positive_label: LabelOption | None = None
     """The positive class. Assumed only for 0/1, −1/1, true/false and yes/no."""
 
+    @property
+    def roles(self) -> tuple[object, ...]:
+        """The options that hold or name a column which is no feature."""
+        return self.target, self.weight, self.count
+
     def wanted(self) -> Wanted:
-        roles = [name for name in (self.target, self.weight, self.count) if isinstance(name, str)]
+        roles = [name for name in self.roles if isinstance(name, str)]
         return Wanted(
             required=(*roles, *self.features),
             optional=("weight", "count", *self.exclude, *self.categorical),
@@ -77,8 +82,14 @@ class TreeRequest(SplitsRequest):
     """Prune where a leaf removes no more impurity than this. `cv` chooses by cross-validation."""
     folds: Annotated[int, Field(ge=2, le=MAX_FOLDS), NotBoolean] | None = None
     """Adds `validation`, a scorecard of out-of-fold predictions."""
+    cluster: Column | None = None
+    """Rows with the same value, such as a patient's ID, stay in one fold and count as one unit."""
     seed: Seed = 0
     """The seed that deals the rows into folds."""
+
+    @property
+    def roles(self) -> tuple[object, ...]:
+        return (*super().roles, self.cluster)
 
 
 class PredictRequest(TableRequest):

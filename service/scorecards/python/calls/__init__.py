@@ -4,7 +4,7 @@ from typing import Any
 
 from scorecards.contract.results.catalogue import Catalogue
 from scorecards.jobs import Job, RequestT, ResultT
-from scorecards.python.calls.drift import DriftCalls
+from scorecards.python.calls.profiles import DriftCalls
 from scorecards.python.calls.scoring import ScoringCalls
 from scorecards.python.calls.trees import TreeCalls
 

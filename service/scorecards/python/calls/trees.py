@@ -62,6 +62,7 @@ class TreeCalls(Runner):
         min_gain: float = 0.0,
         ccp_alpha: float | Literal["cv"] = 0.0,
         folds: int | None = None,
+        cluster: Column | None = None,
         seed: int = 0,
         weight: Column | None = None,
         count: Column | None = None,
