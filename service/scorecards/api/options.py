@@ -1,14 +1,19 @@
 """From a query and a body to a job's options."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from functools import cache
+from typing import Any, get_args, get_type_hints
 from urllib.parse import parse_qsl
 
 from scorecards.api.multipart import split_parts
 from scorecards.contract.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.fields import Column, Probabilities, TableSource
 from scorecards.tables import Document, arrow_parts, decompress, is_split, parse_json, read_body
+from scorecards.tables.documents import Format
+from scorecards.tables.formats.json_columns import ColumnKeys
+from scorecards.tables.formats.json_text import parse_json_body
 
 Options = dict[str, Any]
 
@@ -74,13 +79,28 @@ def _decoded(body: bytes, encoding: str, limits: Limits) -> bytes:
 
 
 def _from_document(model: type[Request], document: Document, limits: Limits) -> Options:
-    content = read_body(document, limits)
+    content: object = (document := document.opened(limits))
+    if (kind := document.format) in (Format.JSON, Format.JSON_LINES):
+        lines = kind is Format.JSON_LINES
+        content = parse_json_body(document.data, limits, lines, _column_keys(model))
     if isinstance(content, dict) and not is_split(content):
         return content
     if "table" not in model.model_fields:
         detail = 'This route takes no table. Send a JSON object: {"summaries": [...]}.'
         raise UnsupportedFormatError("unsupported_format", detail)
     return {"table": content}
+
+
+@cache
+def _column_keys(model: type[Request]) -> ColumnKeys:
+    hints = get_type_hints(model, include_extras=True)
+
+    def options_of(*kinds: object) -> set[str]:
+        return {
+            name for name, hint in hints.items() if any(k in (hint, *get_args(hint)) for k in kinds)
+        }
+
+    return ColumnKeys(arrays=options_of(Column), objects=options_of(TableSource, Probabilities))
 
 
 def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits: Limits) -> Options:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import jiter
@@ -11,6 +12,7 @@ import numpy as np
 from scorecards.contract.columns import Ints
 from scorecards.contract.errors import Fault, UnreadableError, shorten
 from scorecards.contract.limits import Limits
+from scorecards.tables.formats.json_columns import ColumnKeys, parse_with_columns
 
 # Parsed, an array or object takes as much memory as this many bytes of numbers do.
 _ARRAY_COST, _OBJECT_COST = 6, 14
@@ -30,10 +32,15 @@ def parse_json(data: bytes, limits: Limits) -> object:
     return _parse(_admit(data, limits))
 
 
-def parse_json_body(data: bytes, limits: Limits, lines: bool) -> object:
+def parse_json_body(
+    data: bytes, limits: Limits, lines: bool, columns: ColumnKeys | None = None
+) -> object:
     """A JSON value, or `JsonLines` if `lines` says so or a second object follows the first."""
     data = _admit(data, limits)
     if not lines:
+        with suppress(UnreadableError):  # Its line and column would not be the caller's.
+            if columns and (document := parse_with_columns(data, columns, _parse)):
+                return document
         try:
             return _parse(data)
         except UnreadableError:
@@ -52,7 +59,9 @@ def _admit(data: bytes, limits: Limits) -> bytes:
     """The document as plain UTF-8, if it is within the limit."""
     limits.enforce("max_json_bytes", len(data), "bytes of JSON", _REMEDY)
     if len(data) * _OBJECT_COST > limits.max_json_bytes:
-        cost = _ARRAY_COST * data.count(b"[") + _OBJECT_COST * data.count(b"{")
+        text = np.frombuffer(data, np.uint8)  # It counts four times as fast as `bytes.count`.
+        arrays, objects = (int(np.count_nonzero(text == opening)) for opening in b"[{")
+        cost = _ARRAY_COST * arrays + _OBJECT_COST * objects
         limits.enforce("max_json_bytes", cost, "bytes' worth of JSON arrays and objects", _REMEDY)
     encoding = json.detect_encoding(data)
     try:
