@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass, fields
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import LimitError
 
 _MIB = 2**20
@@ -25,6 +26,7 @@ class Limits:
 
     def enforce(self, limit: str, amount: float, what: str, remedy: str) -> None:
         """Refuse, by the setting's name, an `amount` of `what` that is past `limit`."""
+        checkpoint()
         allowed = getattr(self, limit)
         if amount > allowed:
             raise LimitError(
