@@ -6,6 +6,7 @@ import numpy as np
 
 import scorecards
 
+BINS = 5
 FEATURES = {
     "Number": lambda r, n: r.random(n),
     "5 values, some missing": lambda r, n: np.where(r.random(n) < 0.2, np.nan, r.integers(0, 5, n)),
@@ -27,20 +28,26 @@ TARGETS = {
 }
 
 
-def false_alarms(target, runs):
-    alarms = dict.fromkeys(FEATURES, 0)
+def false_alarms(target, runs, features, bins=None):
+    alarms = dict.fromkeys(features, 0)
     for random in map(np.random.default_rng, range(runs)):
         options = target(random)
         table = {name: draw(random, len(options["target"])) for name, draw in FEATURES.items()}
-        for split in scorecards.splits(table, features=list(table), **options).features:
+        for split in scorecards.splits(
+            table, features=list(features), bins=bins, **options
+        ).features:
             alarms[split.feature] += split.p_value < 0.05
     return [count / runs for count in alarms.values()]
 
 
 def main(runs=1_000):
-    print(f"| Target | {' | '.join(FEATURES)} |\n|---{'|---' * len(FEATURES)}|")
+    """With bins, categories get the same test as without, so only the numbers are shown again."""
+    numbers = list(FEATURES)[:2]
+    header = [*FEATURES, *(f"{name}, {BINS} bins" for name in numbers)]
+    print(f"| Target | {' | '.join(header)} |\n|---{'|---' * len(header)}|")
     for name, target in TARGETS.items():
-        print(f"| {name} | {' | '.join(f'{rate:.1%}' for rate in false_alarms(target, runs))} |")
+        rates = false_alarms(target, runs, FEATURES) + false_alarms(target, runs, numbers, BINS)
+        print(f"| {name} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
 
 
 if __name__ == "__main__":

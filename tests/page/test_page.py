@@ -34,7 +34,7 @@ def visit(page, url):
 
 def upload(page, path):
     page.locator("#table").set_input_files(path)
-    expect(page.locator("#table-note")).to_contain_text("rows")
+    expect(page.locator("#table-note")).to_contain_text(" row")
 
 
 def choose(page, **options):
@@ -188,6 +188,39 @@ def test_saved_results_go_back_in(page, server_url, tmp_path):
     run(page)
     predictions = assert_commands_repeat_it(page, tmp_path)["predictions"]
     assert predictions == pd.read_csv(weather)["play"].tolist()
+
+
+def test_predictions_are_a_table_with_the_warnings_in_view(page, server_url, tmp_path):
+    visit(page, server_url)
+    page.get_by_role("button", name="Weather tree").click()
+    expect(report(page)).to_contain_text("At the root: split on outlook")
+    assert downloaded(page, "SQL").startswith("CASE")
+    (tmp_path / "tree.json").write_text(downloaded(page, "JSON"))
+    (tmp_path / "days.csv").write_text("day,outlook,humidity,windy\n=A1,snow,high,true\n")
+    upload(page, tmp_path / "days.csv")
+    choose(page, job="predict")
+    page.get_by_label("Tree", exact=True).set_input_files(tmp_path / "tree.json")
+    page.locator("#option-keep").get_by_text("day").click()
+    run(page)
+    expect(report(page).locator(".warnings")).to_be_in_viewport()
+    expect(report(page).locator(".warnings")).to_contain_text("1 of 1 rows stopped short")
+    expect(report(page).locator("td")).to_have_text(["1", "=A1", "yes", "0.357", "0.643", "0"])
+    assert downloaded(page, "CSV").splitlines()[1].startswith("'=A1,yes,")
+
+
+def test_bins_and_clusters_are_offered(page, server_url):
+    visit(page, server_url)
+    upload(page, EXAMPLE_TABLES / "churn.csv")
+    choose(page, job="splits", target="churned")
+    page.get_by_label("Bins").fill("4")
+    page.get_by_text("More options").click()
+    choose(page, monotonic="true")
+    run(page)
+    expect(report(page).get_by_role("img", name="weight of evidence").first).to_be_visible()
+    assert assert_commands_repeat_it(page, EXAMPLE_TABLES)["bins"] == 4
+    choose(page, job="tree", cluster="region")
+    run(page)
+    expect(report(page)).to_contain_text("Decision tree for churned")
 
 
 def test_the_page_asks_for_a_key_and_keeps_it_out_of_commands(page):

@@ -94,7 +94,8 @@ def test_one_column_does_not_stand_in_for_two_that_differ_in_case(sent, lost):
 @pytest.mark.parametrize(
     ("tree", "message"),
     [
-        (changed(format=2), "format 2"),
+        (changed(format=3), "format 3"),
+        (changed(format=2), "format 2 if it lists times"),
         ({"nodes": []}, "no format"),
         (changed(nodes=[]), "no nodes"),
         (changed(1, children=[3, 0]), "cycle"),

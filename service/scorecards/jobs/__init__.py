@@ -1,4 +1,4 @@
-"""The jobs: (table, options) → result. Every door is built from this list."""
+"""The jobs: (table, options) → result. Every entry point is built from this list."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -45,8 +45,8 @@ CLASSIFICATION = Job(
     "classification", "/v1/classification", ClassificationRequest, Scorecard, _GAUGES
 )
 SPLITS = Job("splits", "/v1/splits", SplitsRequest, Splits, _REPORTS)
-TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot"))
-PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, ("json",))
+TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot", "sql"))
+PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, (*_REPORTS, "csv"))
 MERGE = Job("merge", "/v1/merge", MergeRequest, Scorecard, _GAUGES)
 PROFILE = Job("profile", "/v1/profiles", ProfileRequest, Profiled, ("json",))
 DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GAUGES)

@@ -1,5 +1,9 @@
 """A stored tree and new rows → predictions."""
 
+import math
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from scorecards.contract.columns import Feature, Ints
@@ -9,13 +13,14 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.trees import PredictRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.trees import Predictions, Tree
-from scorecards.tables import Table
-from scorecards.tasks.features import read_table
+from scorecards.tables import Column, Table
+from scorecards.tasks.features import read_table, read_times
 from scorecards.tasks.later_rows import find_columns, read_categories
 from scorecards.trees.applying import class_shares, router_for
 from scorecards.trees.budget import TreeBudget
 
 _FEWER_ROWS = "Send fewer rows at once."
+_ROWS_BETWEEN_CHECKPOINTS = 10_000
 _CELLS_OF_A_VALUE = 4
 """A value in the answer is a Python object, and takes the memory of this many cells of a table."""
 
@@ -27,7 +32,7 @@ def run(request: PredictRequest, limits: Limits) -> Predictions:
     classes = [] if tree.task == "regression" else tree.classes or []
     budget.allow_nodes(len(tree.nodes), len(classes))
     table = read_table(request, limits, missing_values=tree.missing_values)
-    cells = table.rows * (len(classes) + 2) * _CELLS_OF_A_VALUE
+    cells = table.rows * (len(classes) + len(request.keep) + 2) * _CELLS_OF_A_VALUE
     limits.enforce("max_cells", cells, "cells of memory for the answer", _FEWER_ROWS)
     features = _read_features(tree, table)
     ends = router_for(tree, features).ends(list(features.values()), table.rows, budget)
@@ -40,6 +45,7 @@ def run(request: PredictRequest, limits: Limits) -> Predictions:
         columns = class_shares(tree).astype(object)[:, ends].tolist()
         probabilities = dict(zip(map(spelled, classes), columns, strict=True))
     return Predictions(
+        kept=_kept(table, request.keep, limits) or None,
         predictions=answers[ends, 0].tolist(),
         probabilities=probabilities,
         leaf_ids=answers[ends, 1].tolist(),
@@ -54,10 +60,37 @@ def _read_features(tree: Tree, table: Table) -> dict[str, Feature]:
         if node.feature is not None and node.categories is not None:
             categories.setdefault(node.feature, set()).update(*node.categories)
     names = dict.fromkeys(node.feature for node in tree.nodes if node.feature is not None)
-    return {
-        name: read_categories(column, categories[name]) if name in categories else column.numbers()
-        for name, column in find_columns(table, names, "tree", "Send it too.").items()
-    }
+
+    def read(name: str, column: Column) -> Feature:
+        if name in categories:
+            return read_categories(column, categories[name])
+        return read_times(column) if name in (tree.times or ()) else column.numbers()
+
+    columns = find_columns(table, names, "tree", "Send it too.")
+    return {name: read(name, column) for name, column in columns.items()}
+
+
+def _kept(table: Table, names: Sequence[str], limits: Limits) -> dict[str, list[Label | None]]:
+    """Cell by cell, as a label would turn the ID `1.0` into 1, and `NA` into nothing."""
+    kept: dict[str, list[Label | None]] = {}
+    size = 0
+    for name in names:
+        column = table.column(name, "keep")
+        cells = kept[column.name or name] = []
+        for row in range(table.rows):
+            cells.append(cell := _plain(column.cell(row)))
+            size += len(cell) if isinstance(cell, str) else 0
+            if size > limits.max_body_bytes or not row % _ROWS_BETWEEN_CHECKPOINTS:
+                limits.enforce("max_body_bytes", size, "bytes of kept text", _FEWER_ROWS)
+    return kept
+
+
+def _plain(cell: Any) -> Label | None:
+    if isinstance(cell, np.datetime64):
+        moment = str(np.datetime_as_string(cell, "us", "UTC"))
+        return moment.replace(".000000", "").removesuffix("T00:00:00Z")
+    value: Label | None = cell.item() if isinstance(cell, np.generic) else cell
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
 def _stopped_early(tree: Tree, ends: Ints) -> list[Notice]:

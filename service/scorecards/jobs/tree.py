@@ -14,16 +14,19 @@ from scorecards.contract.errors import bad_option
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.trees import TreeRequest
 from scorecards.contract.results.scorecard import Scorecard
-from scorecards.contract.results.trees import GrownTree, PruningStep, Tree
+from scorecards.contract.results.trees import GrownTree, Node, Tree
 from scorecards.jobs.tree_scoring import score_classes, score_numbers
+from scorecards.jobs.tree_warnings import overfit, rare_categories
 from scorecards.tasks.labelled import Labelled, read_labelled
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Fitted, Growth, grow
-from scorecards.trees.pruning import prunings
+from scorecards.trees.pruning import Pruning, prunings
 from scorecards.trees.readout import Readout, rule
+from scorecards.trees.rivals import rivals
 from scorecards.trees.routing import LEAF
 from scorecards.trees.sample import TreeSample
+from scorecards.trees.stumps import Stumps
 from scorecards.trees.validation import PRUNING_FOLDS, best_alpha, each_fold
 
 Columns = dict[str, NDArray[Any]]
@@ -39,12 +42,12 @@ class _Learner:
     seed: int
     budget: TreeBudget
 
-    def learn(self, sample: TreeSample) -> tuple[Fitted, float, list[PruningStep]]:
+    def learn(self, sample: TreeSample) -> tuple[Fitted, float, Pruning]:
         pruning = prunings(grow(sample, self.growth, self.budget))
         alpha = self.ccp_alpha
         if alpha == "cv":
             alpha = best_alpha(pruning, sample, self.growth, self.seed, self.budget)
-        return pruning.at(alpha), alpha, pruning.path
+        return pruning.at(alpha), alpha, pruning
 
 
 def run(request: TreeRequest, limits: Limits) -> GrownTree:
@@ -61,30 +64,56 @@ def run(request: TreeRequest, limits: Limits) -> GrownTree:
         min_gain=request.min_gain,
     )
     learner = _Learner(growth, request.ccp_alpha, request.seed, budget)
-    fitted, alpha, path = learner.learn(sample)
-    readout = Readout(fitted, sample, data.names)
+    fitted, alpha, pruning = learner.learn(sample)
+    readout, stumps = (
+        Readout(fitted, sample, data.names, data.times),
+        Stumps(sample, growth, budget),
+    )
     nodes, leaves = readout.nodes(budget), list(readout.leaves())
     rules = (rule(way, data.target, nodes[leaf], nodes[0]) for leaf, _, way in leaves)
     grown = GrownTree(
-        tree=Tree(
-            format=1,
-            task=data.task,
-            target=data.target,
-            criterion=data.criterion,
-            classes=list(sample.target.values) if isinstance(sample.target, Labels) else None,
-            missing_values=list(request.missing_values) or None,
-            nodes=nodes,
-        ),
+        tree=_stored(nodes, data, request),
         leaves=len(leaves),
         depth=max(depth for _, depth, _ in leaves),
         rules=[budget.write(each) for each in rules],
         importances=readout.importances(),
+        rivals=rivals(fitted, stumps, data.names, data.times),
+        weight_sums=None if sample.weights.weight is None else fitted.census.weight.tolist(),
+        mixed_features=_mixed_features(nodes, data) or None,
         ccp_alpha=alpha,
-        pruning_path=path,
+        pruning_path=pruning.path,
         training=_scorecard([_predict(fitted, sample, budget)], data),
-        warnings=data.warnings,
+        warnings=[*data.warnings, *rare_categories(pruning.tree, stumps, data.names)],
     )
-    return _validated(grown, data, learner, request.folds) if request.folds else grown
+    if request.folds:
+        grown = _validated(grown, data, learner, request.folds)
+    return replace(grown, warnings=[*overfit(grown, request), *grown.warnings])
+
+
+def _stored(nodes: list[Node], data: Labelled, request: TreeRequest) -> Tree:
+    asked, target = {node.feature for node in nodes}, data.sample.target
+    times = [name for name in data.times if name in asked]
+    return Tree(
+        format=2 if times else 1,
+        task=data.task,
+        target=data.target,
+        criterion=data.criterion,
+        classes=list(target.values) if isinstance(target, Labels) else None,
+        missing_values=list(request.missing_values) or None,
+        times=times or None,
+        nodes=nodes,
+    )
+
+
+def _mixed_features(nodes: list[Node], data: Labelled) -> list[str]:
+    asked = {node.feature for node in nodes}
+    return [
+        name
+        for name, each in zip(data.names, data.sample.features, strict=True)
+        if name in asked
+        and isinstance(each, Labels)
+        and len({isinstance(label, str) for label in each.values}) == 2
+    ]
 
 
 def _check_scoring(request: TreeRequest, sample: TreeSample, limits: Limits) -> None:

@@ -24,6 +24,8 @@ MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "mermaid": "text/vnd.mermaid; charset=utf-8",
     "dot": "text/vnd.graphviz; charset=utf-8",
+    "sql": "application/sql; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
 }
 
 # As `module:function`, so that each loads only when it is used.
@@ -35,6 +37,8 @@ _WRITERS = {
     "svg": "charts.tree:document",
     "mermaid": "flowchart:mermaid",
     "dot": "flowchart:dot",
+    "sql": "sql:expression",
+    "csv": "csv:document",
 }
 
 

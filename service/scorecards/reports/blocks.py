@@ -50,6 +50,8 @@ class Table:
     note: str = ""
     """Shown under the table: how to read it, or what was left out."""
     matrix: bool = False
+    steps: Sequence[str] = ()
+    """Sums that follow from the table, each on a line of its own."""
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
         if isinstance(block, Table):
             yield block.title and f"**{_escaped(block.title)}**"
             yield _table(block)
+            yield from _blocks([Items(block.steps)])
             yield _escaped(block.note)
         elif isinstance(block, Items):
             yield "\n".join(f"- {_escaped(line)}" for line in block.lines)

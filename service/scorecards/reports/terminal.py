@@ -58,6 +58,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[RenderableType]:
         if isinstance(block, Table):
             yield from ("", _text(block.title, "bold")) if block.title else ()
             yield _FittedTable(block)
+            yield from map(_text, block.steps)
             yield from [_text(block.note, "dim")] if block.note else []
         elif isinstance(block, Items):
             yield _bullets(block.lines)

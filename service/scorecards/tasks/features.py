@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorecards.contract.columns import Feature, Index, Labels
+from scorecards.contract.columns import Feature, Floats, Index, Labels, is_missing
 from scorecards.contract.errors import InputError, bad_option, listing
 from scorecards.contract.labels import Label
 from scorecards.contract.limits import Limits
@@ -12,6 +12,7 @@ from scorecards.contract.requests.base import TableRequest
 from scorecards.contract.results.base import Notice
 from scorecards.tables import Column, Table, load_table
 from scorecards.tasks.inputs import Inputs
+from scorecards.trees.notation import as_numbers
 
 FEW_VALUES = 20
 
@@ -80,6 +81,14 @@ def read_feature(column: Column) -> Feature:
         feature = column.numbers()
     # A column of a row-major matrix is scattered through memory, and a tree reads it often.
     return feature if isinstance(feature, Labels) else np.ascontiguousarray(feature)
+
+
+def read_times(column: Column) -> Floats:
+    """As the numbers that a tree splits."""
+    numbers = as_numbers(column.times())
+    if column.origin.missing_values:  # Such as 9999-12-31, which only a label is compared with.
+        numbers[is_missing(column.labels())] = np.nan
+    return numbers
 
 
 def _are_long_amounts(labels: Sequence[Label]) -> bool:

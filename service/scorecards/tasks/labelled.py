@@ -1,27 +1,30 @@
 """A table with a target, read for splitting."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from scorecards.contract.columns import Feature, Labels
+from scorecards.contract.columns import Feature, Floats, Labels
 from scorecards.contract.errors import InputError, bad_option, listing, shorten
 from scorecards.contract.labels import Label, conventional_pair
 from scorecards.contract.limits import Limits
-from scorecards.contract.requests.trees import SplitsRequest
+from scorecards.contract.requests.trees import LabelledRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.trees import CriterionName, TreeTask
 from scorecards.contract.wanted import folded
 from scorecards.tables import Column
-from scorecards.tasks.features import FEW_VALUES, read_feature, read_features
+from scorecards.tasks.features import FEW_VALUES, read_feature, read_features, read_times
 from scorecards.tasks.inputs import Inputs, Selection, no_rows_left
+from scorecards.trees.notation import TimeUnit, time_unit
 from scorecards.trees.sample import TreeSample
 
 _MOST_WHOLE_CLASSES = 20
 _LARGEST_TARGET = 1e100
 _FEWEST_TELLING_ROWS = 8
 """In fewer rows, a different value in each says little about a column."""
+_DATE = re.compile(r"([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|([0-9]{1,2}[-/.]){2}[0-9]{4})($|[T ])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +32,8 @@ class Labelled:
     sample: TreeSample
     names: list[str]
     """Of the sample's features."""
+    times: dict[str, TimeUnit]
+    """The features that are times, which the sample holds as numbers."""
     target: str
     task: TreeTask
     criterion: CriterionName
@@ -38,7 +43,7 @@ class Labelled:
 
 
 def read_labelled(
-    request: SplitsRequest, limits: Limits, trees: int = 1, cluster: object = None
+    request: LabelledRequest, limits: Limits, trees: int = 1, cluster: object = None
 ) -> Labelled:
     """`trees` is how many will be grown on it, so that too many are refused before any work."""
     if request.table is None:
@@ -60,9 +65,12 @@ def read_labelled(
     _check_size(column, given, target, limits)
     task: TreeTask = "classification" if isinstance(target, Labels) else "regression"
     features = _features(inputs, request, selection)
+    times = {name: selection.take(each) for name, each in _times(inputs, request, features)}
+    features |= times
     return Labelled(
         sample=TreeSample(list(features.values()), target, selection.weights),
         names=list(features),
+        times={name: time_unit(each) for name, each in times.items()},
         target=column.name or "target",
         task=task,
         criterion=_criterion(request.criterion, task),
@@ -72,7 +80,7 @@ def read_labelled(
     )
 
 
-def _check_work(inputs: Inputs, request: SplitsRequest, rows: int) -> None:
+def _check_work(inputs: Inputs, request: LabelledRequest, rows: int) -> None:
     others = [name for name in request.roles if isinstance(name, str)]
     left_out = set(map(folded, (*request.exclude, *others)))
     features = [n for n in request.features or inputs.unused_columns() if folded(n) not in left_out]
@@ -103,7 +111,7 @@ def _check_size(column: Column, given: Feature, target: Feature, limits: Limits)
         raise column.refusal(rows, "number_too_large", problem, "Rescale it: its square must fit.")
 
 
-def _features(inputs: Inputs, request: SplitsRequest, selection: Selection) -> dict[str, Feature]:
+def _features(inputs: Inputs, request: LabelledRequest, selection: Selection) -> dict[str, Feature]:
     named = request.features, request.exclude, request.categorical
     features = read_features(inputs, *named, rows=selection.weights.rows, kept=selection.kept)
     if (target := inputs.columns.get("target")) in features:
@@ -116,7 +124,35 @@ def _features(inputs: Inputs, request: SplitsRequest, selection: Selection) -> d
     return {name: selection.take(each) for name, each in features.items()}
 
 
-def _unique(features: dict[str, Feature], request: SplitsRequest, rows: int) -> Iterator[Notice]:
+def _times(
+    inputs: Inputs, request: LabelledRequest, features: dict[str, Feature]
+) -> Iterator[tuple[str, Floats]]:
+    """The features that hold dates or timestamps, as numbers, for all the rows sent."""
+    table = inputs.require_table("features")
+    as_categories = set(map(table.find, request.categorical))
+    unread = []
+    for name, feature in features.items():
+        if name not in as_categories and _looks_like_dates(feature):
+            try:
+                yield name, read_times(table.column(name, "features"))
+            except InputError as error:
+                unread.append((name, error.detail))
+    if unread:
+        message = (
+            f"Split as categories, since not every value reads as a time: "
+            f"{listing(name for name, _ in unread)}. For example, {unread[0][1]} "
+            "If a value stands for no time, list it in missing_values."
+        )
+        inputs.warnings.append(Notice(code="unread_times", message=message))
+
+
+def _looks_like_dates(feature: Feature) -> bool:
+    if not isinstance(feature, Labels) or not feature.values:
+        return False
+    return bool(_DATE.match(str(feature.values[(len(feature.values) - 1) // 2])))
+
+
+def _unique(features: dict[str, Feature], request: LabelledRequest, rows: int) -> Iterator[Notice]:
     """The likely IDs of a table that is too short for them to be left out."""
     if request.features or not _FEWEST_TELLING_ROWS <= rows <= FEW_VALUES:
         return

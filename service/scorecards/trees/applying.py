@@ -8,6 +8,7 @@ import numpy as np
 from scorecards.contract.columns import MISSING, Feature, Floats, Labels
 from scorecards.contract.labels import Label, canonical, spelled
 from scorecards.contract.results.trees import Node, Tree
+from scorecards.trees.notation import as_numbers
 from scorecards.trees.routing import ABOVE, AT_MOST, LEAF, Router
 
 
@@ -30,9 +31,15 @@ def router_for(tree: Tree, features: Mapping[str, Feature]) -> Router:
         np.array(
             [LEAF if node.feature is None else column_of[node.feature] for node in tree.nodes]
         ),
-        np.array([math.inf if node.threshold is None else node.threshold for node in tree.nodes]),
+        np.array([_as_number(node.threshold) for node in tree.nodes]),
         *np.array(routes, dtype=np.intp).reshape(-1, 3).T,
     )
+
+
+def _as_number(threshold: float | str | None) -> float:
+    if isinstance(threshold, str):
+        return float(as_numbers(np.array(threshold.removesuffix("Z"), dtype="datetime64[us]")))
+    return math.inf if threshold is None else threshold
 
 
 def _routes(node: Node, codes: Mapping[Label, int]) -> Iterator[tuple[int, int]]:

@@ -8,8 +8,8 @@ import numpy as np
 from scorecards.contract.columns import MISSING, Bools, Floats, Ints, Labels
 from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
-from scorecards.trees.criteria import surprise, tie_floor
-from scorecards.trees.level import BLOCK, LEAST_MASS, Level, Offer, Routes, two_way_information
+from scorecards.trees.criteria import lowest_tie, surprise
+from scorecards.trees.level import BLOCK, LEAST_SHARE, Level, Offer, Routes, two_way_information
 
 _MOST_TRIED_IN_FULL = 12
 """Up to this many categories in a node, every grouping is tried if a sweep could miss the best."""
@@ -23,7 +23,8 @@ class _Cells:
     nodes: Runs
     code: Ints
     rows: Floats
-    mass: Floats
+    part: Floats
+    """Of the node's weight."""
     surplus: Floats
     """Classes × cells."""
     shares: Floats
@@ -65,7 +66,7 @@ class CategorySearch:
             nodes=Runs(np.bincount(level.nodes.owner[cells.firsts])),
             code=codes[cells.firsts],
             rows=cells.sum(level.counts(order)),
-            mass=np.maximum(cells.sum(level.parts(order)), LEAST_MASS),
+            part=np.maximum(cells.sum(level.parts(order)), LEAST_SHARE),
             surplus=surplus,
             shares=shares,
         )
@@ -79,7 +80,7 @@ class CategorySearch:
                     self._try_every_grouping(level, cells, size, gain, is_left)
         # The first branch is the one with the first category.
         branch = (is_left != nodes.spread(is_left[nodes.firsts])).astype(np.intp)
-        return gain, two_way_information(nodes.sum(cells.mass * is_left)), branch
+        return gain, two_way_information(nodes.sum(cells.part * is_left)), branch
 
     def _try_every_grouping(
         self, level: Level, cells: _Cells, size: int, gain: Floats, is_left: Bools
@@ -92,24 +93,24 @@ class CategorySearch:
         for nodes in np.split(chosen, range(step, len(chosen), step)):
             members = cells.nodes.firsts[nodes, np.newaxis] + np.arange(size)
             rows = cells.rows[members]
-            left = cells.mass[members] @ groupings
+            left = cells.part[members] @ groupings
             sides = level.sides_from(left, rows @ groupings, rows @ (1 - groupings))
             surplus = cells.surplus[:, members] @ groupings
             gains = level.two_way_gain(surplus, sides, cells.shares[:, nodes, np.newaxis])
             gains[~sides.allowed] = -np.inf
             gain[nodes] = gains.max(axis=1)
-            floor = tie_floor(gain[nodes], level.impurity[nodes])
-            best = (gains >= floor[:, np.newaxis]).argmax(axis=1)
+            lowest = lowest_tie(gain[nodes], level.impurity[nodes])
+            best = (gains >= lowest[:, np.newaxis]).argmax(axis=1)
             is_left[members] = groupings.T[best]
 
 
 def _apart(level: Level, cells: _Cells) -> tuple[Floats, Floats, Ints]:
     nodes = cells.nodes
-    terms = level.criterion.gain(cells.surplus, cells.mass, nodes.spread(cells.shares))
+    terms = level.criterion.gain(cells.surplus, cells.part, nodes.spread(cells.shares))
     allowed = (nodes.sizes > 1) & (nodes.reduce(np.minimum, cells.rows) >= level.min_rows)
     gain = np.where(allowed, nodes.sum(terms.sum(axis=0)), -np.inf)
     branch = np.arange(len(cells.code)) - nodes.spread(nodes.firsts)
-    return gain, nodes.sum(surprise(cells.mass)), branch
+    return gain, nodes.sum(surprise(cells.part)), branch
 
 
 def _sweep_by_rate(level: Level, cells: _Cells) -> tuple[Floats, Bools]:
@@ -122,11 +123,11 @@ def _sweep_by_rate(level: Level, cells: _Cells) -> tuple[Floats, Bools]:
     gain, is_left = np.full(len(nodes), -np.inf), np.zeros(len(places), dtype=bool)
     sweeps = _MOST_SWEEPS if level.sample.width > 2 else 1
     for classes in np.argsort(-cells.shares, axis=0, kind="stable")[:sweeps]:
-        rate = cells.surplus[nodes.spread(classes), places] / cells.mass
+        rate = cells.surplus[nodes.spread(classes), places] / cells.part
         order = np.lexsort((rate, nodes.owner))
-        sides = level.sides(nodes, cells.mass[order], cells.rows[order])
+        sides = level.sides(nodes, cells.part[order], cells.rows[order])
         cut = level.best_cut(nodes, [(cells.surplus[:, order], cells.shares)], sides, sides.barred)
-        wins = gain < tie_floor(cut.gain, level.impurity)
+        wins = gain < lowest_tie(cut.gain, level.impurity)
         gain[wins] = cut.gain[wins]
         moved = nodes.spread(wins)
         is_left[order[moved]] = (places <= nodes.spread(cut.last_left))[moved]

@@ -8,6 +8,7 @@ from typing import Self
 
 from scorecards.contract.labels import Label, spelled
 from scorecards.contract.results.scorecard import Condition
+from scorecards.trees.notation import Notation
 
 _MOST_NAMED = 20
 
@@ -27,8 +28,7 @@ class Filter:
     feature: str
     values: Span | tuple[Label, ...]
     or_missing: bool
-    in_full: bool = False
-    """Whether a threshold needs all its digits to divide the rows as it does."""
+    notation: Notation
 
     def within(self, earlier: Self | None) -> Self:
         """This, and an earlier test of the same feature on the way from the root."""
@@ -48,7 +48,7 @@ class Filter:
         return f"{test} or missing" if self.or_missing else test
 
     def _span_in_words(self, span: Span) -> str:
-        name, write = self.feature, _in_full if self.in_full else briefly
+        name, write = self.feature, self.notation.in_words
         if span.high == math.inf:
             return f"{name} is not missing" if span == Span() else f"{name} > {write(span.low)}"
         at_most = f"{name} <= {write(span.high)}"
@@ -78,12 +78,3 @@ def _set(name: str, values: tuple[Label, ...]) -> str:
         return f"{name} = {spelled(values[0])}"
     more = f" and {len(values) - _MOST_NAMED:,} more" if len(values) > _MOST_NAMED else ""
     return f"{name} in {{{', '.join(map(spelled, values[:_MOST_NAMED]))}{more}}}"
-
-
-def briefly(threshold: float) -> str:
-    """To 15 digits, which hides the residue of halving a sum; whole numbers may need more."""
-    return f"{threshold:.15g}" if abs(threshold) < 1e14 else _in_full(threshold)
-
-
-def _in_full(threshold: float) -> str:
-    return repr(threshold).removesuffix(".0")

@@ -1,8 +1,8 @@
 """How mixed a node is, and how much a split unmixes it.
 
-Each gain is a sum over branches and classes of one term, in three quantities: the branch's `mass`
+Each gain is a sum over branches and classes of one term, in three quantities: the branch's `part`
 (its share of the node), the class's `share` of the node, and the `surplus` of the class in the
-branch over the `mass × share` that chance would put there. For a numeric target the surplus is
+branch over the `part × share` that chance would put there. For a numeric target the surplus is
 the branch's weighted sum of deviations from the node's mean. Nothing large is ever subtracted.
 """
 
@@ -45,15 +45,15 @@ def gini_impurity(shares: Floats) -> Floats:
     return impurity
 
 
-def _squares_gain(surplus: Floats, mass: Floats, share: Floats) -> Floats:
+def _squares_gain(surplus: Floats, part: Floats, share: Floats) -> Floats:
     """Gini impurity is the variance of the classes' indicators, so this serves both."""
     gain = np.square(surplus)
-    gain /= mass
+    gain /= part
     return gain
 
 
-def _information_gain(surplus: Floats, mass: Floats, share: Floats) -> Floats:
-    expected = np.maximum(mass * share, 1e-200)
+def _information_gain(surplus: Floats, part: Floats, share: Floats) -> Floats:
+    expected = np.maximum(part * share, 1e-200)
     excess = np.maximum(surplus / expected, np.nextafter(-1, 0))
     bits: Floats = (expected + surplus) * np.log1p(excess) / np.log(2)
     return bits
@@ -85,6 +85,6 @@ def decrease(before: Floats, after: Floats) -> Floats:
     return np.where(before - after > _RESIDUE * before, before - after, 0.0)
 
 
-def tie_floor(gain: GainT, impurity: GainT | float = 0.0) -> GainT:
+def lowest_tie(gain: GainT, impurity: GainT | float = 0.0) -> GainT:
     """The lowest gain that only rounding sets apart from `gain`."""
     return gain - _TIE * abs(gain) - _RESIDUE * impurity

@@ -102,7 +102,7 @@ GLOSSARY = (
     ),
     _entry(
         "woe",
-        "Weight of evidence: how far a branch leans towards the negative class.",
+        "Weight of evidence: how strongly a branch points to the negative class.",
         "ln(share of all negatives / share of all positives)",
         span=(None, None),
         better="neither",
@@ -117,7 +117,7 @@ GLOSSARY = (
     _entry(
         "p_value",
         "The chance that noise splits this well, allowing for the search.",
-        "tail of a chi-square, maximised over the thresholds tried",
+        "tail of a chi-square, corrected for the thresholds or bins tried",
         task="any",
         span=(0, 1),
         better="lower",

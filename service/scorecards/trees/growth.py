@@ -10,8 +10,8 @@ from scorecards.statistics.arithmetic import across_cores
 from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.categories import CategorySearch
-from scorecards.trees.criteria import Criterion, decrease, tie_floor
-from scorecards.trees.level import LEAST_MASS, Level, Offer
+from scorecards.trees.criteria import Criterion, decrease, lowest_tie
+from scorecards.trees.level import LEAST_SHARE, Level, Offer
 from scorecards.trees.routing import LEAF, NOWHERE, Router
 from scorecards.trees.sample import Census, TreeSample, take_census
 from scorecards.trees.thresholds import NumberSearch
@@ -51,7 +51,7 @@ class Fitted:
     @property
     def cost(self) -> Floats:
         """Each node's impurity, weighted by its share of all the rows."""
-        share: Floats = self.census.mass / self.census.mass[0]
+        share: Floats = self.census.weight / self.census.weight[0]
         return share * self.census.impurity
 
     @property
@@ -76,7 +76,7 @@ def grow(sample: TreeSample, growth: Growth, budget: TreeBudget) -> Fitted:
         budget.sweep(len(rows), len(searches), sample.width)
         census = censuses[-1][is_open]
         level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
-        share = census.mass / censuses[0].mass
+        share = census.weight / censuses[0].weight
         router = _choose(level, _offers(searches, level, rows), share, growth.min_gain)
         if not len(router.child):
             break
@@ -113,11 +113,11 @@ def _choose(level: Level, offers: list[Offer], share: Floats, min_gain: float) -
     """The winning question at each node of a level, with the children numbered from 0."""
     gains = np.array([offer.gain for offer in offers])
     removed = np.maximum(gains, 0) * level.unit * share
-    eligible = (gains > -np.inf) & (removed >= tie_floor(min_gain))
+    eligible = (gains > -np.inf) & (removed >= lowest_tie(min_gain))
     if level.criterion.per_split_information:
-        gains /= np.maximum([offer.split_information for offer in offers], LEAST_MASS)
+        gains /= np.maximum([offer.split_information for offer in offers], LEAST_SHARE)
     gains[~eligible] = -np.inf
-    winner = (gains >= tie_floor(gains.max(axis=0), level.impurity)).argmax(axis=0)
+    winner = (gains >= lowest_tie(gains.max(axis=0), level.impurity)).argmax(axis=0)
     winner[~eligible.any(axis=0)] = LEAF
     threshold = np.full(len(winner), np.nan)
     won = [np.empty((3, 0), dtype=np.intp)]

@@ -9,10 +9,10 @@ import numpy as np
 
 from scorecards.contract.columns import Bools, Floats, Ints, Labels
 from scorecards.statistics.runs import Runs
-from scorecards.trees.criteria import Criterion, surprise, tie_floor
+from scorecards.trees.criteria import Criterion, lowest_tie, surprise
 from scorecards.trees.sample import Census, TreeSample, centred
 
-LEAST_MASS = 1e-15
+LEAST_SHARE = 1e-15
 """A side that is a smaller share of its node is lost in the rounding of a running sum."""
 BLOCK = 2**18
 """How many numbers to work on at once, where there is a choice."""
@@ -27,7 +27,7 @@ class Sides:
 
     left: Floats
     right: Floats
-    """Both as shares of the node's mass."""
+    """Both as shares of the node's weight."""
     allowed: Bools
 
     @cached_property
@@ -77,7 +77,7 @@ def two_way_information(left: Floats) -> Floats:
 class Level:
     """Nodes whose rows lie end to end.
 
-    Each node is scaled to a mass of 1, and a numeric target to a variance of 1, so that one
+    Each node is scaled to a weight of 1, and a numeric target to a variance of 1, so that one
     running sum can pass through large and small nodes alike.
     """
 
@@ -119,13 +119,13 @@ class Level:
         self._deviation[rows] = deviation
 
     @cached_property
-    def _node_mass(self) -> Floats:
-        return self.nodes.spread(self.census.mass)
+    def _node_weight(self) -> Floats:
+        return self.nodes.spread(self.census.weight)
 
     def parts(self, order: Ints) -> Floats:
-        """Each row's share of its node's mass. An `order` may shuffle rows within their nodes."""
-        mass = self.sample.weights.mass
-        return (1.0 if mass is None else mass.take(order)) / self._node_mass
+        """Each row's share of its node's weight. An `order` may shuffle rows within their nodes."""
+        weight = self.sample.weights.mass
+        return (1.0 if weight is None else weight.take(order)) / self._node_weight
 
     def counts(self, order: Ints) -> Floats:
         count = self.sample.weights.count
@@ -143,7 +143,7 @@ class Level:
     @cached_property
     def _class_blocks(self) -> list[tuple[Ints, Floats]]:
         present, shares = np.flatnonzero(self.census.totals.any(axis=1)), self.census.shares
-        step = max(1, BLOCK // len(self._node_mass))
+        step = max(1, BLOCK // len(self._node_weight))
         blocks = np.split(present, range(step, len(present), step))
         return [(block[:, np.newaxis], shares[block]) for block in blocks]
 
@@ -157,7 +157,7 @@ class Level:
 
     def sides_from(self, left: Floats, rows_left: Floats, rows_right: Floats) -> Sides:
         allowed = np.minimum(rows_left, rows_right) >= self.min_rows
-        return Sides(np.maximum(left, LEAST_MASS), np.maximum(1 - left, LEAST_MASS), allowed)
+        return Sides(np.maximum(left, LEAST_SHARE), np.maximum(1 - left, LEAST_SHARE), allowed)
 
     def row_sides(self, order: Ints) -> Sides:
         if self.sample.weights.mass is None:
@@ -167,7 +167,7 @@ class Level:
     @cached_property
     def _unweighted_sides(self) -> Sides:
         """Without weights, the sides are the same in every feature's order."""
-        rows = self._node_mass
+        rows = self._node_weight
         rows_left = self.nodes.running(np.ones(len(rows)))
         return self.sides_from(rows_left / rows, rows_left, rows - rows_left)
 
@@ -191,5 +191,5 @@ class Level:
         gains = reduce(np.add, starmap(gain_of, deviations))
         gains[barred] = -np.inf
         best = items.reduce(np.maximum, gains)
-        place = items.first_where(gains >= items.spread(tie_floor(best, self.impurity)))
+        place = items.first_where(gains >= items.spread(lowest_tie(best, self.impurity)))
         return Cut(best, place, sides.left[place])

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecards.contract.columns import Floats
 from scorecards.contract.results.trees import PruningStep
-from scorecards.trees.criteria import tie_floor
+from scorecards.trees.criteria import lowest_tie
 from scorecards.trees.growth import Fitted
 from scorecards.trees.routing import LEAF, NOWHERE, Router
 
@@ -36,7 +36,7 @@ class Pruning:
         tree, router = self.tree, self.tree.router
         if not alpha:
             return tree
-        splits = (router.feature != LEAF) & (tie_floor(self.alpha) > alpha)
+        splits = (router.feature != LEAF) & (lowest_tie(self.alpha) > alpha)
         kept = np.append(True, splits[tree.parent[1:]])
         ids, routes = kept.cumsum() - 1, splits[router.node]
         pruned = Router(
@@ -70,7 +70,7 @@ def prunings(tree: Fitted, worth: Floats | None = None) -> Pruning:
 
 def _add_link(links: list[_Link], node: int, removed: float, extra_leaves: int) -> float:
     """A split lasts as long as those below it that are stronger, and they all go together."""
-    while links and -links[0].minus_alpha >= tie_floor(removed / extra_leaves):
+    while links and -links[0].minus_alpha >= lowest_tie(removed / extra_leaves):
         stronger = heapq.heappop(links)
         removed += stronger.removed
         extra_leaves += stronger.extra_leaves

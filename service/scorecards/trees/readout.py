@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,12 @@ from scorecards.contract.columns import MISSING, Feature, Floats, Labels
 from scorecards.contract.labels import Label, spelled
 from scorecards.contract.results.trees import Node
 from scorecards.trees.budget import TreeBudget
-from scorecards.trees.conditions import Filter, Span, all_of, briefly
+from scorecards.trees.conditions import Filter, Span, all_of
+from scorecards.trees.criteria import entropy, gini_impurity
 from scorecards.trees.growth import Fitted
+from scorecards.trees.notation import Notation, TimeUnit
 from scorecards.trees.routing import ABOVE, AT_MOST, LEAF
-from scorecards.trees.sample import TreeSample
+from scorecards.trees.sample import Census, TreeSample
 
 _MOST_CLASSES_IN_FULL = 20
 
@@ -23,8 +25,14 @@ _MOST_CLASSES_IN_FULL = 20
 class Readout:
     """A tree beside the names and labels that its numbers stand for."""
 
-    def __init__(self, tree: Fitted, sample: TreeSample, names: Sequence[str]) -> None:
-        self.tree, self.sample, self.names = tree, sample, names
+    def __init__(
+        self,
+        tree: Fitted,
+        sample: TreeSample,
+        names: Sequence[str],
+        times: Mapping[str, TimeUnit] | None = None,
+    ) -> None:
+        self.tree, self.sample, self.names, self.times = tree, sample, names, times or {}
         self.children: list[list[int]] = [[] for _ in tree.parent]
         for child, parent in enumerate(tree.parent[1:].tolist(), start=1):
             self.children[parent].append(child)
@@ -38,26 +46,23 @@ class Readout:
             answers[child].append(answer)
         features = router.feature[self.tree.parent].tolist()
         thresholds = router.threshold[self.tree.parent].tolist()
-        in_full = {feature: self._needs_all_digits(feature) for feature in set(features[1:])}
+        notations = {feature: self._notation(feature) for feature in set(features[1:])}
         return {
             child: Filter(
                 self.names[features[child]],
                 _passing(self.sample.features[features[child]], thresholds[child], given),
                 MISSING in given,
-                in_full[features[child]],
+                notations[features[child]],
             )
             for child, given in answers.items()
         }
 
-    def _needs_all_digits(self, feature: int) -> bool:
-        """Whether writing the feature's thresholds briefly would put a row on the other side."""
+    def _notation(self, feature: int) -> Notation:
         values, router = self.sample.features[feature], self.tree.router
-        exact = router.threshold[router.feature == feature].tolist()
-        brief = [float(briefly(each)) for each in exact]
-        if isinstance(values, Labels) or brief == exact:
-            return False
-        below = np.sort(values).searchsorted([exact, brief], side="right")
-        return bool((below[0] != below[1]).any())
+        if isinstance(values, Labels):
+            return Notation()
+        thresholds = router.threshold[router.feature == feature]
+        return Notation.of(values, thresholds, self.times.get(self.names[feature]))
 
     def leaves(self) -> Iterator[tuple[int, int, list[Filter]]]:
         """From left to right: each leaf, its depth, and the way there with one test a feature."""
@@ -78,7 +83,7 @@ class Readout:
             if isinstance(target, Labels)
             else census.totals[0].tolist()
         )
-        columns = census.rows.tolist(), class_counts(self.sample, census.totals, budget)
+        columns = census.rows.tolist(), _class_counts(self.sample, census.totals, budget)
         return [
             Node(
                 id=node,
@@ -102,9 +107,10 @@ class Readout:
         tests = [self.filters[child] for child in children]
         first = tests[0].values
         groups = [list(test.values) for test in tests if not isinstance(test.values, Span)]
+        high = first.high if isinstance(first, Span) else math.inf
         return {
             "feature": tests[0].feature,
-            "threshold": first.high if isinstance(first, Span) and first.high < math.inf else None,
+            "threshold": tests[0].notation.stored(high) if high < math.inf else None,
             "categories": None if isinstance(first, Span) else groups,
             "missing": next((child for child in children if self.filters[child].or_missing), None),
         }
@@ -124,7 +130,21 @@ def _passing(feature: Feature, threshold: float, answers: list[int]) -> Span | t
     return Span(low=threshold) if ABOVE in answers else ()
 
 
-def class_counts(
+def describe(sample: TreeSample, census: Census, budget: TreeBudget) -> list[dict[str, Any]]:
+    """For each node, the fields of a `TargetMeasures`."""
+    columns: dict[str, Sequence[object]] = {"rows": census.rows.astype(np.int64).tolist()}
+    if sample.weights.weight is not None:
+        columns["weight_sum"] = census.weight.tolist()
+    if isinstance(sample.target, Labels):
+        columns["counts"] = _class_counts(sample, census.totals, budget)
+        columns["entropy"] = entropy(census.shares).tolist()
+        columns["gini_impurity"] = gini_impurity(census.shares).tolist()
+    else:
+        columns["mean"], columns["variance"] = census.totals[0].tolist(), census.impurity.tolist()
+    return [dict(zip(columns, node, strict=True)) for node in zip(*columns.values(), strict=True)]
+
+
+def _class_counts(
     sample: TreeSample, totals: Floats, budget: TreeBudget
 ) -> Sequence[dict[str, int | float] | None]:
     """For each node, its sum of weights by class; `None` for a numeric target."""

@@ -23,13 +23,17 @@ class TreeSample:
         """How many numbers describe the target in a node: one for each class, or the mean."""
         return len(self.target.values) if isinstance(self.target, Labels) else 1
 
+    def __getitem__(self, rows: Index) -> Self:
+        features = [each[rows] for each in self.features]
+        return type(self)(features, self.target[rows], self.weights[rows])
+
     def recounted(self, count: Floats) -> Self:
         """The same rows, each as often as `count` says, which may be never."""
         rows = np.flatnonzero(count)
-        weights = self.weights[rows]
-        if weights.count is not None:
-            weights = replace(weights, count=count[rows])
-        return type(self)([each[rows] for each in self.features], self.target[rows], weights)
+        part = self[rows]
+        if part.weights.count is None:
+            return part
+        return replace(part, weights=replace(part.weights, count=count[rows]))
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Census:
     """The target in each of some nodes, which are the last axis."""
 
     rows: Floats
-    mass: Floats
+    weight: Floats
     totals: Floats
     """Classes × nodes: sums of weights. For a numeric target, a single row of means."""
     impurity: Floats
@@ -54,7 +58,7 @@ class Census:
 
     @property
     def shares(self) -> Floats:
-        return self.totals / self.mass
+        return self.totals / self.weight
 
     @property
     def majority(self) -> Ints:
@@ -71,14 +75,14 @@ def take_census(sample: TreeSample, rows: Ints, nodes: Runs, criterion: Criterio
         cells = target.codes.astype(np.intp) * len(nodes) + nodes.owner
         totals = np.bincount(cells, weights.mass, sample.width * len(nodes))
         counts = totals.astype(float).reshape(sample.width, -1)
-        mass = counts.sum(axis=0)
+        weight = counts.sum(axis=0)
         mixed = np.count_nonzero(counts, axis=0) > 1
-        return Census(size, mass, counts, criterion.class_impurity(counts / mass), mixed)
-    mass = size if weights.mass is None else nodes.sum(weights.mass)
-    part = (1.0 if weights.mass is None else weights.mass) / nodes.spread(mass)
+        return Census(size, weight, counts, criterion.class_impurity(counts / weight), mixed)
+    weight = size if weights.mass is None else nodes.sum(weights.mass)
+    part = (1.0 if weights.mass is None else weights.mass) / nodes.spread(weight)
     mean, deviation = centred(target, part, nodes)
     mixed = nodes.reduce(np.minimum, target) < nodes.reduce(np.maximum, target)
-    return Census(size, mass, mean[np.newaxis], nodes.sum(part * deviation**2), mixed)
+    return Census(size, weight, mean[np.newaxis], nodes.sum(part * deviation**2), mixed)
 
 
 def centred(values: Floats, part: Floats, nodes: Runs) -> tuple[Floats, Floats]:

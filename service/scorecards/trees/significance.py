@@ -8,6 +8,8 @@ from scipy import special
 from scorecards.contract.columns import Feature, Floats, Ints, Labels, Weights
 from scorecards.statistics.arithmetic import dot
 
+_SLICINGS = (2, 5, 10, 20)
+
 
 @dataclass(frozen=True)
 class _Contingency:
@@ -58,8 +60,28 @@ class Significance:
 
     def of_categories(self, feature: Labels) -> float:
         """One test of all the categories, which covers every way to group them."""
-        category = np.unique(feature.codes, return_inverse=True)[1]
-        return float(special.chdtrc(category.max() * self._freedom, self._chi_square(category)))
+        return self._of_branches(np.unique(feature.codes, return_inverse=True)[1])
+
+    def of_bins(self, values: Floats, branch: Ints) -> float:
+        """The best of a few tests on even slices of the values, times the number of tests.
+
+        The slices are cut without a look at the target, so no search for bins can flatter them.
+        Bins that show less than the slices do, as monotonic ones may, get their own weaker result.
+        """
+        distinct, place = np.unique(values, return_inverse=True)
+        ties = np.bincount(place, self._count)
+        present = ~np.isnan(distinct)
+        middles = (ties.cumsum() - ties / 2) / ties[present].sum()
+        by_size = {}
+        for slices in _SLICINGS:
+            labels = np.where(present, (middles * slices).astype(np.intp), slices + 1)
+            slice_of = np.append(0, np.diff(labels) > 0).cumsum()
+            by_size[int(slice_of[-1])] = slice_of
+        p_values = [self._of_branches(each[place]) for cuts, each in by_size.items() if cuts]
+        return max(min(min(p_values) * len(p_values), 1.0), self._of_branches(branch))
+
+    def _of_branches(self, branch: Ints) -> float:
+        return float(special.chdtrc(branch.max() * self._freedom, self._chi_square(branch)))
 
     def of_threshold(self, values: Floats, branch: Ints) -> float:
         """The tail of the largest chi-square along the thresholds.
@@ -89,22 +111,24 @@ class Significance:
 
     def _chi_square(self, branch: Ints) -> float:
         plain = _Contingency(self._cells(branch, self._count), self._dispersion).chi_square()
-        mass, squares = self._weights.mass, self._weights.squares
-        if self._weights.weight is None or mass is None or squares is None:
+        weight, squares = self._weights.mass, self._weights.squares
+        if self._weights.weight is None or weight is None or squares is None:
             return plain
         # With weights the evidence must show both in the rows as sampled, and in the weighted
         # branches, each shrunk to its effective size.
-        shrink = np.bincount(branch, mass) / np.maximum(np.bincount(branch, squares), 1e-300)
-        cells = self._cells(branch, mass) * shrink[:, np.newaxis]
+        shrink = np.bincount(branch, weight) / np.maximum(np.bincount(branch, squares), 1e-300)
+        cells = self._cells(branch, weight) * shrink[:, np.newaxis]
         return min(plain, _Contingency(cells, self._dispersion).chi_square())
 
-    def _cells(self, branch: Ints, mass: Floats) -> Floats:
+    def _cells(self, branch: Ints, weight: Floats) -> Floats:
         target, classes = self._target, self._freedom + 1
         if isinstance(target, Labels):
             size = (int(branch.max()) + 1) * classes
-            cells = np.bincount(branch * classes + target.codes, mass, size)
+            cells = np.bincount(branch * classes + target.codes, weight, size)
             return cells.astype(float).reshape(-1, classes)
-        return np.column_stack([np.bincount(branch, mass * part) for part in (target, 1 - target)])
+        return np.column_stack(
+            [np.bincount(branch, weight * part) for part in (target, 1 - target)]
+        )
 
 
 def _overshoot(step: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecards.contract.columns import MISSING, Floats, Ints
-from scorecards.trees.criteria import tie_floor
+from scorecards.trees.criteria import lowest_tie
 from scorecards.trees.level import Cut, Level, Offer, Routes, two_way_information
 from scorecards.trees.routing import ABOVE, AT_MOST
 
@@ -17,7 +17,7 @@ class NumberSearch:
         missing = np.isnan(values)
         # As infinities, missing values sort last and can be cut from the rest like any number.
         self.values = np.where(missing, np.inf, values) if missing.any() else values
-        self.orders: list[Ints] = [_sorting_order(self.values)]
+        self.orders: list[Ints] = [sorting_order(self.values)]
         # Equal values cannot be cut apart. Finding them all takes a third of a sweep, so it is
         # put off until a best cut first falls between two.
         self._ties_matter = False
@@ -31,8 +31,8 @@ class NumberSearch:
         missing_branch = np.where(has_missing, 1, _NO_BRANCH)
         if has_missing.any():
             other, lower = self._sweep(level, self.orders[1])
-            is_better = gain < tie_floor(other.gain, level.impurity)
-            is_equal = (other.gain >= tie_floor(gain, level.impurity)) & (other.gain > -np.inf)
+            is_better = gain < lowest_tie(other.gain, level.impurity)
+            is_equal = (other.gain >= lowest_tie(gain, level.impurity)) & (other.gain > -np.inf)
             wins = has_missing & (is_better | is_equal & (lower < threshold))
             gain, left = np.where(wins, other.gain, gain), np.where(wins, other.left, left)
             threshold = np.where(wins, lower, threshold)
@@ -50,10 +50,10 @@ class NumberSearch:
         if not self._ties_matter and ((low >= high) & (cut.gain > -np.inf)).any():
             self._ties_matter = True
             return self._sweep(level, order)
-        return cut, _midpoint(low, high)
+        return cut, midpoint(low, high)
 
 
-def _sorting_order(values: Floats) -> Ints:
+def sorting_order(values: Floats) -> Ints:
     """`argsort` in half the time: two radix passes on float32, then a sort of what is left over."""
     with np.errstate(over="ignore"):
         bits = values.astype(np.float32).view(np.int32)
@@ -65,7 +65,7 @@ def _sorting_order(values: Floats) -> Ints:
     return order
 
 
-def _midpoint(low: Floats, high: Floats) -> Floats:
+def midpoint(low: Floats, high: Floats) -> Floats:
     """Halfway, or `low` where no float lies between; inf where `high` is."""
     middle = low / 2 + high / 2
     return np.where((low <= middle) & (middle < high) | (high == np.inf), middle, low)

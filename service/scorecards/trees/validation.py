@@ -88,7 +88,7 @@ def best_alpha(
 
 def _changes_in_error(tree: Fitted, held: TreeSample, budget: TreeBudget) -> Floats:
     """What each node's split adds to the squared error of the held-out rows."""
-    census, target, mass = tree.census, held.target, held.weights.mass
+    census, target, weight = tree.census, held.target, held.weights.mass
     shares = census.shares if isinstance(target, Labels) else np.empty((0, 0))
     squares = (shares**2).sum(axis=0)
 
@@ -103,5 +103,5 @@ def _changes_in_error(tree: Fitted, held: TreeSample, budget: TreeBudget) -> Flo
     changes = np.zeros(len(tree.parent))
     for rows, parents, nodes in tree.router.descend(held.features, held.weights.size, budget):
         change = error(rows, nodes) - error(rows, parents)
-        np.add.at(changes, parents, change if mass is None else change * mass[rows])
+        np.add.at(changes, parents, change if weight is None else change * weight[rows])
     return changes

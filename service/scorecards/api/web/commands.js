@@ -24,8 +24,10 @@ export function curl({ route, files, options }) {
 }
 
 /** JSON's strings, numbers and lists are Python's too. */
-const literal = (value) =>
-  Array.isArray(value) ? `[${value.map(literal).join(", ")}]` : JSON.stringify(value);
+function literal(value) {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  return Array.isArray(value) ? `[${value.map(literal).join(", ")}]` : JSON.stringify(value);
+}
 
 export function python({ job, files, options }) {
   const paths = Map.groupBy(files, ([part]) => part);

@@ -40,6 +40,7 @@ function controlFor({ name, schema, file }, columns, values) {
   if (MANY_COLUMNS.includes(name)) return checkboxes(name, names, chosen);
   if (schema.items?.enum) return checkboxes(name, schema.items.enum, chosen);
   if (schema.enum) return select(name, schema.enum, chosen, "Default");
+  if (schema.type === "boolean") return select(name, ["true", "false"], chosen, "Default");
   if (name === "positive_label") {
     const truth = columns.find((column) => column.name === (values.actual ?? values.target));
     if (truth?.values) return select(name, truth.values.map(String), chosen, "Default");
@@ -85,6 +86,7 @@ export function read(form, described) {
 
 function typed(given, schema) {
   if (schema.type === "array") return given;
+  if (schema.type === "boolean") return given[0] === "true";
   const types = [schema, ...(schema.anyOf ?? [])].flatMap(({ type }) => type);
   const numeric = types.includes("number") || types.includes("integer");
   const [text] = given;

@@ -9,10 +9,13 @@ export const JOBS = {
     main: ["actual", "score", "predicted", "probabilities", "positive_label", ...SCORING],
   },
   regression: { title: "Score a regression", main: ["actual", "predicted", ...SCORING] },
-  splits: { title: "Rank the features", main: ["target", "exclude", "criterion"] },
-  tree: { title: "Grow a decision tree", main: ["target", "exclude", "max_depth", "folds"] },
+  splits: { title: "Rank the features", main: ["target", "exclude", "criterion", "bins"] },
+  tree: {
+    title: "Grow a decision tree",
+    main: ["target", "exclude", "max_depth", "ccp_alpha", "folds"],
+  },
   drift: { title: "Look for drift", main: ["reference", "features"] },
-  predict: { title: "Apply a saved tree", main: ["tree"] },
+  predict: { title: "Apply a saved tree", main: ["tree", "keep"] },
   profile: { title: "Save a profile for drift", main: ["features"] },
   merge: { title: "Merge saved summaries", main: ["summaries", "require"] },
 };
@@ -20,7 +23,8 @@ export const JOBS = {
 /** The options that come first under "More options". */
 export const NEXT = [
   ...["threshold", "baseline_score", "baseline_predicted", "baseline_probabilities"],
-  ...["time", "window", "missing", "weight", "count"],
+  ...["monotonic", "min_bin_share", "time", "window", "serial", "cluster"],
+  ...["missing", "weight", "count"],
 ];
 
 /** The options that name one column, each with the names that such a column usually has. */
@@ -35,8 +39,9 @@ export const ONE_COLUMN = {
   weight: [],
   count: [],
   time: [],
+  cluster: [],
 };
-export const MANY_COLUMNS = ["by", "features", "exclude", "categorical"];
+export const MANY_COLUMNS = ["by", "features", "exclude", "categorical", "keep"];
 
 /** Help for the options whose description in the API speaks of forms that a page cannot send. */
 export const HINTS = {

@@ -12,6 +12,8 @@ const FORMATS = {
   svg: ["SVG", "svg"],
   mermaid: ["Mermaid", "mmd"],
   dot: ["DOT", "dot"],
+  sql: ["SQL", "sql"],
+  csv: ["CSV", "csv"],
 };
 
 const languages = [...document.querySelectorAll("[data-language]")];

@@ -19,11 +19,14 @@ MAX_FOLDS = 100
 Strength = Annotated[float, Field(ge=0), NotBoolean]
 
 
-def _explain_alpha(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    try:
-        return validate(value)
-    except ValidationError:
-        raise ValueError("give a number of 0 or more, or cv") from None
+def _explained(advice: str) -> WrapValidator:
+    def explain(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(advice) from None
+
+    return WrapValidator(explain)
 
 
 def _stored_form(value: object) -> object:
@@ -33,8 +36,8 @@ def _stored_form(value: object) -> object:
     return value.get("tree", value) if isinstance(value, Mapping) else value
 
 
-class SplitsRequest(WeightedRequest):
-    """Rank the features of a table by how well each separates the target."""
+class LabelledRequest(WeightedRequest):
+    """The options of a job that splits a table by its features."""
 
     target: Column = "target"
     """What is to be explained: classes or numbers."""
@@ -43,13 +46,13 @@ class SplitsRequest(WeightedRequest):
     exclude: Names = ()
     """Columns to leave out of the features."""
     categorical: Names = ()
-    """Number columns to treat as categories."""
+    """Columns of numbers or times to treat as categories."""
     task: TreeTask | None = None
     """By default, text, booleans and whole numbers of up to 20 values are classes."""
     criterion: CriterionName | None = None
     """`gini` (the default), `entropy` or `gain_ratio` for classes; `variance` for numbers."""
     branching: Branching = "multiway"
-    """A branch for each category, or the best two groups. Numbers always split in two."""
+    """A branch for each category, or the best two groups. A number is cut once."""
     positive_label: LabelOption | None = None
     """The positive class. Assumed only for 0/1, −1/1, true/false and yes/no."""
 
@@ -67,7 +70,18 @@ class SplitsRequest(WeightedRequest):
         )
 
 
-class TreeRequest(SplitsRequest):
+class SplitsRequest(LabelledRequest):
+    """Rank the features of a table by how well each separates the target."""
+
+    bins: Annotated[int, Field(ge=2, le=20), NotBoolean] | None = None
+    """Cut each number into at most so many intervals, and merge categories into as many groups."""
+    monotonic: Annotated[bool, _explained("give true or false")] = False
+    """With `bins`: the weight of evidence must only rise or only fall along a number."""
+    min_bin_share: Annotated[float, Field(ge=0, le=0.5), NotBoolean] = 0.05
+    """With `bins`: the least share of the rows in a bin."""
+
+
+class TreeRequest(LabelledRequest):
     """Grow a decision tree on a table."""
 
     max_depth: Annotated[int, Field(ge=0, lt=2**53), NotBoolean] = 6
@@ -78,7 +92,9 @@ class TreeRequest(SplitsRequest):
     """The fewest rows that each branch must get."""
     min_gain: Strength = 0.0
     """The least decrease in impurity worth a split, times the node's share of all rows."""
-    ccp_alpha: Annotated[Strength | Literal["cv"], WrapValidator(_explain_alpha)] = 0.0
+    ccp_alpha: Annotated[
+        Strength | Literal["cv"], _explained("give a number of 0 or more, or cv")
+    ] = 0.0
     """Prune where a leaf removes no more impurity than this. `cv` chooses by cross-validation."""
     folds: Annotated[int, Field(ge=2, le=MAX_FOLDS), NotBoolean] | None = None
     """Adds `validation`, a scorecard of out-of-fold predictions."""
@@ -97,6 +113,8 @@ class PredictRequest(TableRequest):
 
     tree: Annotated[dict[str, Any], BeforeValidator(_stored_form)]
     """The `tree` of an earlier answer, or that whole answer."""
+    keep: Names = ()
+    """Columns to copy beside the predictions, such as an ID."""
 
     @cached_property
     def stored(self) -> Tree:
@@ -105,6 +123,6 @@ class PredictRequest(TableRequest):
 
     def wanted(self) -> Wanted:
         asked = dict.fromkeys(node.feature for node in self.stored.nodes)
-        names = tuple(name for name in asked if name is not None)
+        names = (*(name for name in asked if name is not None), *self.keep)
         # A lone leaf asks about nothing, yet the rows have to be counted.
         return Wanted(required=names, everything=not names)

@@ -18,6 +18,8 @@ class TargetMeasures(Record):
 
     rows: int
     """Each as often as its `count`."""
+    weight_sum: float | None = None
+    """Only with `weight`."""
     counts: dict[str, int | float] | None = None
     """Each class's sum of weights. Past 20 classes, those with no rows are left out."""
     entropy: float | None = None
@@ -46,9 +48,11 @@ class FeatureSplit(Record):
     """A feature's best split. A feature with one value has a single branch, and gains nothing."""
 
     feature: str
-    kind: Literal["numeric", "categorical"]
-    threshold: float | None
-    """The first branch is `feature <= threshold`. `null` where no number is cut."""
+    kind: Literal["numeric", "categorical", "time"]
+    threshold: float | str | None
+    """The first branch is `feature <= threshold`. `null` unless there is exactly one cut."""
+    edges: list[float | str] | None = None
+    """With `bins`, the cuts of a number or a time, rising. A value on a cut is in the lower bin."""
     weighted_entropy: float | None = None
     information_gain: float | None = None
     gain_ratio: float | None
@@ -59,8 +63,10 @@ class FeatureSplit(Record):
     variance_reduction: float | None = None
     information_value: float | None
     """`null` on an empty cell, or among more than two classes with none positive."""
+    undefined: dict[str, str] | None = None
+    """For classes, why `information_value` is `null`, and the remedy."""
     p_value: float
-    """The chance that noise splits this well, allowing for the search over thresholds or groups."""
+    """The chance that noise splits this well, allowing for the search over cuts or groups."""
     branches: list[Branch]
 
 
@@ -79,6 +85,10 @@ class Splits(Result, TargetMeasures, _Heading):
     """The rows left out, by cause."""
     positive_label: Label | None = None
     """The class that `woe` counts as positive."""
+    bins: int | None = None
+    """As asked for."""
+    ranked_by: Literal["information_value"] | None = None
+    """What orders the features, if the criterion does not."""
     best: str | None
     """The first feature; `null` if none can be split."""
     features: list[FeatureSplit]
@@ -102,9 +112,9 @@ class Node(Record):
     """The commonest class, or the mean."""
     feature: str | None
     """What is asked about; `null` in a leaf."""
-    threshold: float | None
-    """Numbers up to this go to the first child, and the rest to the second. Where a number
-    feature has none, every number goes to the first."""
+    threshold: float | str | None
+    """Values up to this go to the first child, and the rest to the second. Where a number or a
+    time has none, every value goes to the first. A time is ISO 8601 text in UTC."""
     categories: list[list[Label]] | None = None
     """For a categorical feature, the values that go to each child."""
     missing: int | None = None
@@ -115,7 +125,8 @@ class Node(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class _Versioned(Record):
-    format: Literal[1]
+    format: Literal[1, 2]
+    """2 only for a tree that has `times`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +136,8 @@ class Tree(_Heading, _Versioned):
     classes: list[Label] | None = None
     missing_values: list[str] | None = None
     """The further spellings of "missing" that it was grown with. They hold for new rows too."""
+    times: list[str] | None = None
+    """The features that it reads as times."""
     nodes: list[Node]
     """Root first. As grown, a node's id is its place here, and parents come before children."""
 
@@ -140,6 +153,20 @@ class PruningStep(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RivalBranch(TargetMeasures, _Rule):
+    """The rows on one side of a split that was not made."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rival(Record):
+    """The best split of a node by a feature that was not chosen there."""
+
+    node: int
+    feature: str
+    branches: list[RivalBranch]
+
+
+@dataclass(frozen=True, kw_only=True)
 class GrownTree(Result):
     """A tree, what it says, and how well it does."""
 
@@ -150,6 +177,13 @@ class GrownTree(Result):
     """One sentence for each leaf."""
     importances: dict[str, float]
     """Each feature's share of the impurity removed, largest first. All 0 if none was."""
+    rivals: list[Rival] | None = None
+    """For a table of up to 100 rows and 10 features: at each of the first 10 questions, the other
+    features that could have been asked, best first."""
+    weight_sums: list[float] | None = None
+    """With `weight`: each node's, in the order of the nodes."""
+    mixed_features: list[str] | None = None
+    """Those whose categories are both numbers and words. SQL compares them all as text."""
     ccp_alpha: float
     """The strength of pruning: as given, or as cross-validation chose it."""
     pruning_path: list[PruningStep]
@@ -167,6 +201,8 @@ class GrownTree(Result):
 class Predictions(Result):
     """What a tree says of each row sent, in order."""
 
+    kept: dict[str, list[Label | None]] | None = None
+    """The columns named in `keep`, as they were sent. The cells of a CSV file are text."""
     predictions: list[Label]
     probabilities: dict[str, list[float]] | None = None
     """For each class, its share of the training rows where each row ended."""

@@ -20,17 +20,20 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 class StoredFormat(Generic[RecordT]):
     record: type[RecordT]
     version: int
+    """The newest. Every earlier one is read too."""
     name: str
     """What messages and error codes call it."""
     option: str
     """The option that carries it."""
 
     def read(self, stored: Mapping[str, Any]) -> RecordT:
-        if stored.get("format") != self.version or stored["format"] is True:
+        versions = range(1, self.version + 1)
+        if stored.get("format") not in versions or stored["format"] is True:
             found = f"format {listing([stored['format']])}" if "format" in stored else "no format"
+            known = " or ".join(map(str, versions))
             detail = (
                 f"The {self.name} has {found}, and this release reads format version "
-                f"{self.version}. Send the `{self.name}` of an earlier answer, or make it again."
+                f"{known}. Send the `{self.name}` of an earlier answer, or make it again."
             )
             raise bad_option(self.option, detail, "unknown_format")
         # Strictly, or `true` would pass for a threshold of 1, and a misspelt field for an absent

@@ -1,7 +1,9 @@
 """Reading a stored tree, which has been in the caller's hands and may hold anything."""
 
 import math
+import re
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from scorecards.contract.errors import shorten
@@ -9,10 +11,11 @@ from scorecards.contract.labels import canonical, spelled
 from scorecards.contract.results.trees import Node, Tree
 from scorecards.contract.stored.record import StoredFormat
 
-_FORMAT = StoredFormat(Tree, version=1, name="tree", option="tree")
+_FORMAT = StoredFormat(Tree, version=2, name="tree", option="tree")
 _LARGEST = 1e300
 _ROUNDING = 1e-6
 """The share by which sums of the same weights may differ."""
+_TIME = re.compile(r"[-0-9]{10}T[:0-9]{8}(\.[0-9]{1,6})?Z")
 
 
 def read_tree(stored: Mapping[str, Any]) -> Tree:
@@ -29,6 +32,7 @@ def read_tree(stored: Mapping[str, Any]) -> Tree:
             problem = "has rows or counts that are not the sum of its children's"
             raise _FORMAT.invalid(f"node {shorten(node.id)} {problem}")
     _check_kinds(tree.nodes)
+    _check_times(tree)
     return tree
 
 
@@ -79,7 +83,8 @@ def _question_problem(node: Node) -> str | None:
         return "splits numbers, so it needs two children"
     if node.threshold is None:
         return None if node.missing == node.children[1] else "has no threshold and no categories"
-    return None if math.isfinite(node.threshold) else "has a threshold that is not finite"
+    is_finite = isinstance(node.threshold, str) or math.isfinite(node.threshold)
+    return None if is_finite else "has a threshold that is not finite"
 
 
 def _answer_problem(node: Node, classes: set[str] | None) -> str | None:
@@ -116,3 +121,27 @@ def _check_kinds(nodes: list[Node]) -> None:
     for node in nodes:
         if node.categories is not None and node.feature in numeric:
             raise _FORMAT.invalid(f"{shorten(node.feature)!r} is used as numbers and as categories")
+
+
+def _check_times(tree: Tree) -> None:
+    times = set(tree.times or ())
+    if bool(times) != (tree.format == 2):
+        raise _FORMAT.invalid("a tree has format 2 if it lists times, and format 1 if not")
+    for place, node in enumerate(tree.nodes):
+        if node.feature not in times:
+            if isinstance(node.threshold, str):
+                raise _FORMAT.invalid(f"nodes.{place}.threshold must be a number")
+        elif node.categories is not None:
+            raise _FORMAT.invalid(f"{shorten(node.feature)!r} is used as times and as categories")
+        elif node.threshold is not None and not _is_time(node.threshold):
+            problem = "must be a time in UTC, such as 2026-03-04T15:30:00Z"
+            raise _FORMAT.invalid(f"nodes.{place}.threshold {problem}")
+
+
+def _is_time(threshold: float | str) -> bool:
+    if not isinstance(threshold, str) or not _TIME.fullmatch(threshold):
+        return False
+    try:
+        return datetime.fromisoformat(threshold).isoformat()[:19] == threshold[:19]
+    except ValueError:
+        return False

@@ -33,6 +33,9 @@ class TreeCalls(Runner):
         criterion: CriterionName | None = None,
         branching: Branching = "multiway",
         positive_label: Label | None = None,
+        bins: int | None = None,
+        monotonic: bool = False,
+        min_bin_share: float = 0.05,
         weight: Column | None = None,
         count: Column | None = None,
         missing: Missing = "refuse",
@@ -80,6 +83,7 @@ class TreeCalls(Runner):
         table: Table | None = None,
         *,
         tree: GrownTree | Tree | Saved,
+        keep: Names = (),
         missing_values: Names = (),
     ) -> Predictions:
         """Apply a tree to a frame or file. `tree` is a result, its dict, or the path of its JSON.

@@ -1,8 +1,9 @@
-"""The charts of a scorecard."""
+"""The charts of a scorecard, and of bins."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from math import ceil, nan
 from typing import TYPE_CHECKING
 
@@ -85,6 +86,18 @@ def error_bands(axes: Axes, bands: Sequence[ResidualBand]) -> None:
     _band(axes, predicted, [band.p25 for band in bands], [band.p75 for band in bands])
     axes.plot(predicted, [band.p50 for band in bands], color=ACCENT, marker="o", markersize=4)
     axes.set(xlabel="Predicted value", ylabel="Error")
+    _level(axes, 0)
+
+
+@chart
+def weight_of_evidence(axes: Axes, woes: Sequence[float], rows: Sequence[int]) -> None:
+    widths = [each / sum(rows) for each in rows]
+    middles = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
+    colours = [SERIES[woe < 0] for woe in woes]
+    axes.bar(middles, woes, widths, color=colours, alpha=0.75, edgecolor="white")
+    axes.set_xticks(middles, [str(place + 1) for place in range(len(woes))])
+    axes.set(xlim=(0, 1), xlabel="Bin", ylabel="Weight of evidence")
+    axes.grid(False, axis="x")
     _level(axes, 0)
 
 

@@ -1,5 +1,8 @@
 """The results that are data for a program, as a glance at them in a notebook or a terminal."""
 
+from dataclasses import replace
+from itertools import islice
+
 from scorecards.contract.results.catalogue import Catalogue, Entry
 from scorecards.contract.results.drift import Profiled
 from scorecards.contract.results.trees import Predictions
@@ -7,28 +10,38 @@ from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Report, Section, Table
 from scorecards.reports.sections import common
 
-_MOST_CLASSES = 6
+_MOST_CLASSES = _MOST_KEPT = 6
+_MOST_PREDICTIONS = 100
 
 
 def predictions(result: Predictions) -> Report:
     shares = result.probabilities or {}
     shares = shares if len(shares) <= _MOST_CLASSES else {}
+    kept = dict(islice((result.kept or {}).items(), _MOST_KEPT))
     rows = [
         [
             str(row + 1),
+            *(text.label(column[row]) for column in kept.values()),
             text.label(value) if result.probabilities else text.number(float(value)),
             *(text.number(column[row]) for column in shares.values()),
             str(result.leaf_ids[row]),
         ]
-        for row, value in enumerate(result.predictions[: common.MOST_ROWS])
+        for row, value in enumerate(result.predictions[:_MOST_PREDICTIONS])
     ]
-    header = ["Row", "Prediction", *(f"P({text.label(name, 20)})" for name in shares), "Leaf"]
-    note = text.left_out(len(rows), len(result.predictions), "rows")
+    header = ["Row", *map(text.label, kept), "Prediction"]
+    align = "l" * len(header) + "r" * (len(shares) + 1)
+    header += [*(f"P({text.label(name, 20)})" for name in shares), "Leaf"]
+    note = text.sentences(
+        text.left_out(len(rows), len(result.predictions), "rows"),
+        text.left_out(len(kept), len(result.kept or {}), "kept columns"),
+    )
+    table = Table(header, rows[: common.MOST_ROWS], align)
+    rest = replace(table, rows=rows[common.MOST_ROWS :])
     return Report(
         title="Predictions",
         facts=[text.counted(len(result.predictions), "row")],
         warnings=common.warnings(result.warnings),
-        sections=[Section("Rows", [Table(header, rows, "llr" + "r" * len(shares), note=note)])],
+        sections=[Section("Rows", [table, *common.more(len(rest.rows), "row", [rest])], note)],
     )
 
 

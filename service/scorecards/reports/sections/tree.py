@@ -1,8 +1,10 @@
 """The report of a decision tree."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from decimal import ROUND_CEILING
 
-from scorecards.contract.results.trees import GrownTree
+from scorecards.contract.results.trees import GrownTree, Node
 from scorecards.reports import text
 from scorecards.reports.blocks import (
     Block,
@@ -16,7 +18,8 @@ from scorecards.reports.blocks import (
     Table,
 )
 from scorecards.reports.charts.tree import FlowChart
-from scorecards.reports.sections import common, metrics
+from scorecards.reports.sections import common, metrics, working
+from scorecards.reports.sections.working import Group, Split, Working
 
 _TOP_NODES, _TOP_DEPTH = 25, 3
 _MOST_RULES = 50
@@ -40,7 +43,10 @@ def report(result: GrownTree) -> Report:
         facts=facts,
         warnings=common.warnings(result.warnings),
         figures=figures,
-        sections=common.sections_of(result, (flow_chart, quality, importances, rules, pruning)),
+        sections=[
+            *common.sections_of(result, (flow_chart, quality, importances, rules, pruning)),
+            *_working(result),
+        ],
     )
 
 
@@ -117,3 +123,49 @@ def pruning(result: GrownTree) -> Section | None:
     table = Table(["ccp_alpha", "Leaves", "Impurity"], rows, "lrr", note=note)
     lead = "A larger ccp_alpha leaves a smaller tree, which fits the training rows less closely."
     return Section("Pruning", [Folded("The pruning path", [table])], lead)
+
+
+def _working(result: GrownTree) -> list[Section]:
+    tree = result.tree
+    classes = list(tree.nodes[0].counts or {})
+    writer = Working(tree.criterion, tree.target, classes, result.weight_sums is not None)
+    lead = text.sentences(
+        "At each node the tree asks about the feature that gains most on the rows that came there.",
+        writer.lead,
+    )
+    questions = len(tree.nodes) - result.leaves
+    return working.sections(lead, _questions(result, writer), questions, "question")
+
+
+def _questions(result: GrownTree, writer: Working) -> Iterator[list[Block]]:
+    """From the root down: the split that was made, and those of its rivals."""
+    nodes = result.tree.nodes
+    ways: dict[int, list[str]] = {0: []}
+
+    def group(rule: str, node: Node) -> Group:
+        weight = result.weight_sums[node.id] if result.weight_sums else node.rows
+        mean = None if node.counts else float(node.prediction)
+        return Group(rule, node.rows, weight, node.counts, mean, node.impurity)
+
+    for node in (each for each in nodes if each.children):
+        way, children = ways[node.id], [nodes[child] for child in node.children]
+        ways |= {child.id: [*way, text.rule(child.condition or "", 60)] for child in children}
+        place = f"Where {' and '.join(way)}" if way else "At the root"
+        whole = group("All these rows" if way else "All rows", node)
+        split = Split(whole, [group(child.condition or "", child) for child in children])
+        table = writer.table(f"{text.one_line(place)}: split on {text.label(node.feature)}", split)
+        rivals = {
+            rival.feature: Split(whole, [writer.group(each.rule, each) for each in rival.branches])
+            for rival in result.rivals or ()
+            if rival.node == node.id
+        }
+        yield _beside_rivals(table, rivals, writer) if rivals else [table]
+
+
+def _beside_rivals(table: Table, rivals: dict[str, Split], writer: Working) -> list[Block]:
+    named = [(text.label(name), split) for name, split in rivals.items()]
+    merits = (f"{name} {text.number(writer.merit(split))}" for name, split in named)
+    step = f"The other features would give: {', '.join(merits)}."
+    tables = [writer.table(name, split) for name, split in named]
+    folded = Folded(f"The working for {text.counted(len(tables), 'other feature')}", tables)
+    return [replace(table, steps=[*table.steps, step]), folded]

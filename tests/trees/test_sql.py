@@ -1,0 +1,154 @@
+"""A tree as SQL, run in two databases, gives what `predict` gives."""
+
+import sqlite3
+from contextlib import closing
+from datetime import UTC, date, datetime, timedelta
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+
+import scorecards
+from scorecards import InputError
+from scorecards.api.example_tables import EXAMPLE_TABLES
+from tests.reference import shared_file
+from tests.reports.samples import AWKWARD
+from tests.trees.common import messy_table
+
+
+def in_sqlite(sql, frame):
+    names = ", ".join('"' + name.replace('"', '""') + '"' for name in frame.columns)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE t ({names})")
+        database.executemany(f"INSERT INTO t VALUES ({','.join('?' * frame.width)})", frame.rows())
+        return [row[0] for row in database.execute(f"SELECT {sql} FROM t")]
+
+
+def in_duckdb(sql, frame):
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.register("t", frame.to_arrow())
+        return [row[0] for row in database.execute(f"SELECT {sql} FROM t").fetchall()]
+
+
+def assert_same(grown, table, databases=(in_sqlite, in_duckdb)):
+    frame, sql = pl.DataFrame(table), scorecards.render(grown, "sql")
+    said = scorecards.predict(frame, tree=grown).predictions
+    assert len(set(said)) > 1 or grown.leaves == 1
+    for run in databases:
+        assert run(sql, frame) == said
+
+
+@pytest.mark.parametrize("branching", ["binary", "multiway"])
+@pytest.mark.parametrize("classes", [0, 3])
+def test_missing_values_and_unseen_categories(classes, branching):
+    random = np.random.default_rng(0)
+    grown = scorecards.tree(messy_table(random, 150, classes), branching=branching, max_depth=0)
+    later = messy_table(random, 600, classes)
+    later["colour"][:100] = ["new", "", " a ", "NaN"] * 25
+    later["age"][::7] = [None] * len(later["age"][::7])
+    assert_same(grown, later)
+
+
+@pytest.mark.parametrize("size", [1e-30, 1e-5, 1, 1e9, 1e17, 1e30])
+def test_thresholds_between_neighbouring_floats(size):
+    x = np.append(0.1, np.random.default_rng(0).normal(size=40)) * size
+    x = np.concatenate([np.nextafter(x, -np.inf), x, np.nextafter(x, np.inf)])
+    table = {"x": x, "target": np.repeat([0, 1, 2], 41)}
+    grown = scorecards.tree(table, max_depth=0)
+    assert grown.leaves == len(x)
+    assert_same(grown, table)
+
+
+def test_a_column_of_short_floats_is_compared_in_full():
+    grown = scorecards.tree({"x": [0, 0.2], "target": [0, 1]})
+    assert_same(grown, {"x": np.array([0.1, 0.05], dtype=np.float32)})
+
+
+@pytest.mark.parametrize("branching", ["binary", "multiway"])
+def test_quotes_in_names_and_values(branching):
+    values = [*AWKWARD, "'; SELECT 1 --", "a\\", "?", "x OR y"]
+    name = 'it\'s "x" OR ? --\n'
+    table = {name: values, "target": values[::-1]}
+    assert_same(scorecards.tree(table, branching=branching, max_depth=0), table)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [True, False, None],
+        ["TRUE", "false", ""],
+        [1, 2, 2**60, None],
+        [0.1, 1 / 3, 2.0],
+        ["1", "2", "3+", "True", None],
+        ["007", "08", "9"],
+        ["2026-01-01", "2026-01-02", None],
+    ],
+    ids=str,
+)
+def test_categories_of_every_kind(values):
+    table = {"x": values, "target": list("abcde")[: len(values)]}
+    assert_same(scorecards.tree(table, categorical="x"), table)
+
+
+def test_numbers_are_text_in_a_column_that_has_words_elsewhere():
+    table = {"a": list("xxyyyy"), "b": ["1", "2", "1", "2", "3+", "1"], "target": list("pqrrrr")}
+    assert_same(scorecards.tree(table), table)
+
+
+@pytest.mark.parametrize("target", [[True, False], [1, 2], [0.1, 1 / 3], ["a", "it's"], [5, 5]])
+def test_classes_of_every_kind(target):
+    table = {"x": [1, 2], "target": target}
+    assert_same(scorecards.tree(table, task="classification"), table)
+
+
+def test_the_trees_own_spellings_of_missing():
+    table = {"x": [1, 2, 8, 9, -999, 1, 1], "c": list("aaaaa?b"), "target": list("aabbbcd")}
+    assert_same(scorecards.tree(table, missing_values=[-999, "?"]), table)
+
+
+@pytest.mark.parametrize(
+    ("step", "timespec"),
+    [
+        (timedelta(seconds=1), "seconds"),
+        (timedelta(hours=7), "seconds"),
+        (timedelta(milliseconds=250), "milliseconds"),
+        (timedelta(microseconds=1), "microseconds"),
+    ],
+)
+def test_times_as_text_and_as_timestamps(step, timespec):
+    times = [datetime(2026, 3, 4, tzinfo=UTC) + step * place for place in range(12)]
+    text = [each.isoformat(timespec=timespec).replace("+00:00", "Z") for each in times]
+    grown = scorecards.tree({"t": [*text, None], "target": list("abcabcaabbccd")}, max_depth=0)
+    assert grown.tree.times == ["t"]
+    assert_same(grown, {"t": [*text, None]})
+    assert_same(grown, {"t": times}, [in_duckdb])
+    assert_same(grown, {"t": [each.replace(tzinfo=None) for each in times]}, [in_duckdb])
+
+
+def test_dates_as_text_and_as_dates():
+    days = [date(2026, 3, day) for day in (1, 2, 3, 8, 9)]
+    grown = scorecards.tree({"t": days, "target": list("abcde")})
+    later = [date(2026, 3, day) for day in range(1, 11)]
+    assert_same(grown, {"t": [day.isoformat() for day in later]})
+    assert_same(grown, {"t": later}, [in_duckdb])
+
+
+def test_a_tree_too_deep_to_nest():
+    table = {"x": range(300), "target": [0, 1] * 150}
+    grown = scorecards.tree(table, max_depth=0)
+    assert grown.depth > 200
+    assert_same(grown, table)
+
+
+def test_real_tables():
+    weather = pl.read_csv(EXAMPLE_TABLES / "weather.csv", infer_schema=False)
+    assert_same(scorecards.tree(weather, target="play"), weather)
+    for name, target in (("german_credit", "class"), ("titanic", "survived")):
+        frame = pl.read_csv(shared_file(f"data/{name}.csv"))
+        assert_same(scorecards.tree(frame[::2], target=target, exclude=frame.columns[-1]), frame)
+
+
+def test_text_that_sql_cannot_hold_is_refused():
+    with pytest.raises(InputError, match="NUL"):
+        scorecards.render(scorecards.tree({"x": ["a\0b", "c"], "target": [0, 1]}), "sql")
