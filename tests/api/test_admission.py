@@ -2,15 +2,17 @@
 
 import asyncio
 import threading
+import time
 
 import pytest
 from starlette.requests import Request
 
-from scorecards.api import admission
+from scorecards.api import admission, lane, upload
 from scorecards.api.admission import SMALL_BODY_BYTES, Admission
-from scorecards.api.problems import BusyError, refusal
+from scorecards.api.problems import BusyError, GoneError, OverdueError, refusal
 from scorecards.api.settings import Settings
 from scorecards.api.upload import Upload
+from scorecards.contract.checkpoint import checkpoint
 
 pytestmark = pytest.mark.anyio
 
@@ -31,8 +33,11 @@ class Caller:
         self.unread = asyncio.Queue()
         scope = {"type": "http", "headers": [(b"content-length", b"%d" % self.unsent)]}
         self.send(chunks)
-        upload = Upload(Request(scope, self.unread.get), settings)
-        self.task = asyncio.create_task(gate.run(work, upload))
+        body = Upload(Request(scope, self.unread.get), settings)
+        self.task = asyncio.create_task(gate.run(work, body))
+
+    def hang_up(self):
+        self.unread.put_nowait({"type": "http.disconnect"})
 
     def send(self, chunks):
         for chunk in chunks:
@@ -55,6 +60,12 @@ class Service:
 
     def long_work(self, body, limits):
         self.released.wait(60)
+        return len(body)
+
+    def stoppable_work(self, body, limits):
+        while not self.released.is_set():
+            checkpoint()
+            time.sleep(0.001)
         return len(body)
 
     async def call(self, chunks, work=lambda body, limits: len(body), declared=None):
@@ -132,3 +143,54 @@ async def test_slow_uploads_share_a_bounded_memory_and_give_it_back(service):
             await second.answer()
         first.send([MIB] * 3)
         assert await first.answer() == 8 * len(MIB)
+
+
+@pytest.mark.parametrize("chunks", [SMALL, LARGE], ids=["small", "large"])
+async def test_work_stops_when_its_caller_goes_and_only_then(service, chunks):
+    service.start()
+    leaving, staying = [await service.call(chunks, service.stoppable_work) for _ in range(2)]
+    leaving.hang_up()
+    with pytest.raises(GoneError):
+        await leaving.answer()
+    service.released.set()
+    assert await staying.answer() == sum(map(len, chunks))
+
+
+@pytest.mark.parametrize("chunks", [SMALL, LARGE], ids=["small", "large"])
+async def test_a_caller_that_goes_leaves_the_queue(service, monkeypatch, chunks):
+    monkeypatch.setattr(upload, "_READ_AHEAD_AFTER_SECONDS", 0.01)
+    service.start(small_queue=1, large_queue=1)
+    await service.call(chunks, service.long_work)
+    queued = await service.call(chunks)
+    queued.hang_up()
+    with pytest.raises(GoneError):
+        await queued.answer()
+    following = await service.call(chunks)
+    service.released.set()
+    assert await following.answer() == sum(map(len, chunks))
+
+
+async def test_bodies_are_read_ahead_only_as_far_as_there_is_room(service, monkeypatch):
+    monkeypatch.setattr(upload, "_READ_AHEAD_AFTER_SECONDS", 0.001)
+    monkeypatch.setattr(lane, "_READ_AHEAD_BYTES", 6 * len(MIB))
+    service.start()
+    _, first, second = [await service.call(LARGE, service.long_work) for _ in range(3)]
+    assert (first.unread.qsize(), second.unread.qsize()) == (0, 2)
+    for caller in (first, second):
+        caller.hang_up()
+        with pytest.raises(GoneError):
+            await caller.answer()
+
+
+async def test_work_past_its_time_is_refused_and_not_tried_again(service):
+    attempts = []
+
+    def work(body, limits):
+        attempts.append(limits)
+        return service.stoppable_work(body, limits)
+
+    service.start(job_seconds=0.05)
+    with pytest.raises(OverdueError, match="SCORECARDS_JOB_SECONDS") as caught:
+        await (await service.call(SMALL, work)).answer()
+    response = await refusal(Request({"type": "http"}), caught.value)
+    assert (response.status_code, caught.value.code, len(attempts)) == (413, "limit_exceeded", 1)

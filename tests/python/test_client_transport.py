@@ -21,14 +21,16 @@ FULL = 503, {"Retry-After": "2"}, json.dumps({"code": "busy", "detail": "Full.",
 @pytest.fixture
 def scripted(monkeypatch):
     """A server that gives each of its `replies` in turn. The client's pauses are only noted."""
-    seen = SimpleNamespace(replies=[], requests=[], pauses=[])
+    seen = SimpleNamespace(replies=[], requests=[], pauses=[], keys=[])
     over = threading.Event()
-    monkeypatch.setattr("scorecards.python.client.time", SimpleNamespace(sleep=seen.pauses.append))
+    clock = SimpleNamespace(sleep=seen.pauses.append, time=lambda: 5)
+    monkeypatch.setattr("scorecards.python.client.time", clock)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             seen.requests.append(dict(split_parts(body, self.headers["Content-Type"])))
+            seen.keys.append(self.headers["Authorization"])
             reply = seen.replies.pop(0)
             if reply == "stall":
                 over.wait()
@@ -69,7 +71,7 @@ def test_a_full_server_and_a_lost_connection_are_tried_again(scripted):
         (FULL, "busy", 3),
         ("hang up", "unreachable", 3),
         ("stall", "timeout", 1),
-        ((502, {}, "<html>Bad Gateway"), "unexpected_answer", 1),
+        ((502, {}, "<html>Bad Gateway"), "unexpected_answer", 3),
         ((200, {}, "{}"), "unexpected_answer", 1),
         ((422, {}, "[]"), "unexpected_answer", 1),
         ((307, {"Location": "/elsewhere"}, ""), "unexpected_answer", 1),
@@ -88,3 +90,50 @@ def test_it_gives_up_with_a_service_error(scripted, reply, code, requests):
 def test_a_bad_address_or_key_is_refused_at_once(settings):
     with pytest.raises(scorecards.InputError, match=f"{next(iter(settings))} must be"):
         scorecards.Client(**settings)
+
+
+@pytest.mark.parametrize("status", [429, 502, 503, 504])
+def test_a_proxy_that_fails_is_tried_again_and_then_named(scripted, status):
+    scripted.replies = [(status, {}, "<html>"), ANSWER, *[(status, {}, "<html>")] * 2]
+    client = scorecards.Client(scripted.url, retries=1, timeout=None)
+    assert client.profile(TABLE).to_dict() == PROFILE
+    with pytest.raises(scorecards.ServiceError, match="A proxy") as caught:
+        client.profile(TABLE)
+    assert "address" not in caught.value.detail
+
+
+def test_a_proxy_of_the_environment_that_fails_is_named(scripted, monkeypatch):
+    scripted.replies = ["hang up"]
+    monkeypatch.setenv("http_proxy", scripted.url)
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(scorecards.ServiceError, match="through a proxy"):
+        scorecards.Client(scripted.url, retries=0).profile(TABLE)
+
+
+@pytest.mark.parametrize(
+    ("headers", "pause"),
+    [
+        ({"Retry-After": "Thu, 01 Jan 1970 00:00:15 GMT"}, 10),
+        ({"Retry-After": "Thu Jan  1 00:00:15 1970"}, 10),
+        (
+            {
+                "Retry-After": "Fri, 01 Jan 2027 00:00:07 GMT",
+                "Date": "Fri, 01 Jan 2027 00:00:00 GMT",
+            },
+            7,
+        ),
+        ({"Retry-After": "Thu, 01 Jan 1970 00:00:00 GMT"}, 0.25),
+        ({"Retry-After": "soon"}, 0.25),
+    ],
+)
+def test_retry_after_may_be_a_date(scripted, headers, pause):
+    scripted.replies = [(429, headers, ""), ANSWER]
+    scorecards.Client(scripted.url).profile(TABLE)
+    assert pause <= scripted.pauses[0] <= 1.25 * pause
+
+
+@pytest.mark.parametrize(("key", "sent"), [("key", "Bearer key"), (None, "Basic YTpi")])
+def test_a_key_outranks_a_user_name_in_the_url(scripted, key, sent):
+    scripted.replies = [ANSWER]
+    scorecards.Client(scripted.url.replace("//", "//a:b@"), key).profile(TABLE)
+    assert scripted.keys == [sent]

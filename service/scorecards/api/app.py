@@ -1,17 +1,18 @@
 """The application, put together."""
 
-from fastapi import FastAPI, Response
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from scorecards.api import page
 from scorecards.api.linger import Linger
 from scorecards.api.meters import Meters
 from scorecards.api.observer import Observer
 from scorecards.api.openapi import document
-from scorecards.api.problems import refusal
-from scorecards.api.routes import v1_router
+from scorecards.api.problems import refusal, route_path
+from scorecards.api.routes import v1_routes
 from scorecards.api.settings import Settings
 from scorecards.contract.errors import ScorecardsError
 from scorecards.reports import MEDIA_TYPES
@@ -22,7 +23,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app = FastAPIOffline(
         title="scorecards",
         redoc_url=None,
-        exception_handlers={ScorecardsError: refusal, HTTPException: refusal},
+        redirect_slashes=False,
+        exception_handlers={ScorecardsError: refusal, HTTPException: refusal, 404: _not_found},
         # Swagger UI would otherwise send the document to a validator on the internet.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
@@ -30,10 +32,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     meters = Meters()
     app.add_middleware(Observer, meters=meters)
     app.add_middleware(Linger)
-    app.include_router(v1_router(settings or Settings.from_environment()))
-    app.include_router(page.router)
+    # Routes are tried in order, so the busiest come first.
+    app.router.routes[:0] = v1_routes(settings or Settings.from_environment(), meters.lanes)
+    app.router.routes += page.router.routes
 
-    @app.api_route("/healthz", methods=["GET", "HEAD"])
+    @app.get("/healthz")
     async def health() -> Response:
         return JSONResponse({"status": "ok"})
 
@@ -41,4 +44,18 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     def metrics() -> Response:
         return Response(meters.exposition(), media_type=MEDIA_TYPES["prometheus"])
 
+    for route in app.routes:
+        if isinstance(route, Route) and route.methods == {"GET"}:
+            route.methods.add("HEAD")
     return app
+
+
+async def _not_found(request: Request, error: Exception) -> Response:
+    """Forgive a trailing slash. Unlike Starlette's redirect, this one names no scheme or host,
+    since behind a proxy the server does not know them."""
+    path, scope = route_path(request), request.scope
+    meant = path.rstrip("/")
+    if meant == path or meant not in (getattr(route, "path", None) for route in request.app.routes):
+        return await refusal(request, error)
+    query = scope["query_string"].decode("latin-1")
+    return RedirectResponse(scope.get("root_path", "") + meant + (query and f"?{query}"))

@@ -12,6 +12,11 @@ from scorecards.reports import MEDIA_TYPES, render
 
 # Reports hold callers' text. Should any slip through as markup, a browser still runs nothing.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+# Java's HttpURLConnection and Spring's RestTemplate send these unasked, and their users want JSON.
+_DEFAULTS_OF_JAVA = (
+    "text/html,image/gif,image/jpeg,*;q=.2,*/*;q=.2",
+    "text/plain,application/json,application/*+json,*/*",
+)
 
 
 def media_type(format: str) -> str:
@@ -21,7 +26,9 @@ def media_type(format: str) -> str:
 def choose(offered: Sequence[str], named: object, accept: str) -> str:
     """The format named, else the one that `Accept` ranks first, else JSON."""
     if named is None:
-        return _accepted(offered, accept)
+        return (
+            "json" if accept.replace(" ", "") in _DEFAULTS_OF_JAVA else _accepted(offered, accept)
+        )
     if isinstance(named, str) and named in offered:
         return named
     given = f", not {shorten(named)!r}" if isinstance(named, str) else ""

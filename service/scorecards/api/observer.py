@@ -20,6 +20,9 @@ from scorecards.contract.errors import ScorecardsError
 log = logging.getLogger("scorecards.requests")
 
 _PLAIN_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+_TRACEPARENT = re.compile(
+    r"(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?"
+)
 
 
 class Observer:
@@ -44,12 +47,15 @@ class Observer:
 class _Exchange:
     def __init__(self, scope: Scope, receive: Receive, send: Send, meters: Meters) -> None:
         self._scope, self._receive, self._send, self._meters = scope, receive, send, meters
-        offered = Headers(scope=scope).get("x-request-id", "")
+        headers = Headers(scope=scope)
+        offered = headers.get("x-request-id", "")
         self._id = offered if _PLAIN_ID.fullmatch(offered) else token_hex(8)
         self._began = perf_counter()
         self._body_bytes = 0
         self._answered = False
         self._state = scope.setdefault("state", {})
+        if trace := _TRACEPARENT.fullmatch(headers.get("traceparent", "")):
+            self._state["trace_id"] = trace[1]
 
     async def receive(self) -> Message:
         message = await self._receive()
@@ -93,6 +99,10 @@ class _Exchange:
             "status": status,
             "seconds": round(seconds, 4),
             "body_bytes": self._body_bytes,
-            **{key: self._state[key] for key in ("error_code", "bug") if key in self._state},
+            **{
+                key: self._state[key]
+                for key in ("trace_id", "error_code", "bug")
+                if key in self._state
+            },
         }
         log.log(logging.ERROR if status == 500 else logging.INFO, "%s", json.dumps(line))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
+from typing import Self
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -35,18 +36,40 @@ class StalledError(ScorecardsError):
 class BusyError(ScorecardsError):
     """The server is full for now."""
 
+    @classmethod
+    def because(cls, cause: str) -> Self:
+        return cls("busy", f"The server is full: {cause}. Send the request again shortly.")
+
+
+class OverdueError(ScorecardsError):
+    """The work ran out of time. Unlike after a `LimitError`, no other lane tries it again."""
+
+    @classmethod
+    def after(cls, seconds: float) -> Self:
+        return cls(
+            "limit_exceeded",
+            f"The work ran past the limit of {seconds:g} s (SCORECARDS_JOB_SECONDS). "
+            "Send fewer rows or columns, or ask for fewer segments, resamples or folds.",
+        )
+
+
+class GoneError(ScorecardsError):
+    """The caller hung up. Only the log and the meters see the answer."""
+
 
 _STATUSES: dict[type[ScorecardsError], int] = {
     UnreadableError: 400,
     UnauthorizedError: 401,
     StalledError: 408,
     LimitError: 413,
+    OverdueError: 413,
     UnsupportedFormatError: 415,
+    GoneError: 499,
     BusyError: 503,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
-# Python renames these two in 3.13, and an answer must not depend on the interpreter.
-_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
+# Python renames two in 3.13, and an answer must not depend on the interpreter. 499 is nginx's.
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content", 499: "Client Closed Request"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +93,7 @@ class ProblemResponse(Response):
     def __init__(
         self, status: int, error: ScorecardsError, headers: Mapping[str, str] | None = None
     ) -> None:
-        title = _TITLES.get(status, HTTPStatus(status).phrase)
+        title = _TITLES.get(status) or HTTPStatus(status).phrase
         problem = Problem(
             title=title, status=status, code=error.code, detail=error.detail, errors=[*error.errors]
         )
@@ -96,8 +119,14 @@ async def refusal(request: Request, error: Exception) -> Response:
     return ProblemResponse(status, error, headers)
 
 
+def route_path(request: Request) -> str:
+    """The path without the prefix that a proxy strips."""
+    path: str = request.scope["path"]
+    return path.removeprefix(request.scope.get("root_path", ""))
+
+
 def _routing_error(request: Request, error: HTTPException) -> ScorecardsError:
-    path = shorten(request.scope["path"])
+    path = shorten(route_path(request))
     if error.status_code == 404:
         hint = did_you_mean(path, [*(job.route for job in JOBS), "/v1/catalogue", "/healthz"])
         return ScorecardsError(

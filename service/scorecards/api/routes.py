@@ -1,18 +1,21 @@
 """The routes under `/v1`: one for each job, and the catalogue."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from contextlib import closing
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 
 from scorecards.api import formats
 from scorecards.api.admission import Admission
 from scorecards.api.keys import key_check
+from scorecards.api.meters import LaneGauges
 from scorecards.api.options import gather
 from scorecards.api.settings import Settings
 from scorecards.api.upload import Upload
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import InputError, LimitError, UnreadableError
 from scorecards.contract.limits import Limits
 from scorecards.jobs import JOBS, Job
@@ -20,29 +23,35 @@ from scorecards.jobs.catalogue import catalogue
 from scorecards.jobs.columns import COLUMNS
 from scorecards.reports import prepare
 
+Endpoint = Callable[[Request], Coroutine[Any, Any, Response]]
+
 SERVED_JOBS: tuple[Job[Any, Any], ...] = (*JOBS, COLUMNS)
 
 
-def v1_router(settings: Settings) -> APIRouter:
-    guards = [Depends(key_check(settings.api_keys))] if settings.api_keys else []
-    router = APIRouter(dependencies=guards)
-    admission = Admission(settings)
+class _RawRoute(APIRoute):
+    """Hands the request straight to its endpoint, which has no parameters for FastAPI to fill."""
 
-    def endpoint(job: Job[Any, Any]) -> Callable[[Request], Awaitable[Response]]:
+    def get_route_handler(self) -> Endpoint:
+        return self.endpoint
+
+
+def v1_routes(settings: Settings, gauges: LaneGauges) -> list[APIRoute]:
+    check_key = key_check(settings.api_keys)
+    admission = Admission(settings, gauges)
+
+    def route(job: Job[Any, Any]) -> APIRoute:
         async def post(request: Request) -> Response:
+            check_key(request)
             with closing(Upload(request, settings)) as upload:
                 return await admission.run(partial(_answer, job, request), upload)
 
-        return post
+        return _RawRoute(job.route, post, methods=["POST"], name=job.name)
 
-    for job in SERVED_JOBS:
-        router.add_api_route(job.route, endpoint(job), methods=["POST"], name=job.name)
-
-    @router.get("/v1/catalogue")
-    def get_catalogue() -> Response:
+    def get_catalogue(request: Request) -> Response:
+        check_key(request)
         return formats.respond(catalogue())
 
-    return router
+    return [*map(route, SERVED_JOBS), APIRoute("/v1/catalogue", get_catalogue)]
 
 
 def _answer(job: Job[Any, Any], http: Request, body: bytes, limits: Limits) -> Response:
@@ -59,6 +68,7 @@ def _answer(job: Job[Any, Any], http: Request, body: bytes, limits: Limits) -> R
             "The body is one line and no JSON document. `curl -d` strips a file's line ends: "
             "use `curl --data-binary @FILE`, with the @.",
         ) from None
+    checkpoint()
     return formats.respond(result, format)
 
 

@@ -1,12 +1,14 @@
 """Running the app on uvicorn."""
 
 import gc
+import logging
 import os
 import signal
 import sys
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from logging.config import dictConfig
 from tempfile import TemporaryDirectory
 from typing import cast
 
@@ -34,6 +36,7 @@ _LOGGING = LOGGING_CONFIG | {
 def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
     """Serve until SIGTERM or Ctrl+C, then finish the requests in flight."""
     settings = Settings.from_environment()  # A bad one is refused here, not in every worker.
+    _announce(settings)
     # uvicorn raises the signal again once it has finished; an orderly stop is a success.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # Times are read in UTC, so a zone that polars does not know, such as +05:30, does no harm.
@@ -48,6 +51,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
             host=host,
             port=port,
             workers=workers,
+            root_path=settings.root_path,
             http=cast(type[Protocol], partial(Protocol, settings.stall_seconds)),
             h11_max_incomplete_event_size=MAX_HEAD_BYTES,
             log_config=_LOGGING,
@@ -57,6 +61,22 @@ def serve(host: str = "127.0.0.1", port: int = 8000, workers: int = 1) -> None:
             timeout_keep_alive=75,
             # A worker that is parsing a large JSON body is silent, not dead.
             timeout_worker_healthcheck=60,
+        )
+
+
+def _announce(settings: Settings) -> None:
+    """A mistyped name would otherwise leave a server open, in silence."""
+    dictConfig(_LOGGING)
+    log = logging.getLogger("uvicorn.error")
+    for name, nearest in settings.unknown_names().items():
+        log.warning(
+            "%s is not a setting of the server, and is ignored. The nearest is %s.", name, nearest
+        )
+    if settings.api_keys:
+        log.info("API keys are on: every route under /v1 needs one.")
+    else:
+        log.info(
+            "API keys are off: anyone who can connect may call. SCORECARDS_API_KEYS sets them."
         )
 
 

@@ -2,9 +2,11 @@
 
 import random
 import time
+import urllib.request
 import weakref
 from collections.abc import Callable, Mapping, Sized
 from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any, Self
 
@@ -39,7 +41,17 @@ _INPUT_ERRORS = {
     415: UnsupportedFormatError,
     422: InputError,
 }
-_LOST = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
+_PASSING = (429, 502, 503, 504)
+"""The statuses that are worth another try."""
+_PROXY_ADVICE = {
+    407: "A proxy on the way wants a login of its own.",
+    413: "A proxy before it refuses a body of this size. Raise its limit, or send less.",
+    429: "A proxy before it limits the rate of requests. Send fewer, or allow more retries.",
+    502: "A proxy before it could not reach it. Try again later, or see whether it is running.",
+    503: "A proxy before it has no server ready. Try again later.",
+    504: "A proxy before it stopped waiting. Raise the proxy's timeout, or send less at a time.",
+}
+_LOST = (httpx.ProxyError, httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _CONNECT_SECONDS = 10
 _FIRST_PAUSE_SECONDS = 0.25
@@ -50,7 +62,8 @@ class Client(Calls):
     """The functions of `scorecards`, with the same results and errors, run on the server at `url`.
 
     Only the columns that a job needs are sent. `timeout` is the longest silence, in seconds, to
-    wait through. A full server or a lost connection is tried again up to `retries` times.
+    wait through, or `None` for any. After a full server, a rate limit, a failed proxy or a lost
+    connection, a request is sent again, up to `retries` times.
     """
 
     def __init__(
@@ -58,16 +71,19 @@ class Client(Calls):
         url: str = "http://localhost:8000",
         api_key: str | None = None,
         *,
-        timeout: float = 300,
+        timeout: float | None = 300,
         retries: int = 3,
     ) -> None:
-        address = _address(url)
-        self._shown_url = str(address.copy_with(userinfo=b""))
+        address, authorization = _address(url), _authorization(api_key)
+        anonymous = address.copy_with(userinfo=b"")
+        self._shown_url = str(anonymous)
+        connect = _CONNECT_SECONDS if timeout is None else min(timeout, _CONNECT_SECONDS)
         self._retries = retries
         self._http = httpx.Client(
-            base_url=address,
-            headers=_authorization(api_key),
-            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            # httpx would send a user name in the URL in place of the key.
+            base_url=anonymous if authorization else address,
+            headers=authorization,
+            timeout=httpx.Timeout(timeout, connect=connect),
         )
         self._closing = weakref.finalize(self, self._http.close)
 
@@ -111,10 +127,9 @@ class Client(Calls):
                 if attempt >= self._retries or not isinstance(error, _LOST):
                     raise self._failure(error) from error
             else:
-                if attempt >= self._retries or response.status_code != 503:
+                if attempt >= self._retries or response.status_code not in _PASSING:
                     return response
-                with suppress(KeyError, ValueError):
-                    pause = max(pause, float(response.headers["Retry-After"]))
+                pause = max(pause, _seconds_asked(response))
             # Clients that were turned away together should not all come back together.
             time.sleep(min(pause * random.uniform(1, 1.25), _LONGEST_PAUSE_SECONDS))
             attempt += 1
@@ -126,10 +141,10 @@ class Client(Calls):
                 "Allow a longer timeout, or send less at a time."
             )
             return ServiceError("timeout", detail)
-        detail = (
-            f"{self._shown_url} could not be reached: {str(error).rstrip('.')}. "
-            "Check the address, and that `scorecards serve` runs there."
-        )
+        advice = "Check the address, and that `scorecards serve` runs there."
+        if _is_proxied(self._http.base_url):
+            advice = "It is called through a proxy: check that, or list the host in NO_PROXY."
+        detail = f"{self._shown_url} could not be reached: {str(error).rstrip('.')}. {advice}"
         return ServiceError("unreachable", detail)
 
     def _result(self, response: httpx.Response, kind: type[ResultT]) -> ResultT:
@@ -137,10 +152,11 @@ class Client(Calls):
             with suppress(ValidationError):
                 result: ResultT = _adapter(kind).validate_json(response.content)
                 return result
+        advice = _PROXY_ADVICE.get(response.status_code, "Check the address.")
         raise _problem(response) or ServiceError(
             "unexpected_answer",
             f"{self._shown_url} gave an answer that is not this service's "
-            f"(HTTP {response.status_code}: {shorten(response.text)!r}). Check the address.",
+            f"(HTTP {response.status_code}: {shorten(response.text)!r}). {advice}",
         )
 
 
@@ -152,6 +168,24 @@ def _problem(response: httpx.Response) -> ScorecardsError | None:
         kind = _INPUT_ERRORS.get(response.status_code, ServiceError)
         return kind(problem["code"], problem["detail"], faults)
     return None
+
+
+def _seconds_asked(response: httpx.Response) -> float:
+    """`Retry-After` is a number of seconds, or a date by the server's own clock."""
+    asked = response.headers.get("Retry-After", "")
+    with suppress(ValueError, OverflowError):
+        if not (date := parsedate_tz(asked)):
+            return float(asked)
+        now = parsedate_tz(response.headers.get("Date", ""))
+        return mktime_tz(date) - (mktime_tz(now) if now else time.time())
+    return 0
+
+
+def _is_proxied(address: httpx.URL) -> bool:
+    proxies = urllib.request.getproxies()
+    return bool({address.scheme, "all"} & proxies.keys()) and not urllib.request.proxy_bypass(
+        address.host
+    )
 
 
 def _address(url: str) -> httpx.URL:
