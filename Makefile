@@ -6,7 +6,7 @@ RUN := .venv-run
 DEV := .venv-dev
 BENCH := .venv-bench
 
-.PHONY: run test lint openapi generated bench load installs lock
+.PHONY: run test lint openapi generated bench load installs clients image lock
 
 run: $(RUN)/installed
 	exec $(RUN)/bin/scorecards serve --port $(PORT) $(ARGS)
@@ -35,6 +35,14 @@ load: $(DEV)/installed
 # The wheel, a git install and the image's own commands each serve a scorecard from elsewhere.
 installs: $(DEV)/installed
 	$(DEV)/bin/python -m tests.installs
+
+# Redocly passes the schema, and clients generated from it score arrays. Needs Node.js.
+clients: $(DEV)/installed
+	$(DEV)/bin/python -m tests.generated_clients
+
+# Builds the image with Docker or buildah, starts it, and scores the example.
+image: $(DEV)/installed
+	$(DEV)/bin/python -m tests.image $(ARGS)
 
 # Pin again after a change to pyproject.toml. ARGS=--upgrade also moves the pins that still fit.
 COMPILE := $(DEV)/bin/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \

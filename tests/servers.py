@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -43,6 +44,34 @@ def running_server(workers=1, command=None, **settings):
                 process.wait(30)
             finally:
                 process.kill()
+
+
+@contextmanager
+def behind_nginx(server, prefix):
+    """The URL of `server` through a real nginx, which strips `prefix` and sets no header."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    with TemporaryDirectory() as folder:
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        Path(folder, "nginx.conf").write_text(f"""
+            daemon off; master_process off; pid pid; events {{}}
+            http {{
+                access_log off;
+                {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+                server {{
+                    listen 127.0.0.1:{address[1]};
+                    location {prefix}/ {{ proxy_pass {server.url}/; }}
+                }}
+            }}
+        """)
+        with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
+            try:
+                # It writes this file once it listens.
+                while nginx.poll() is None and not Path(folder, "pid").exists():
+                    time.sleep(0.01)
+                yield f"http://127.0.0.1:{address[1]}{prefix}"
+            finally:
+                nginx.terminate()
 
 
 def _wait_for_url(process, output, workers):

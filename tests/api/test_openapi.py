@@ -27,6 +27,40 @@ def test_the_committed_file_is_what_the_service_publishes(server_url):
     assert is_fresh, "openapi/openapi.json is stale: run `make openapi`"
 
 
+def objects_in(value):
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from objects_in(item)
+
+
+def test_the_schemas_keep_the_rules_that_client_generators_need():
+    """`make clients` runs the generators themselves."""
+    for schema in objects_in([published()["components"]["schemas"], published()["paths"]]):
+        if schema.get("type") == "array":
+            assert "items" in schema
+            assert not {"minLength", "maxLength"} & schema.keys()
+        if schema.get("type") == "object":
+            assert {"properties", "additionalProperties"} & schema.keys()
+        names = schema.get("x-enum-varnames") or schema.get("enum", [])
+        assert len({re.sub(r"\W+", "_", str(name)).upper() for name in names}) == len(names)
+
+
+@each_job
+def test_no_option_has_a_default_that_a_generated_client_would_send(job):
+    options = published()["components"]["schemas"][job.request.__name__]["properties"]
+    assert [name for name, option in options.items() if "default" in option] == []
+
+
+def test_the_file_names_its_server_and_the_security_of_each_operation():
+    assert published()["servers"]
+    assert all(
+        "security" in each for path in published()["paths"].values() for each in path.values()
+    )
+
+
 @each_job
 def test_each_example_fits_its_schema_and_works_in_every_format(client, job):
     body = json_body(job)

@@ -3,9 +3,13 @@
 import asyncio
 import json
 import logging
+import re
 import select
 import socket
-from contextlib import closing, suppress
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPResponse
 from subprocess import TimeoutExpired
 
@@ -14,6 +18,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from scorecards.api.app import create_app
+from scorecards.api.meters import Meters
 from scorecards.api.routes import SERVED_JOBS
 from scorecards.jobs import Job
 from tests.api.contract import contract_client, refused
@@ -123,6 +128,73 @@ def test_a_request_logs_one_line_with_its_id_and_none_of_its_data(strict, strict
     assert "Bearer" not in strict_server.output.read_text()
 
 
+@pytest.mark.parametrize(
+    ("traceparent", "trace_id"),
+    [
+        (f"00-{'4b' * 16}-{'f0' * 8}-01", "4b" * 16),
+        (f"00-{'00' * 16}-{'f0' * 8}-01", None),
+        ("private", None),
+    ],
+)
+def test_the_trace_id_is_logged_if_it_is_one(strict, strict_server, traceparent, trace_id):
+    strict.get("/healthz", headers={"traceparent": traceparent})
+    assert log_lines(strict_server)[-1].get("trace_id") == trace_id
+
+
+@pytest.mark.parametrize("path", ["/metrics", "/docs", "/v1/catalogue", "/healthz", "/"])
+def test_head_is_get_without_the_body(server_url, path):
+    head, get = httpx.head(server_url + path), httpx.get(server_url + path)
+    assert (head.status_code, head.content) == (200, b"")
+    assert head.headers["content-type"] == get.headers["content-type"]
+
+
+def test_the_start_says_whether_keys_are_on_and_names_a_mistyped_setting(strict_server):
+    with running_server(api_key="private") as server:
+        output = server.output.read_text()
+    assert re.search("WARNING.* SCORECARDS_API_KEY .* SCORECARDS_API_KEYS", output)
+    assert "API keys are off" in output
+    assert "private" not in output
+    assert "API keys are on" in strict_server.output.read_text()
+    assert "is not a setting" not in strict_server.output.read_text()
+
+
+def test_callers_that_hang_up_leave_the_gauges_and_count_as_499():
+    endless = (
+        "from scorecards.api import serve; from scorecards.jobs import Job; import time\n"
+        "def run(job, request, limits):\n"
+        "    while True: limits.enforce('max_rows', 0, '', ''); time.sleep(0.01)\n"
+        "Job.run = run; serve('127.0.0.1', 0)"
+    )
+    with running_server(command=[sys.executable, "-c", endless], small_jobs=1) as server:
+        with ExitStack() as callers:
+            for _ in range(3):
+                callers.enter_context(begin_upload(server, len(BODY))).send(BODY)
+            wait_for_gauges(server, running=1, waiting=2)
+        wait_for_gauges(server, running=0, waiting=0)
+        assert requests_counted(server, "499") == 3
+        posts = [line for line in log_lines(server) if line["method"] == "POST"]
+        assert [(line["status"], line["error_code"]) for line in posts] == [
+            (499, "disconnected")
+        ] * 3
+
+
+def wait_for_gauges(server, **expected):
+    deadline = time.monotonic() + 30
+    while expected != {name: metered(server, f"jobs_{name}", lane="small") for name in expected}:
+        assert time.monotonic() < deadline, expected
+        time.sleep(0.01)
+
+
+def test_a_dead_worker_leaves_the_gauges(monkeypatch, tmp_path):
+    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path))
+    worker = (
+        "from scorecards.api.meters import Meters; Meters().lanes.running.labels('small').inc()"
+    )
+    subprocess.run([sys.executable, "-c", worker], check=True)
+    assert list(tmp_path.glob("gauge*"))
+    assert b"scorecards_jobs_running" not in Meters().exposition()
+
+
 def test_a_bug_is_a_problem_whose_log_has_its_place_but_not_its_message(monkeypatch, caplog):
     class Panic(BaseException):
         pass
@@ -158,14 +230,17 @@ def test_one_worker_finishes_the_request_in_flight():
         assert_stops_gracefully(server)
 
 
-def requests_counted(server):
+def requests_counted(server, status="200"):
+    return metered(server, "requests_total", route="/v1/regression", status=status)
+
+
+def metered(server, name, **labels):
     families = text_string_to_metric_families(httpx.get(f"{server.url}/metrics").text)
     return sum(
         sample.value
         for family in families
         for sample in family.samples
-        if sample.name == "scorecards_requests_total"
-        and sample.labels == {"route": "/v1/regression", "status": "200"}
+        if sample.name == f"scorecards_{name}" and sample.labels == labels
     )
 
 

@@ -20,6 +20,7 @@ from scorecards.reports import MEDIA_TYPES
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The ASGI application. Without `settings`, they are read from the environment."""
+    settings = settings or Settings.from_environment()
     app = FastAPIOffline(
         title="scorecards",
         redoc_url=None,
@@ -28,12 +29,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         # Swagger UI would otherwise send the document to a validator on the internet.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
-    app.openapi = document  # type: ignore[method-assign]
+    servers = [{"url": settings.root_path or "/"}]
+    app.openapi = lambda: document() | {"servers": servers}  # type: ignore[method-assign]
     meters = Meters()
     app.add_middleware(Observer, meters=meters)
     app.add_middleware(Linger)
     # Routes are tried in order, so the busiest come first.
-    app.router.routes[:0] = v1_routes(settings or Settings.from_environment(), meters.lanes)
+    app.router.routes[:0] = v1_routes(settings, meters.lanes)
     app.router.routes += page.router.routes
 
     @app.get("/healthz")

@@ -12,16 +12,13 @@ from inspect import getdoc
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from scorecards.api import problems
 from scorecards.api.formats import media_type
 from scorecards.api.openapi_examples import request_examples
+from scorecards.api.openapi_schemas import Json, component_schemas
 from scorecards.api.routes import SERVED_JOBS
 from scorecards.contract.results.catalogue import Catalogue
 from scorecards.jobs import Job
-
-Json = dict[str, Any]
 
 _HOW_TO_ASK = """
 Send the options as a JSON object. Or send the table itself as the body (CSV, Parquet, Arrow, JSON
@@ -32,7 +29,7 @@ _REFUSALS = {
     "400": "The body or the query is unreadable.",
     "401": "The server has keys, and the request has none of them.",
     "408": "The upload stalled.",
-    "413": "The request is past a limit.",
+    "413": "The request is past a limit of size or time.",
     "415": "The body is in a format that is not read.",
     "422": "The request is readable, but wrong.",
     "503": "The server is full. Try again after `Retry-After` seconds.",
@@ -58,7 +55,7 @@ _KEY_IF_SET: list[Json] = [{}, {"key": []}]
 @cache
 def document() -> Json:
     package = metadata("scorecards")
-    schemas = _schemas()
+    schemas = component_schemas()
     examples = request_examples()
     paths = {
         job.route: {"post": _job_operation(job, schemas[job.request.__name__], examples[job.name])}
@@ -72,6 +69,7 @@ def document() -> Json:
             "version": package["Version"],
             "description": f"{package['Summary']}\n{_HOW_TO_ASK}",
         },
+        "servers": [{"url": "/"}],
         "paths": paths | _plain_paths(),
         "components": {
             "schemas": schemas,
@@ -82,26 +80,6 @@ def document() -> Json:
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
         },
     }
-
-
-def _schemas() -> Json:
-    types = [problems.Problem, Catalogue]
-    types += [each for job in SERVED_JOBS for each in (job.request, job.result)]
-    _, found = TypeAdapter.json_schemas(
-        [(each, "validation", TypeAdapter(each)) for each in dict.fromkeys(types)],
-        ref_template="#/components/schemas/{model}",
-    )
-    schemas: Json = found["$defs"]
-    for schema in schemas.values():
-        for field in schema.get("properties", {}).values():
-            field.pop("title", None)  # It would only repeat the name.
-    for job in SERVED_JOBS:
-        schemas[job.request.__name__]["properties"]["format"] = {
-            "description": "The format of the answer. Without it, `Accept` decides.",
-            "type": "string",
-            "enum": list(job.formats),
-        }
-    return schemas
 
 
 def _job_operation(job: Job[Any, Any], request: Json, example: Json) -> Json:
@@ -134,9 +112,6 @@ def _query_parameter(name: str, option: Json) -> Json:
     """An option as a query can spell it: no null, and a column only by its name."""
     schema = dict(option)
     description = schema.pop("description", "")
-    # Swagger UI sends a parameter's default, which would clash with the same option in the body.
-    if (default := schema.pop("default", None)) not in (None, []):
-        description += f" Default: `{default}`."
     flat = [each for each in _alternatives(schema) if each.get("type") != "null"]
     if len(flat) > 1:
         flat = [each for each in flat if each.get("type") not in ("array", "object")]
@@ -162,8 +137,8 @@ def _plain_paths() -> Json:
     catalogue["responses"]["401"] = _refusal("401")
     return {
         "/v1/catalogue": {"get": catalogue | {"tags": ["jobs"], "security": _KEY_IF_SET}},
-        "/healthz": {"get": health | {"tags": ["operations"]}},
-        "/metrics": {"get": meters | {"tags": ["operations"]}},
+        "/healthz": {"get": health | {"tags": ["operations"], "security": []}},
+        "/metrics": {"get": meters | {"tags": ["operations"], "security": []}},
     }
 
 

@@ -79,7 +79,8 @@ def _decoded(body: bytes, encoding: str, limits: Limits) -> bytes:
 
 
 def _from_document(model: type[Request], document: Document, limits: Limits) -> Options:
-    content: object = (document := document.opened(limits))
+    document = document.opened(limits)
+    content: object = document
     if (kind := document.format) in (Format.JSON, Format.JSON_LINES):
         lines = kind is Format.JSON_LINES
         content = parse_json_body(document.data, limits, lines, _column_keys(model))
@@ -93,6 +94,7 @@ def _from_document(model: type[Request], document: Document, limits: Limits) -> 
 
 @cache
 def _column_keys(model: type[Request]) -> ColumnKeys:
+    """The options that treat a numpy array of numbers just as they treat a list."""
     hints = get_type_hints(model, include_extras=True)
 
     def options_of(*kinds: object) -> set[str]:
