@@ -1,19 +1,18 @@
 """How often 95% intervals hold the truth, and how often a gate raises a false alarm.
 
-Run with `python -m benchmarks.coverage [RUNS]`. The truth of each design is computed by
+Run with `python -m benchmarks.coverage [RUNS] [PART...]`. The truth of each design is computed by
 scikit-learn on four million rows, whose own error is about 1% of an interval's width.
 """
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import numpy as np
 from scipy.special import expit, logit, ndtr
 from sklearn import metrics as sk
 
 import scorecards
+from benchmarks.simulation import Simulation, header, percentages
 
 ROWS = 500
 POPULATION = 4_000_000
@@ -81,11 +80,10 @@ def truths(design):
 
 
 def interval_ends(design, run):
-    """(Alone, paired) × metrics × (low, high). NaN where the metric is undefined."""
     actual, scores, amount, predicted, weight = draw(
         np.random.default_rng([1, run]), ROWS, **design
     )
-    cards = (
+    return ends_of(
         scorecards.classification(
             actual=actual,
             score=scores[0],
@@ -101,6 +99,10 @@ def interval_ends(design, run):
             metrics=NAMES[6:],
         ),
     )
+
+
+def ends_of(*cards):
+    """(Alone, paired) × metrics × (low, high). NaN where the metric is undefined."""
     alone = cards[0].intervals | cards[1].intervals
     paired = cards[0].comparison.intervals | cards[1].comparison.intervals
     return [
@@ -159,36 +161,33 @@ def distances(run):
     return [interval.low <= truth <= interval.high for interval, truth in cases]
 
 
-def percentages(shares):
-    return " | ".join(f"{100 * share:.1f}" for share in shares)
-
-
-def main(runs):
+def designs(simulation):
     coverage = {}
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for (name, design), truth in zip(
-            DESIGNS.items(), pool.map(truths, DESIGNS.values()), strict=True
-        ):
-            ends = np.array([*pool.map(partial(interval_ends, design), range(runs), chunksize=50)])
-            held = (ends[..., 0] <= truth) & (truth <= ends[..., 1])
-            coverage[name] = held.sum(axis=0) / np.isfinite(ends[..., 0]).sum(axis=0)
-        alarms = np.mean([*pool.map(false_alarm, range(runs), chunksize=50)])
-        fewer = range(runs // 4)
-        of_classes = [
-            np.mean([*pool.map(partial(many_classes, *size), fewer, chunksize=50)], axis=0)
-            for size in CLASSES_AND_ROWS
-        ]
-        of_distances = np.mean([*pool.map(distances, fewer, chunksize=50)], axis=0)
+    for name, design in DESIGNS.items():
+        ends, truth = simulation.runs(partial(interval_ends, design)), truths(design)
+        held = (ends[..., 0] <= truth) & (truth <= ends[..., 1])
+        coverage[name] = held.sum(axis=0) / np.isfinite(ends[..., 0]).sum(axis=0)
     for kind, title in enumerate(("One model", "Difference from a baseline")):
-        print(f"\n| {title} | {' | '.join(NAMES)} |\n{'|---' * (len(NAMES) + 1)}|")
+        header(title, *NAMES)
         for name, shares in coverage.items():
             print(f"| {name} | {percentages(shares[kind])} |")
-    print(f"\neach.delta.accuracy.high >= 0 failed in {alarms:.1%} of {runs:,} runs")
-    print(f"\n| Classes | Rows | {' | '.join(AVERAGES)} | False alarms |\n{'|---' * 6}|")
-    for (classes, rows), shares in zip(CLASSES_AND_ROWS, of_classes, strict=True):
+
+
+def segments(simulation):
+    print(f"\neach.delta.accuracy.high >= 0 failed in {simulation.runs(false_alarm).mean():.1%}")
+
+
+def multiclass(simulation):
+    header("Classes", "Rows", *AVERAGES, "False alarms")
+    for classes, rows in CLASSES_AND_ROWS:
+        shares = simulation.runs(partial(many_classes, classes, rows), share=0.25).mean(axis=0)
         print(f"| {classes} | {rows:,} | {percentages(shares)} |")
-    print(f"\nks | ks of noise | ece when calibrated: {percentages(of_distances)}")
+
+
+def bootstrap(simulation):
+    shares = simulation.runs(distances, share=0.25).mean(axis=0)
+    print(f"\nks | ks of noise | ece when calibrated: {percentages(shares)}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4000)
+    sys.exit(Simulation.main([designs, segments, multiclass, bootstrap], runs=4000))

@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 import polars_ds
 import rapidstats.metrics
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 from sklearn import metrics as sk
 from sklearn.tree import DecisionTreeClassifier
 
@@ -95,7 +95,7 @@ def http():
     ):
         peer, body = "plain service, JSON", as_json(*large)
         theirs = poster(client, plain, body)
-        yield race("Binary, 1M over HTTP, JSON", peer, 4, poster(client, ours, body), theirs)
+        yield race("Binary, 1M over HTTP, JSON", peer, 10, poster(client, ours, body), theirs)
         arrow = poster(client, ours, as_arrow(*large), "application/vnd.apache.arrow.stream")
         yield race("Binary, 1M over HTTP, Arrow", peer, 20, arrow, theirs)
         posts = (poster(client, server, as_json(*small)) for server in (ours, plain))
@@ -168,19 +168,53 @@ def tree():
     yield race("Tree of depth 8, 200,000 × 20", "scikit-learn", 4, ours, theirs, rounds=3)
 
 
-def segments():
-    actual, score = binary_rows(MILLION)
-    shops = np.random.default_rng(1).integers(100, size=MILLION)
-    frame = pl.DataFrame({"actual": actual, "score": score, "shop": shops})
-    frame = frame.with_columns(shop="shop " + pl.col("shop").cast(pl.String))
-    yield race(
-        "100 segments of 1M rows",
-        "ours, unsegmented",
-        1 / 4,
-        lambda: scorecards.classification(frame, by="shop").metrics,
+def shops(count):
+    """With a baseline's scores, a column of so many shops, and 10,000 customers."""
+    (actual, score), random = binary_rows(MILLION), np.random.default_rng(1)
+    frame = pl.DataFrame(
+        {
+            "actual": actual,
+            "score": score,
+            "shop": random.integers(count, size=MILLION),
+            "old": expit(logit(score) + 0.5 * random.normal(size=MILLION)),
+            "customer": random.integers(10_000, size=MILLION),
+        }
+    )
+    return frame.with_columns(shop="shop " + pl.col("shop").cast(pl.String))
+
+
+def beside_plain(work, most, frame, **options):
+    return race(
+        work,
+        "ours, plain",
+        1 / most,
+        lambda: scorecards.classification(frame, **options).metrics,
         lambda: scorecards.classification(frame).metrics,
         rounds=15,
     )
+
+
+def segments():
+    for count, most in ((100, 4), (1000, 8)):
+        frame, work = shops(count), f"{count:,} segments of 1M rows"
+
+        def ours(frame=frame):
+            card = scorecards.classification(frame, by="shop")
+            return {each.where["shop"]: each.metrics["roc_auc"] for each in card.segments}
+
+        def with_polars_ds(frame=frame):
+            found = frame.group_by("shop").agg(polars_ds.query_binary_metrics("actual", "score"))
+            return {shop: ranking["roc_auc"] for shop, ranking in found.iter_rows()}
+
+        yield beside_plain(work, most, frame, by="shop")
+        yield race(work, "polars-ds", 1, ours, with_polars_ds, rounds=15)
+
+
+def options():
+    frame = shops(100)
+    yield beside_plain("A baseline", 5, frame, baseline_score="old")
+    yield beside_plain("100 segments and a baseline", 10, frame, baseline_score="old", by="shop")
+    yield beside_plain("10,000 clusters", 5, frame, cluster="customer")
 
 
 def growth():
@@ -221,7 +255,7 @@ def peak_gigabytes(pid):
 
 
 def main(names):
-    parts = (binary, http, regression, multiclass, tree, segments, growth)
+    parts = (binary, http, regression, multiclass, tree, segments, options, growth)
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []
     for each in (r for part in parts if not names or part.__name__ in names for r in part()):

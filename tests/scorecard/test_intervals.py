@@ -28,15 +28,19 @@ def bootstrap(statistic, *columns, resamples=400):
     return stats.bootstrap(columns, statistic, n_resamples=resamples, **options)
 
 
-def test_means_get_students_interval():
+def test_the_bias_gets_students_interval_and_losses_halls():
     card, errors = (
         regression(actual=ACTUAL[:20], predicted=PREDICTED[:20]),
         (ACTUAL - PREDICTED)[:20],
     )
-    for name, terms in {"bias": errors, "mae": abs(errors), "mse": errors**2}.items():
-        assert span(card.intervals[name]) == close(
-            stats.ttest_1samp(terms, 0).confidence_interval()
-        )
+    assert span(card.intervals["bias"]) == close(stats.ttest_1samp(errors, 0).confidence_interval())
+    for name, losses in {"mae": abs(errors), "mse": errors**2}.items():
+        # At each end, Hall's cubic of the t statistic is a quantile of Student's t.
+        t = (losses.mean() - np.array(span(card.intervals[name]))) / stats.sem(losses)
+        skew = stats.skew(losses) / np.sqrt(20)
+        cubic = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+        assert stats.t.cdf(cubic, 19).tolist() == close([0.975, 0.025])
+        assert card.intervals[name].method == "hall_t"
     assert span(card.intervals["rmse"]) == close(np.sqrt(span(card.intervals["mse"])).tolist())
 
 

@@ -176,7 +176,7 @@ def test_format_1_still_opens(task):
 @pytest.mark.parametrize(
     ("path", "value", "words"),
     [
-        (["format"], 2, "version is 2"),
+        (["format"], 3, "version is 3"),
         (["format"], None, "no format"),
         (["whole", "rows"], 7, "add up"),
         (["whole", "confusion", "mass", 0], -1, "greater than 0"),

@@ -21,7 +21,7 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
         load_summary(stored.get("summary", stored), number)
         for number, stored in enumerate(request.summaries, 1)
     ]
-    labels = len({label for each in summaries for label in (*each.labels, *each.setup.labels)})
+    labels = len({label for each in summaries for label in (*each.labels, *each.task.setup.labels)})
     enforce_classes(labels, limits)
     limits.enforce("max_cells", labels * len(summaries), "classes × summaries", in_stages)
     enforce_groups(len({key for each in summaries for key in each.segments}), "segments", limits)
@@ -29,7 +29,7 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
 
 
 def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
-    setup, keep = summary.setup, "summary" in request.include
+    setup, keep = summary.task.setup, "summary" in request.include
     needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job == "regression" else [])}
     if refused := [section for section in request.include if section in needs_rows]:
         raise cannot_summarise(f"include={refused[0]}")
@@ -37,9 +37,8 @@ def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> 
         check_merged_labels(summary.labels)
     check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
-    study = summary.study()
-    plan = make_plan(request, study, limits)
+    plan = make_plan(request, summary.task, summary.all_groups, limits)
     if plan.bootstrapped:
-        raise cannot_summarise(f"The interval of {plan.bootstrapped[0].name}, a row bootstrap,")
-    card = build_scorecard(study, plan)
+        raise cannot_summarise(f"The interval of {plan.bootstrapped[0]}, a row bootstrap,")
+    card = build_scorecard(summary.task, plan, summary.evaluation(plan))
     return replace(card, summary=store_summary(summary)) if keep else card

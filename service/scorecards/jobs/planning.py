@@ -1,16 +1,18 @@
 """Settles what to report: which metrics the inputs allow, and how much resampling that takes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scorecards.contract.errors import bad_option, did_you_mean, shorten
 from scorecards.contract.limits import Limits
-from scorecards.contract.requests.scorecard import JudgingOptions
+from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Method, Metric
-from scorecards.scoring.intervals.cells import CELLS_AT_ONCE, DRAWS
+from scorecards.scoring.grouping import Group
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.requirements import parse_check, vet_check
-from scorecards.scoring.study import Study
+from scorecards.scoring.task import BASELINE, MODEL, Task
+from scorecards.uncertainty.cell_draws import CELLS_AT_ONCE, DRAWS
 
 MIN_RESAMPLES = 20
 _RESAMPLES_FOR_A_CHECK = (200, 1000)
@@ -25,109 +27,120 @@ _TASKS = {
 }
 
 
-def make_plan(request: JudgingOptions, study: Study, limits: Limits, resamples: int = 0) -> Plan:
-    task, options = study.task, study.setup.metric_options
+def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limits: Limits) -> Plan:
+    """`groups` begin with the whole."""
+    options = task.setup.metric_options
     offered = {
         name: metric
         for name, metric in METRICS.items()
-        if task in metric.tasks
+        if task.name in metric.tasks
         and set(metric.options) <= options.keys()
-        and _allows(study.setup.inputs, metric, study)
+        and _allows(task.setup.inputs, metric, task)
     }
-    _refuse_idle_options(options, offered, study)
+    _refuse_idle_options(options, offered, task)
     checks = tuple(parse_check(text) for text in request.require)
     asked = [("metrics", name) for name in request.metrics]
     for field, name in (*asked, *(("require", check.metric) for check in checks)):
         if name not in offered:
-            raise bad_option(field, _why_not(name, offered, study), "unknown_metric")
+            raise bad_option(field, _why_not(name, offered, task), "unknown_metric")
     names = request.metrics or [name for name, metric in offered.items() if metric.by_default]
     names = [*names, *(check.metric for check in checks)]
-    metrics = {name: offered[name].bound(task, options) for name in dict.fromkeys(names)}
+    metrics = {name: offered[name].bound(task.name, options) for name in dict.fromkeys(names)}
     for check in checks:
-        vet_check(check, metrics[check.metric], has_baseline=bool(study.baseline_inputs))
+        vet_check(check, metrics[check.metric], has_baseline=bool(task.baseline_inputs))
     plan = Plan(
         metrics=tuple(metrics.values()),
+        named=frozenset([*request.metrics, *(check.metric for check in checks)]),
         confidence=request.confidence,
+        serial=isinstance(request, ScorecardRequest) and request.serial,
         seed=request.seed,
         checks=checks,
         min_segment_rows=request.min_segment_rows,
         curves="curves" in request.include,
     )
-    if study.baseline_inputs:
-        plan = _with_baseline(plan, study)
-    _enforce_cell_budget(plan, study, limits)
-    return _with_bootstrap(plan, study, limits, resamples)
+    if task.baseline_inputs:
+        plan = _with_baseline(plan, task)
+    _enforce_cell_budget(plan, task, groups, limits)
+    resamples = request.resamples if isinstance(request, ScorecardRequest) else 0
+    return _with_bootstrap(plan, task, groups, limits, resamples)
 
 
-def _allows(inputs: tuple[str, ...], metric: Metric, study: Study) -> bool:
-    return not set(inputs).isdisjoint(metric.inputs(study.task))
+def _allows(inputs: tuple[str, ...], metric: Metric, task: Task) -> bool:
+    return not set(inputs).isdisjoint(metric.inputs(task.name))
 
 
-def _why_not(name: str, offered: dict[str, Metric], study: Study) -> str:
+def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
     metric, choices = METRICS.get(name), f"These inputs give: {', '.join(offered)}."
     if metric is None:
         return f"There is no metric {shorten(name)!r}.{did_you_mean(name, offered)} {choices}"
-    if study.task not in metric.tasks:
+    if task.name not in metric.tasks:
         remedy = {
             "binary": " For a multiclass scorecard, list three or more labels.",
             "multiclass": " To score one class against the rest, give positive_label.",
-        }.get(study.task, "")
+        }.get(task.name, "")
         remedy = "" if "regression" in metric.tasks else remedy
-        return f"{name} is not a metric of {_TASKS[study.task]}.{remedy} {choices}"
-    if lacking := [each for each in metric.options if each not in study.setup.metric_options]:
+        return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
+    if lacking := [each for each in metric.options if each not in task.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."
-    return f"{name} needs {' or '.join(metric.inputs(study.task))}. {choices}"
+    return f"{name} needs {' or '.join(metric.inputs(task.name))}. {choices}"
 
 
-def _refuse_idle_options(
-    options: dict[str, float], offered: dict[str, Metric], study: Study
-) -> None:
+def _refuse_idle_options(options: dict[str, float], offered: dict[str, Metric], task: Task) -> None:
     for option in options:
         if not any(option in metric.options for metric in offered.values()):
             wanted = next(metric for metric in METRICS.values() if option in metric.options)
             raise bad_option(
-                option, f"{option} has no use here: {_why_not(wanted.name, offered, study)}"
+                option, f"{option} has no use here: {_why_not(wanted.name, offered, task)}"
             )
 
 
-def _with_baseline(plan: Plan, study: Study) -> Plan:
-    lacks = [m for m in METRICS.values() if not _allows(study.baseline_inputs, m, study)]
-    incomparable = {
-        metric.name: f"the baseline has no {' or '.join(metric.inputs(study.task))}"
-        for metric in lacks
+def _with_baseline(plan: Plan, task: Task) -> Plan:
+    incomparable = lacks = {
+        name: f"the baseline has no {' or '.join(metric.inputs(task.name))}"
+        for name, metric in METRICS.items()
+        if not _allows(task.baseline_inputs, metric, task)
     }
-    if (study.setup.inputs == ("predicted",)) != (study.baseline_inputs == ("predicted",)):
+    if (task.setup.inputs == ("predicted",)) != (task.baseline_inputs == ("predicted",)):
         reason = "an AUC from scores cannot be compared with one from hard labels"
         of_areas = (name for name, metric in METRICS.items() if metric.interval is Method.DELONG)
         incomparable = dict.fromkeys(of_areas, reason) | incomparable
-    return replace(plan, incomparable=incomparable, baseline_lacks=frozenset(m.name for m in lacks))
+    contrasts = (*plan.contrasts, (MODEL, BASELINE))
+    return replace(plan, contrasts=contrasts, lacks={BASELINE: lacks}, incomparable=incomparable)
 
 
-def _enforce_cell_budget(plan: Plan, study: Study, limits: Limits) -> None:
-    if study.classes and any(metric.interval is Method.CELLS for metric in plan.metrics):
+def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits: Limits) -> None:
+    if task.classes and any(metric.interval is Method.CELLS for metric in plan.metrics):
         limits.enforce(
             "max_resampled_rows",
-            len(study.groups) * min(2 * study.classes.count * DRAWS, CELLS_AT_ONCE),
+            (len(groups) - 1) * min(2 * task.classes.count * DRAWS, CELLS_AT_ONCE),
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )
+    if task.classes and (task.clustered or plan.serial):
+        # Each class's own intervals take a pass through the rows.
+        work = task.classes.count * groups[0].size
+        limits.enforce("max_resampled_rows", work, "rows × classes", "Group the rare classes.")
 
 
-def _with_bootstrap(plan: Plan, study: Study, limits: Limits, resamples: int) -> Plan:
+def _with_bootstrap(
+    plan: Plan, task: Task, groups: Sequence[Group], limits: Limits, resamples: int
+) -> Plan:
     if 0 < resamples < MIN_RESAMPLES:
         detail = f"resamples must be 0, or at least {MIN_RESAMPLES}. 1000 is usual."
         raise bad_option("resamples", detail)
     checked = {check.metric for check in plan.checks if check.end}
-    bootstrapped = tuple(
-        metric
+    metrics = tuple(
+        replace(metric, interval=None)
+        if metric.interval is Method.BOOTSTRAP and not (resamples or metric.name in checked)
+        else metric
         for metric in plan.metrics
-        if metric.interval is Method.BOOTSTRAP and (resamples or metric.name in checked)
     )
-    if not bootstrapped:
+    plan = replace(plan, metrics=metrics)
+    if not plan.bootstrapped:
         return plan
-    score_columns = max(len(study.setup.probability_labels) - 1, 1)
-    rows = sum(max(group.length, _ROWS_PER_GROUP) for group in (study.whole, *study.groups))
-    rows *= score_columns * (2 if study.baseline_inputs else 1)
+    score_columns = max(len(task.setup.probability_labels) - 1, 1)
+    rows = sum(max(group.size, _ROWS_PER_GROUP) for group in groups)
+    rows *= score_columns * (2 if task.baseline_inputs else 1)
     fewest, most = _RESAMPLES_FOR_A_CHECK
     resamples = resamples or min(max(_ROWS_RESAMPLED_FOR_A_CHECK // rows, fewest), most)
     limits.enforce(
@@ -136,4 +149,4 @@ def _with_bootstrap(plan: Plan, study: Study, limits: Limits, resamples: int) ->
         "resampled rows (rows × resamples)",
         "Give fewer resamples or segments, or check a metric with a closed-form interval.",
     )
-    return replace(plan, resamples=resamples, bootstrapped=bootstrapped)
+    return replace(plan, resamples=resamples)

@@ -8,53 +8,24 @@ from scorecards.contract.columns import Floats
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import RegressionRequest
 from scorecards.contract.results.scorecard import RowErrors, Scorecard
-from scorecards.jobs.scoring import Observed, RequestReader
-from scorecards.scoring.predictions import Numbers, Rows
-from scorecards.scoring.study import Setup
-from scorecards.statistics.arithmetic import dot
-from scorecards.tables import Column
-
-# Sums and differences of values up to this size still fit a float.
-_LARGEST_VALUE = 1e300
+from scorecards.jobs.scoring import score
+from scorecards.scoring.task import MODEL
+from scorecards.statistics.models import Regressor
+from scorecards.tasks.reader import Reading
+from scorecards.tasks.regression import read
 
 
 def run(request: RegressionRequest, limits: Limits) -> Scorecard:
-    observed = observe(request, limits)
-    card = observed.scorecard()
-    return replace(card, row_errors=_row_errors(observed)) if "rows" in request.include else card
+    reading = read(request, limits)
+    card = score(reading)
+    return replace(card, row_errors=_row_errors(reading)) if "rows" in request.include else card
 
 
-def observe(request: RegressionRequest, limits: Limits) -> Observed:
-    reader = RequestReader(request, limits)
-    given = {"actual": request.actual, **reader.predictions()}
-    given |= {f"baseline_{option}": value for option, value in reader.baseline().items()}
-    columns = [reader.inputs.column(field, value) for field, value in given.items()]
-    needed = [(column, _numbers(column)) for column in columns]
-    selection = reader.select(needed)
-    actual, predicted, *baseline = (selection.take(values) for _, values in needed)
-    rows = Rows(
-        Numbers(actual, predicted),
-        Numbers(actual, baseline[0]) if baseline else None,
-        selection.weights,
-    )
-    return reader.observed(Setup(job="regression", inputs=("predicted",)), rows, selection)
-
-
-def _numbers(column: Column) -> Floats:
-    values = column.numbers()
-    with np.errstate(over="ignore"):
-        # One quick pass clears nearly every column, as the square of such a value overflows.
-        if not np.isfinite(dot(values, values)):
-            too_large = np.abs(values) > _LARGEST_VALUE
-            column.refuse_any(too_large, "too_large", "is past ±1e300", "Use larger units.")
-    return values
-
-
-def _row_errors(observed: Observed) -> RowErrors:
-    model, selection = observed.rows.model, observed.selection
-    assert isinstance(model, Numbers)
+def _row_errors(reading: Reading) -> RowErrors:
+    model, selection = reading.data.models[MODEL], reading.selection
+    assert isinstance(model, Regressor)
     errors = np.full(selection.sent, np.nan)
-    errors[selection.kept] = model.actual - model.predicted
+    errors[selection.kept] = reading.data.actual - model.predicted
     with np.errstate(over="ignore"):
         squares = errors * errors
     return RowErrors(

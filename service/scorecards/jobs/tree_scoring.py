@@ -1,5 +1,7 @@
 """Scorecards of predictions that the service made itself, which need no reading or checking."""
 
+from dataclasses import replace
+
 from scorecards.contract.columns import Floats, Labels, Weights
 from scorecards.contract.labels import Label
 from scorecards.contract.limits import UNLIMITED
@@ -7,14 +9,17 @@ from scorecards.contract.requests.scorecard import JudgingOptions
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.planning import make_plan
 from scorecards.scoring.classes import Classes
-from scorecards.scoring.predictions import Classified, ModelOutput, Numbers, Rows
+from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.scorecard import build_scorecard
-from scorecards.scoring.study import Group, Setup, Study
+from scorecards.scoring.task import MODEL, Setup, Task
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.models import Classifier, Regressor
 
 
 def score_numbers(actual: Floats, predicted: Floats, weights: Weights) -> Scorecard:
-    setup = Setup(job="regression", inputs=("predicted",), weighted=weights.weight is not None)
-    return _score(setup, None, Numbers(actual, predicted), weights)
+    task = Task(setup=Setup(job="regression", inputs=("predicted",)))
+    return _score(task, Dataset.of(actual, {MODEL: Regressor(predicted)}, weights))
 
 
 def score_classes(
@@ -29,15 +34,15 @@ def score_classes(
     scores = probabilities
     if classes.positive is not None:
         scores = probabilities[[label == classes.positive for label in actual.values]].sum(axis=0)
-    model = Classified(classes.count, classes.codes(actual), classes.codes(predicted), scores, True)
-    inputs = ("predicted", "probabilities")
-    setup = Setup(job="classification", inputs=inputs, weighted=weights.weight is not None)
-    return _score(setup, classes, model, weights)
+    model = Classifier(classes.count, classes.codes(predicted), scores, are_probabilities=True)
+    setup = Setup(job="classification", inputs=("predicted", "probabilities"))
+    task = Task(setup=setup, classes=classes, are_probabilities=True)
+    return _score(task, Dataset.of(classes.codes(actual), {MODEL: model}, weights))
 
 
-def _score(
-    setup: Setup, classes: Classes | None, model: ModelOutput, weights: Weights
-) -> Scorecard:
-    whole = Group.of_rows(None, weights.size, lambda: Rows(model, None, weights), {})
-    study = Study(setup=setup, classes=classes, are_probabilities=bool(classes), whole=whole)
-    return build_scorecard(study, make_plan(JudgingOptions(), study, UNLIMITED))
+def _score(task: Task, data: Dataset) -> Scorecard:
+    setup = replace(task.setup, weighted=data.weights.weight is not None)
+    task = replace(task, setup=setup, clustered=data.weights.cluster is not None)
+    whole = Grouping([Group(None, data.weights.size, {})])
+    plan = make_plan(JudgingOptions(), task, whole.groups, UNLIMITED)
+    return build_scorecard(task, plan, Evaluation.of_rows(task, data, [whole], plan))

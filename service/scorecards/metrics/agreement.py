@@ -12,11 +12,10 @@ from scorecards.metrics.metric import (
     SIGNED_UNIT,
     UNIT,
     Method,
-    Share,
     metric,
 )
-from scorecards.statistics.arithmetic import Real, mean_among, near_one, ratio
-from scorecards.statistics.confusion import Confusion, Outcomes
+from scorecards.statistics.arithmetic import mean_among, ratio, unit_for
+from scorecards.statistics.confusion import ByClass, Outcomes, Share
 
 _agreement = partial(
     metric, tasks=CLASSIFICATION, better="higher", range=UNIT, interval=Method.CELLS
@@ -26,15 +25,15 @@ _agreement = partial(
 @_agreement(
     formula="right / rows", interval=Method.WILSON, same_rows=True, scikit_learn="accuracy_score"
 )
-def accuracy(confusion: Confusion) -> Share:
+def accuracy(agreement: Share) -> Share:
     """The share of rows predicted rightly."""
-    return Share(confusion.by_class.tp.sum(axis=0), confusion.by_class.fn.sum(axis=0))
+    return agreement
 
 
 @_agreement(formula="mean recall of the classes in actual", scikit_learn="balanced_accuracy_score")
-def balanced_accuracy(confusion: Confusion) -> Real:
+def balanced_accuracy(by_class: ByClass) -> Floats:
     """Accuracy as if every class were equally common."""
-    return mean_among(np.asarray(rates.recall(confusion.by_class)), confusion.in_actual)
+    return mean_among(rates.recall(by_class.each), by_class.in_actual)
 
 
 @_agreement(
@@ -43,9 +42,9 @@ def balanced_accuracy(confusion: Confusion) -> Real:
     undefined_when="the actual labels, or the predicted ones, are all the same",
     scikit_learn="matthews_corrcoef",
 )
-def mcc(confusion: Confusion) -> Real:
+def mcc(by_class: ByClass) -> Floats:
     """Correlation between the predictions and the truth: 0 is chance and 1 is perfect."""
-    each = _near_one(confusion)
+    each = _near_one(by_class)
     spread_of_actual = (each.support * (each.tn + each.fp)).sum(axis=0)
     spread_of_predicted = ((each.tp + each.fp) * (each.tn + each.fn)).sum(axis=0)
     return ratio(_beyond_chance(each), np.sqrt(spread_of_actual * spread_of_predicted))
@@ -57,9 +56,9 @@ def mcc(confusion: Confusion) -> Real:
     undefined_when="every row has the same label, actual and predicted",
     scikit_learn="cohen_kappa_score",
 )
-def cohen_kappa(confusion: Confusion) -> Real:
+def cohen_kappa(by_class: ByClass) -> Floats:
     """How much of the way from chance agreement to perfect agreement the model goes."""
-    each = _near_one(confusion)
+    each = _near_one(by_class)
     return ratio(_beyond_chance(each), (each.support * (each.tn + each.fn)).sum(axis=0))
 
 
@@ -70,16 +69,16 @@ def cohen_kappa(confusion: Confusion) -> Real:
     same_rows=True,
     scikit_learn="top_k_accuracy_score",
 )
-def top_k_accuracy(in_top_k: Outcomes, top_k: int) -> Share:
+def top_k_accuracy(in_top_k: Share, top_k: int) -> Share:
     """The share of rows whose class is among the model's `top_k` guesses."""
-    return Share(in_top_k.tp, in_top_k.fn)
+    return in_top_k
 
 
 def _beyond_chance(each: Outcomes) -> Floats:
     return np.asarray((each.tp * each.tn - each.fp * each.fn).sum(axis=0))
 
 
-def _near_one(confusion: Confusion) -> Outcomes:
+def _near_one(by_class: ByClass) -> Outcomes:
     """Scaled so that a product of four sums fits a float."""
-    each, total = confusion.by_class, confusion.observed.mass.sum()
-    return Outcomes(*(near_one(sums, total) for sums in (each.tp, each.fp, each.fn, each.tn)))
+    each, unit = by_class.each, unit_for(by_class.observed.support.sum(axis=0))
+    return Outcomes(*(sums / unit for sums in (each.tp, each.fp, each.fn, each.tn)))

@@ -10,8 +10,8 @@ from scorecards.contract.columns import Floats
 from scorecards.metrics import agreement, rates
 from scorecards.metrics.metric import MULTICLASS, Method, Metric, unchanged
 from scorecards.metrics.sources import SOURCES
-from scorecards.statistics.arithmetic import Real, mean_among, ratio, sum_among
-from scorecards.statistics.confusion import Confusion
+from scorecards.statistics.arithmetic import mean_among, ratio, sum_among
+from scorecards.statistics.confusion import ByClass
 
 AVERAGED = (rates.precision, rates.recall, rates.specificity, rates.f1, rates.f_beta)
 
@@ -19,27 +19,25 @@ AVERAGED = (rates.precision, rates.recall, rates.specificity, rates.f1, rates.f_
 _ACCURACIES = {"precision_micro", "recall_micro", "f1_micro", "f_beta_micro", "recall_weighted"}
 
 
-def _by_class(rate: Metric, confusion: Confusion) -> Floats:
+def _of_each(rate: Metric, by_class: ByClass) -> Floats:
     """An undefined class counts as 0, and in every resample too."""
-    values = np.array(rate(confusion.by_class))
-    values[np.isnan(rate(confusion.observed.by_class))] = 0
-    return values
+    return np.where(np.isnan(rate(by_class.observed)), 0, rate(by_class.each))
 
 
-def _macro(rate: Metric, confusion: Confusion) -> Real:
-    return mean_among(_by_class(rate, confusion), confusion.in_either)
+def _macro(rate: Metric, by_class: ByClass) -> Floats:
+    return mean_among(_of_each(rate, by_class), by_class.in_either)
 
 
-def _weighted(rate: Metric, confusion: Confusion) -> Real:
-    support, among = confusion.by_class.support, confusion.in_actual
-    return ratio(sum_among(_by_class(rate, confusion) * support, among), sum_among(support, among))
+def _weighted(rate: Metric, by_class: ByClass) -> Floats:
+    support, among = by_class.each.support, by_class.in_actual
+    return ratio(sum_among(_of_each(rate, by_class) * support, among), sum_among(support, among))
 
 
-def _micro(rate: Metric, confusion: Confusion) -> Real:
-    return rate(confusion.by_class.pooled(confusion.in_either))
+def _micro(rate: Metric, by_class: ByClass) -> Floats:
+    return rate(by_class.each.pooled(by_class.in_either))
 
 
-_Average = Callable[[Metric, Confusion], Real]
+_Average = Callable[[Metric, ByClass], Floats]
 _AVERAGES: dict[str, tuple[_Average, str, str]] = {
     "macro": (_macro, "mean of each class's {}", "with every class counting equally"),
     "weighted": (_weighted, "Σ support · {} / Σ support", "with each class counting by its size"),
@@ -50,8 +48,8 @@ _AVERAGES: dict[str, tuple[_Average, str, str]] = {
 def _averaged(rate: Metric, kind: str) -> Metric:
     average, formula, how = _AVERAGES[kind]
 
-    def function(confusion: Confusion, **options: Any) -> Real:
-        return average(rate.bound("multiclass", options), confusion)
+    def function(by_class: ByClass, **options: Any) -> Floats:
+        return average(rate.bound("multiclass", options), by_class)
 
     name = f"{rate.name}_{kind}"
     twin = rate.scikit_learn if rate is not rates.specificity else None
@@ -60,7 +58,7 @@ def _averaged(rate: Metric, kind: str) -> Metric:
         name=name,
         meaning=f"{rate.name.replace('_', '-').capitalize()}, {how}.",
         function=function,
-        source=SOURCES["confusion"],
+        source=SOURCES["by_class"],
         tasks=MULTICLASS,
         formula=formula.format(rate.name),
         interval=Method.CELLS,

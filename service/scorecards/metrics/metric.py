@@ -6,23 +6,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from scorecards.contract.columns import Floats
 from scorecards.contract.results.catalogue import Better
-from scorecards.contract.results.scorecard import Task
+from scorecards.contract.results.scorecard import TaskName
 from scorecards.metrics.sources import SOURCES, Source
-from scorecards.statistics.arithmetic import Real, ratio
-from scorecards.statistics.evidence import Evidence
+from scorecards.statistics.arithmetic import ratio
+from scorecards.statistics.confusion import Share
 
 Range = tuple[float, float]
 UNIT: Range = (0, 1)
 SIGNED_UNIT: Range = (-1, 1)
 NON_NEGATIVE: Range = (0, math.inf)
 
-REGRESSION: tuple[Task, ...] = ("regression",)
-BINARY: tuple[Task, ...] = ("binary",)
-MULTICLASS: tuple[Task, ...] = ("multiclass",)
+REGRESSION: tuple[TaskName, ...] = ("regression",)
+BINARY: tuple[TaskName, ...] = ("binary",)
+MULTICLASS: tuple[TaskName, ...] = ("multiclass",)
 CLASSIFICATION = BINARY + MULTICLASS
 
 
@@ -32,51 +32,45 @@ class Method(StrEnum):
     WILSON = "wilson"
     DELONG = "delong"
     T = "t"
+    HALL = "hall_t"
     DELTA = "delta"
     CELLS = "resampled_cells"
     BOOTSTRAP = "bootstrap"
-
-
-class Share(NamedTuple):
-    """What the formula of a proportion gives: its two parts, which Wilson's interval needs."""
-
-    hits: Floats
-    misses: Floats
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Metric:
     name: str
     meaning: str
-    function: Callable[..., Real | Share]
+    function: Callable[..., Floats | Share]
+    """A proportion gives its two parts, which Wilson's interval needs."""
     source: Source
     options: tuple[str, ...]
     """The function's further parameters: options without which the metric is not offered."""
-    tasks: tuple[Task, ...]
+    tasks: tuple[TaskName, ...]
     formula: str
     better: Better
     range: Range
     interval: Method | None
     undefined_when: str | None = None
     scikit_learn: str | None = None
-    follows: tuple["Metric", Callable[[float], float]] | None = None
+    follows: tuple["Metric", Callable[[Floats], Floats]] | None = None
     """A metric of which this is a rising function, so that their intervals agree."""
     same_rows: bool = False
     """A proportion of rows that the truth alone picks, so two models can meet in McNemar's test."""
-    distance: Callable[[Any, Any], Real] | None = None
+    distance: Callable[[Any, Any], Floats] | None = None
     """If the metric is the size of some gaps: the size of their change between two statistics."""
+    steadier: str | None = None
+    """The metric to turn to when a handful of rows carry this one."""
     binary_range: Range | None = None
     by_default: bool = True
 
-    def __call__(self, view: Any) -> Real:
-        """The value, NaN where undefined. Formulas work on arrays, so resamples cost no code."""
+    def __call__(self, view: Any) -> Floats:
+        """The value, NaN where undefined. Formulas work on arrays, of groups or resamples."""
         value = self.function(view)
         return ratio(value.hits, value.hits + value.misses) if isinstance(value, Share) else value
 
-    def statistic(self, evidence: Evidence) -> Any:
-        return getattr(evidence, self.source.statistic)
-
-    def of(self, statistic: Any) -> Real:
+    def of(self, statistic: Any) -> Floats:
         return self(self.source.view(statistic))
 
     def share(self, statistic: Any) -> Share:
@@ -84,17 +78,13 @@ class Metric:
         assert isinstance(share, Share), "only proportions have Wilson's interval"
         return share
 
-    def clip(self, value: float) -> float:
-        """Rounding can carry a value just past the range. Adding 0 turns −0 into 0."""
-        return min(max(value, self.range[0]), self.range[1]) + 0.0
-
-    def inputs(self, task: Task) -> tuple[str, ...]:
+    def inputs(self, task: TaskName) -> tuple[str, ...]:
         """The options of which it needs one. Hard labels give an AUC only for two classes."""
         if task == "multiclass" and self.source is SOURCES["areas"]:
             return ("probabilities",)
         return self.source.inputs
 
-    def bound(self, task: Task, options: Mapping[str, float]) -> Self:
+    def bound(self, task: TaskName, options: Mapping[str, float]) -> Self:
         """The metric as one request uses it."""
         if self.options:
             given = {name: options[name] for name in self.options}
@@ -104,14 +94,14 @@ class Metric:
         return self
 
 
-def unchanged(value: float) -> float:
+def unchanged(value: Floats) -> Floats:
     return value
 
 
-def metric(**traits: Any) -> Callable[[Callable[..., Real | Share]], Metric]:
+def metric(**traits: Any) -> Callable[[Callable[..., Floats | Share]], Metric]:
     """Declare a metric. The function's name is its name, and the docstring its meaning."""
 
-    def declare(function: Callable[..., Real | Share]) -> Metric:
+    def declare(function: Callable[..., Floats | Share]) -> Metric:
         source, *options = inspect.signature(function).parameters
         return Metric(
             name=function.__name__,

@@ -2,24 +2,23 @@
 
 from functools import partial
 
-import numpy as np
-
+from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import CLASSIFICATION, NON_NEGATIVE, UNIT, Method, metric
-from scorecards.statistics.arithmetic import Real
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.losses import BRIER, LOG, Losses
 
-_loss = partial(metric, tasks=CLASSIFICATION, better="lower", interval=Method.T)
+_loss = partial(metric, tasks=CLASSIFICATION, better="lower", interval=Method.HALL)
 
 
 @_loss(
     formula="mean(−ln max(probability of the actual class, 2⁻⁵²))",
     range=NON_NEGATIVE,
+    steadier="brier",
     scikit_learn="log_loss",
 )
-def log_loss(losses: Losses) -> Real:
+def log_loss(losses: Losses) -> Floats:
     """How surprised the model is by the truth, in nats. Confident mistakes cost the most."""
-    return np.asarray(losses.moments.mean[LOG])
+    return losses.mean(LOG)
 
 
 @_loss(
@@ -28,17 +27,17 @@ def log_loss(losses: Losses) -> Real:
     binary_range=UNIT,
     scikit_learn="brier_score_loss",
 )
-def brier(losses: Losses) -> Real:
+def brier(losses: Losses) -> Floats:
     """Mean squared error of the probabilities."""
-    return np.asarray(losses.moments.mean[BRIER])
+    return losses.mean(BRIER)
 
 
 @_loss(
     formula="Σ share of rows · |mean probability − observed rate|, over 10 bins of equal width",
     range=UNIT,
     interval=Method.BOOTSTRAP,
-    distance=lambda observed, other: np.abs(other.gaps - observed.gaps).sum(),
+    distance=Calibration.distance,
 )
-def ece(calibration: Calibration) -> Real:
+def ece(calibration: Calibration) -> Floats:
     """Expected calibration error: how far the probabilities are from the rates that follow."""
-    return np.float64(np.abs(calibration.gaps).sum())
+    return calibration.distance()

@@ -1,6 +1,5 @@
 """Metrics of the order that scores put the rows in."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -15,8 +14,8 @@ from scorecards.metrics.metric import (
     Method,
     metric,
 )
-from scorecards.statistics.arithmetic import Real, ratio
-from scorecards.statistics.ranking import Areas, Ranking, Steps
+from scorecards.statistics.arithmetic import mean_among, ratio, sum_among
+from scorecards.statistics.ranking import Areas, Rankings, Steps
 
 _ranking = partial(
     metric,
@@ -33,9 +32,9 @@ _ranking = partial(
     "for more classes, the mean of each against the rest",
     scikit_learn="roc_auc_score",
 )
-def roc_auc(areas: Areas) -> Real:
+def roc_auc(areas: Areas) -> Floats:
     """The chance that a positive row scores above a negative one: 0.5 is guessing."""
-    return ratio(areas.auc.sum(axis=0), len(areas.auc))
+    return mean_among(areas.auc, areas.support > 0)
 
 
 @_ranking(
@@ -43,9 +42,9 @@ def roc_auc(areas: Areas) -> Real:
     tasks=MULTICLASS,
     scikit_learn='roc_auc_score(multi_class="ovr", average="weighted")',
 )
-def roc_auc_weighted(areas: Areas) -> Real:
+def roc_auc_weighted(areas: Areas) -> Floats:
     """ROC AUC with each class counting by its size."""
-    return ratio(areas.support @ areas.auc, areas.support.sum())
+    return ratio(sum_among(areas.support * areas.auc, areas.support > 0), areas.support.sum(axis=0))
 
 
 @_ranking(
@@ -55,13 +54,13 @@ def roc_auc_weighted(areas: Areas) -> Real:
     by_default=False,
     scikit_learn='roc_auc_score(multi_class="ovo")',
 )
-def roc_auc_ovo(pairwise_areas: Floats) -> Real:
+def roc_auc_ovo(pairwise_area: Floats) -> Floats:
     """How well each class is told from each other one, whatever their sizes."""
-    return ratio(pairwise_areas.sum(), len(pairwise_areas))
+    return pairwise_area
 
 
 @_ranking(formula="2 · roc_auc − 1", range=SIGNED_UNIT, follows=(roc_auc, lambda auc: 2 * auc - 1))
-def gini(areas: Areas) -> Real:
+def gini(areas: Areas) -> Floats:
     """The Gini coefficient: ROC AUC rescaled so that guessing is 0."""
     return 2 * roc_auc(areas) - 1
 
@@ -73,26 +72,30 @@ def gini(areas: Areas) -> Real:
     undefined_when="no row is actually positive",
     scikit_learn="average_precision_score",
 )
-def average_precision(steps: Steps) -> Real:
+def average_precision(steps: Steps) -> Floats:
     """Precision averaged over all levels of recall. Guessing gives the prevalence."""
-    return ratio((steps.gained * steps.precision).sum(), steps.gained.sum())
+    return ratio(steps.groups.sum(steps.gained * steps.precision), steps.groups.sum(steps.gained))
 
 
-def _widest_change(observed: Sequence[Ranking], other: Sequence[Ranking]) -> Real:
-    sides = observed[0].positives.values, observed[0].negatives.values
+def _widest_change(observed: Rankings, resamples: Rankings) -> Floats:
+    [ours], [theirs] = observed.by_class, resamples.by_class
+    sides = ours.positives.values, ours.negatives.values
     # A thousand thresholds a class trace the curve closely enough, whatever the rows.
     thresholds = np.concatenate([scores[:: len(scores) // 1000 + 1] for scores in sides])
-    return np.float64(np.abs(other[0].gaps(thresholds) - observed[0].gaps(thresholds)).max())
+    return np.asarray(np.abs(theirs.gaps(thresholds) - ours.gaps(thresholds)).max(axis=1))
 
 
 @_ranking(
     formula="max |tpr − fpr|", tasks=BINARY, interval=Method.BOOTSTRAP, distance=_widest_change
 )
-def ks(steps: Steps) -> Real:
+def ks(steps: Steps) -> Floats:
     """Kolmogorov-Smirnov: the widest gap between the scores of positives and of negatives."""
     # The curve is furthest above the diagonal just after a step, and below it just before one.
-    reached = steps.tp * steps.negatives
-    above = (reached - steps.fp * steps.positives).max(initial=0)
-    below = steps.fp_above * steps.positives
-    below[:-1] -= reached[1:]
-    return ratio(np.maximum(above, below.max(initial=0)), steps.positives * steps.negatives)
+    groups = steps.groups
+    reached, positives = (
+        steps.tp * groups.broadcast(steps.negatives),
+        groups.broadcast(steps.positives),
+    )
+    above = groups.reduce(np.maximum, reached - steps.fp * positives)
+    below = groups.reduce(np.maximum, steps.fp_above * positives - groups.following(reached))
+    return ratio(np.maximum(above, below), steps.positives * steps.negatives)

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from scorecards.metrics.metric import BINARY, NON_NEGATIVE, UNIT, Method, Share, metric
-from scorecards.statistics.arithmetic import Real, ratio
-from scorecards.statistics.confusion import Outcomes
+from scorecards.contract.columns import Floats
+from scorecards.metrics.metric import BINARY, NON_NEGATIVE, UNIT, Method, metric
+from scorecards.statistics.arithmetic import ratio
+from scorecards.statistics.confusion import Outcomes, Share
 
 _rate = partial(metric, tasks=BINARY, better="higher", range=UNIT, interval=Method.WILSON)
 _of_positives = partial(_rate, same_rows=True, undefined_when="no row is actually positive")
@@ -59,13 +60,13 @@ def fnr(outcomes: Outcomes) -> Share:
 
 
 @_f_score(formula="2 tp / (2 tp + fp + fn)", scikit_learn="f1_score")
-def f1(outcomes: Outcomes) -> Real:
+def f1(outcomes: Outcomes) -> Floats:
     """Precision and recall in one figure, which is high only if both are."""
     return ratio(2 * outcomes.tp, 2 * outcomes.tp + outcomes.fp + outcomes.fn)
 
 
 @_f_score(formula="(1 + β²) tp / ((1 + β²) tp + fp + β² fn)", scikit_learn="fbeta_score")
-def f_beta(outcomes: Outcomes, beta: float) -> Real:
+def f_beta(outcomes: Outcomes, beta: float) -> Floats:
     """F1 with recall counting `beta` times as much as precision."""
     found = (1 + beta**2) * outcomes.tp
     return ratio(found, found + outcomes.fp + beta**2 * outcomes.fn)
@@ -83,7 +84,7 @@ def prevalence(outcomes: Outcomes) -> Share:
     range=NON_NEGATIVE,
     interval=Method.CELLS,
 )
-def cost(outcomes: Outcomes, cost_fp: float, cost_fn: float) -> Real:
+def cost(outcomes: Outcomes, cost_fp: float, cost_fn: float) -> Floats:
     """The mean cost of the mistakes, per row."""
     total = outcomes.support + outcomes.fp + outcomes.tn
     return ratio(cost_fp * outcomes.fp + cost_fn * outcomes.fn, total)

@@ -10,13 +10,13 @@ from scorecards.contract.requests.scorecard import ClassificationRequest, Regres
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs import Job, RequestT, ResultT
-from scorecards.jobs import classification as classifying
-from scorecards.jobs import regression as regressing
 from scorecards.jobs.merge import score_summary
-from scorecards.jobs.scoring import refuse_what_needs_rows
 from scorecards.python.calls import Calls
 from scorecards.scoring.requirements import parse_check
 from scorecards.summaries.summary import Summary, merge
+from scorecards.tasks import classification as classifying
+from scorecards.tasks import regression as regressing
+from scorecards.tasks.reader import refuse_what_needs_rows
 
 try:
     from dask.dataframe import DataFrame
@@ -65,7 +65,7 @@ def _score(frame: Any, request: _Request) -> Scorecard:
         parts = [delayed(_merge)(parts[start : start + _MERGED_AT_ONCE]) for start in starts]
     whole: _Part | None = parts[0].compute()
     if whole is None or not (
-        whole.summary.whole.evidence.rows or request.window or "summary" in request.include
+        whole.summary.groups[None].rows or request.window or "summary" in request.include
     ):
         raise bad_option("table", "The DataFrame has no rows to score.", "no_rows")
     card = score_summary(whole.summary, request, UNLIMITED)
@@ -86,12 +86,12 @@ def _summarise(partition: Any, request: _Request, number: int) -> _Part | None:
     request = request.model_copy(update={"table": partition})
     try:
         if isinstance(request, RegressionRequest):
-            observed = regressing.observe(request, UNLIMITED)
+            reading = regressing.read(request, UNLIMITED)
         else:
-            observed = classifying.observe(request, UNLIMITED)
+            reading = classifying.read(request, UNLIMITED)
     except InputError as error:
         raise located(error, f"In partition {number}") from None
-    return _Part(Summary.of(observed.study), observed.inputs.warnings)
+    return _Part(Summary.of(reading.task, reading.data, reading.groupings), reading.inputs.warnings)
 
 
 def _merge(parts: Sequence[_Part | None]) -> _Part | None:

@@ -1,1 +1,1 @@
-"""From typed columns to a scorecard: intervals, comparison, segments, checks and summaries."""
+"""From a dataset to a scorecard: estimates, checks, curves, warnings and weak spots."""

@@ -1,16 +1,15 @@
-"""Whether the scores meet what was required, and the verdict."""
+"""Whether the estimates meet what was required, and the verdict."""
 
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from scorecards.contract.results.scorecard import Bounds, CheckResult, Scores, Verdict
+from scorecards.contract.results.scorecard import CheckResult, Segment, Verdict, Window
+from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.plan import Check, Plan
-from scorecards.scoring.scores import score_sample
-from scorecards.scoring.study import Group
-from scorecards.scoring.values import NO_ROWS
+from scorecards.scoring.segments import describe
+from scorecards.scoring.task import BASELINE, MODEL
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -22,66 +21,54 @@ _NAMED_GROUPS = 5
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
-class Scored:
-    """A segment or a window, as a check sees it."""
-
-    name: str
-    group: Group[Any]
-    scores: Scores
-    gap: str | None = None
-    """Why there is nothing to judge, where that must not go unnoticed."""
-
-
 def verdict(statuses: Iterable[Verdict]) -> Verdict:
     found = set(statuses)
     return "fail" if "fail" in found else "inconclusive" if "inconclusive" in found else "pass"
 
 
-def run_check(check: Check, whole: Scores, groups: Sequence[Scored], plan: Plan) -> CheckResult:
+def run_check(
+    check: Check, estimates: Estimates, groups: Sequence[Segment | Window], plan: Plan
+) -> CheckResult:
+    """The estimates are of the whole, and then of the `groups`."""
     if check.each:
-        return _in_each(check, groups, plan)
-    status, detail = _judge(check, whole)
+        return _in_each(check, estimates, groups, plan)
+    status, detail = _judge(check, estimates, 0, plan.alpha)
     return CheckResult(require=check.text, status=status, detail=f"{detail}.")
 
 
-def _judge(check: Check, scores: Scores) -> tuple[Verdict, str]:
-    name, comparison = check.metric, scores.comparison
-    subject = f"delta.{name}" if check.delta else name
-    if check.delta and comparison is None:
-        return "inconclusive", f"{subject} is undefined: {NO_ROWS}"
-    source = comparison if check.delta and comparison else scores
-    value = source.metrics[name] if isinstance(source, Scores) else source.delta[name]
-    if value is None:
-        return "inconclusive", f"{subject} is undefined: {source.undefined[name]}"
+def _judge(check: Check, estimates: Estimates, group: int, alpha: float) -> tuple[Verdict, str]:
+    contrast = (MODEL, BASELINE) if check.delta else (MODEL,)
+    subject = f"delta.{check.metric}" if check.delta else check.metric
+    values, place = estimates.values[contrast], (estimates.metrics.index(check.metric), group)
+    if math.isnan(value := float(values.numbers[place])):
+        return "inconclusive", f"{subject} is undefined: {values.reasons[place]}"
+    intervals = estimates.intervals(contrast, alpha)
+    ends = {"low": float(intervals.low[place]), "high": float(intervals.high[place])}
     if check.end:
-        if name not in source.intervals:
-            return "inconclusive", f"{subject} has no interval on these rows"
-        subject, value = f"{subject}.{check.end}", getattr(source.intervals[name], check.end)
-    bar = _Bar(check, _scale(check, scores))
-    if bounds := (scores.bounds or {}).get(name):
-        low, high = _could_be(check, value, bounds)
-        if bar.is_met(low) != bar.is_met(high):
-            span = f"between {bar.shown(low)} and {bar.shown(high)}"
-            return "inconclusive", f"{subject} is {span}: the summaries cannot tell which side"
+        if math.isnan(value := ends[check.end]):
+            where = (
+                "from one cluster or instant" if estimates.units[group] == 1 else "on these rows"
+            )
+            return "inconclusive", f"{subject} has no interval {where}"
+        subject = f"{subject}.{check.end}"
+    # The size of what cancels in a value near 0, as its rounding goes by that.
+    scale = ends["high"] - ends["low"] if ends["low"] < 0 < ends["high"] else 0
+    bar = _Bar(check, abs(estimates.values[MODEL,].numbers[place]) if check.delta else scale)
+    low, high = _could_be(check, value, *values.bounds[:, *place].tolist())
+    if bar.is_met(low) != bar.is_met(high):
+        span = f"between {bar.shown(low)} and {bar.shown(high)}"
+        return "inconclusive", f"{subject} is {span}: the summaries cannot tell which side"
     if bar.is_met(value):
         return "pass", f"{subject} is {bar.shown(value)}"
     return "fail", f"{subject} is {bar.shown(value)}, not {check.op} {check.target:.12g}"
 
 
-def _scale(check: Check, scores: Scores) -> float:
-    """The size of what cancels in a value near 0, as its rounding goes by that."""
-    if check.delta:
-        return abs(scores.metrics[check.metric] or 0)
-    interval = scores.intervals.get(check.metric)
-    return interval.high - interval.low if interval and interval.low < 0 < interval.high else 0
-
-
-def _could_be(check: Check, value: float, bounds: Bounds) -> tuple[float, float]:
+def _could_be(check: Check, value: float, low: float, high: float) -> tuple[float, float]:
     """A merged interval's ends are as far out as the bounds allow; the true ones lie within."""
-    width = bounds.high - bounds.low
+    if math.isnan(width := high - low):
+        return value, value
     ends = {"low": (value, value + width), "high": (value - width, value)}
-    return ends[check.end] if check.end else (bounds.low, bounds.high)
+    return ends[check.end] if check.end else (low, high)
 
 
 @dataclass(frozen=True)
@@ -103,19 +90,22 @@ class _Bar:
         return next(text for text in spellings if self.is_met(float(text)) == self.is_met(value))
 
 
-def _in_each(check: Check, groups: Sequence[Scored], plan: Plan) -> CheckResult:
+def _in_each(
+    check: Check, estimates: Estimates, groups: Sequence[Segment | Window], plan: Plan
+) -> CheckResult:
     fewest = max(plan.min_segment_rows, 1)
-    judged = [each for each in groups if each.scores.rows >= fewest]
-    skipped = [each.name for each in groups if each.scores.rows < fewest and not each.gap]
-    widened = _widened(check, plan, len(judged))
+    judged = [(place, each) for place, each in enumerate(groups, 1) if each.rows >= fewest]
+    small = [(_name(each), _gap(each, fewest)) for each in groups if each.rows < fewest]
+    skipped = [name for name, gap in small if not gap]
+    # Bonferroni: among many groups, one would otherwise look harmed by chance.
+    alpha = plan.alpha / len(judged) if check.seeks_harm and judged else plan.alpha
     findings: dict[Verdict, list[tuple[str, str]]] = {"pass": [], "fail": [], "inconclusive": []}
-    for each in judged:
-        status, detail = _judge(check, each.scores)
-        # A wider interval can only clear a group, so only those that failed are scored again.
-        if status == "fail" and widened:
-            status, detail = _judge(check, score_sample(each.group.load(widened.needs), widened))
-        findings[status].append((each.name, detail))
-    findings["inconclusive"] += [(each.name, each.gap) for each in groups if each.gap]
+    for place, each in judged:
+        status, detail = _judge(check, estimates, place, plan.alpha)
+        if status == "fail":
+            status, detail = _judge(check, estimates, place, alpha)
+        findings[status].append((_name(each), detail))
+    findings["inconclusive"] += [(name, gap) for name, gap in small if gap]
     sentences = [f"It holds in {len(findings['pass'])} of {len(judged)} groups."]
     if not judged:
         sentences = [f"There is no segment or window of {fewest} rows or more to look at."]
@@ -123,8 +113,8 @@ def _in_each(check: Check, groups: Sequence[Scored], plan: Plan) -> CheckResult:
     sentences += _naming("It cannot be judged in", findings["inconclusive"])
     if skipped:
         sentences.append(f"Skipped, with under {fewest} rows: {len(skipped)}.")
-    if widened:
-        sentences.append(f"Intervals are widened to {100 * widened.confidence:.6g}% for that many.")
+    if alpha < plan.alpha:
+        sentences.append(f"Intervals are widened to {100 * (1 - alpha):.6g}% for that many.")
     status = verdict(status for status, found in findings.items() if found)
     return CheckResult(
         require=check.text,
@@ -135,15 +125,21 @@ def _in_each(check: Check, groups: Sequence[Scored], plan: Plan) -> CheckResult:
     )
 
 
-def _widened(check: Check, plan: Plan, groups: int) -> Plan | None:
-    """Bonferroni: among many groups, one would otherwise look harmed by chance."""
-    if not check.seeks_harm or groups < 2:
+def _name(group: Segment | Window) -> str:
+    return group.start if isinstance(group, Window) else describe(group.where.items())
+
+
+def _gap(group: Segment | Window, fewest: int) -> str | None:
+    """Why a group with too few rows must not be skipped as merely small."""
+    if isinstance(group, Window) and group.status != "ok":
+        return group.status
+    lacking = sum(rows for cause, rows in group.dropped.items() if cause != "zero_weight")
+    if group.rows + lacking < fewest:
         return None
-    return replace(
-        plan,
-        confidence=min(1 - plan.alpha / groups, math.nextafter(1, 0)),
-        metrics=tuple(metric for metric in plan.metrics if metric.name == check.metric),
-        bootstrapped=tuple(metric for metric in plan.bootstrapped if metric.name == check.metric),
+    return (
+        f"all but {group.rows} of its rows lack a value"
+        if group.rows
+        else "all its rows lack a value"
     )
 
 

@@ -19,11 +19,11 @@ from scorecards.contract.results.curves import (
 )
 from scorecards.metrics import rates
 from scorecards.scoring.classes import Classes
-from scorecards.scoring.study import Setup
+from scorecards.scoring.task import Setup
 from scorecards.statistics.calibration import EDGES, Calibration
 from scorecards.statistics.confusion import Outcomes
-from scorecards.statistics.evidence import Evidence
-from scorecards.statistics.ranking import Ranking
+from scorecards.statistics.ranking import Ranking, Rankings
+from scorecards.statistics.statistic import Statistics
 
 _POINTS = 200
 
@@ -38,11 +38,11 @@ class _Sweep:
     @classmethod
     def of(cls, ranking: Ranking) -> Self | None:
         positives, negatives = ranking.positives, ranking.negatives
-        if not (positives.total and negatives.total):
+        if not (positives.total[0] and negatives.total[0]):
             return None
         scores = np.unique(np.concatenate([positives.values, negatives.values]))
         scores = np.append(scores, np.nextafter(scores[-1], np.inf))
-        tp, fp = positives.at_least(scores)[::-1], negatives.at_least(scores)[::-1]
+        tp, fp = positives.at_least(scores)[0, ::-1], negatives.at_least(scores)[0, ::-1]
         thresholds = np.minimum(scores[::-1], sys.float_info.max)
         return cls(thresholds, Outcomes(tp, fp, positives.total - tp, negatives.total - fp))
 
@@ -105,11 +105,16 @@ class _Sweep:
         return best
 
 
-def classifier_curves(evidence: Evidence, classes: Classes, setup: Setup) -> Curves:
-    calibration = _calibration_bins(evidence.calibration) if evidence.calibration else None
+def classifier_curves(statistics: Statistics, classes: Classes, setup: Setup) -> Curves:
+    calibration = (
+        _calibration_bins(statistics["calibration"]) if "calibration" in statistics else None
+    )
+    rankings: Rankings | None = statistics.get("rankings")
     if classes.positive is None:
         rocs, precision_recalls = {}, {}
-        for label, ranking in zip(classes.shown, evidence.rankings or (), strict=False):
+        for label, ranking in zip(
+            classes.shown, rankings.by_class if rankings else (), strict=False
+        ):
             if sweep := _Sweep.of(ranking):
                 rocs[spelled(label)] = sweep.roc()
                 precision_recalls[spelled(label)] = sweep.precision_recall()
@@ -118,9 +123,8 @@ def classifier_curves(evidence: Evidence, classes: Classes, setup: Setup) -> Cur
             precision_recall_by_class=precision_recalls or None,
             calibration=calibration,
         )
-    rankings = evidence.rankings_or_labels
-    sweep = _Sweep.of(rankings[0]) if rankings else None
-    if not sweep or not evidence.rankings:
+    sweep = _Sweep.of((rankings or Rankings.of_labels(statistics["confusion"])).by_class[0])
+    if not sweep or not rankings:
         return Curves(roc=sweep.roc() if sweep else None, calibration=calibration)
     return Curves(
         roc=sweep.roc(),
@@ -137,9 +141,9 @@ def _calibration_bins(calibration: Calibration) -> list[CalibrationBin]:
             low=float(EDGES[place]),
             high=float(EDGES[place + 1]),
             support=support,
-            mean_probability=float(calibration.expected[place] / support),
-            observed_rate=float(calibration.observed[place] / support),
+            mean_probability=float(calibration.expected[place, 0] / support),
+            observed_rate=float(calibration.observed[place, 0] / support),
         )
-        for place, support in enumerate(calibration.support.tolist())
+        for place, support in enumerate(calibration.support[:, 0].tolist())
         if support
     ]

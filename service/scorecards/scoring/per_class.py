@@ -1,23 +1,32 @@
 """The confusion table, and each class's metrics against the rest."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
-from scorecards.contract.results.scorecard import ClassScores, ConfusionTable, Interval, Mistake
+from scorecards.contract.results.scorecard import ClassScores, ConfusionTable, Mistake
 from scorecards.metrics.averages import AVERAGED
-from scorecards.metrics.metric import Metric, Share
+from scorecards.metrics.metric import Method
 from scorecards.metrics.ranking import roc_auc
 from scorecards.scoring.classes import Classes
-from scorecards.scoring.intervals.areas import one_area
-from scorecards.scoring.intervals.proportions import wilson
-from scorecards.scoring.study import Setup
-from scorecards.scoring.uncertainty import finished
-from scorecards.scoring.values import Values
+from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.scores import model_scores
+from scorecards.scoring.task import MODEL, Setup
 from scorecards.statistics.confusion import Confusion
-from scorecards.statistics.evidence import Evidence
+from scorecards.statistics.dataset import Dataset, Sample
+from scorecards.statistics.models import Classifier
+from scorecards.statistics.ranking import Rankings
+from scorecards.statistics.statistic import joined
+from scorecards.uncertainty.estimator import Design
 
 MAX_MATRIX_CLASSES = 200
 _COMMONEST = 100
+_AUC_OF_A_CLASS = replace(roc_auc, undefined_when="no row, or every row, is of this class")
 
 
 def _sums(values: Floats, setup: Setup) -> Floats:
@@ -29,18 +38,18 @@ def confusion_table(confusion: Confusion, classes: Classes, setup: Setup) -> Con
     labels, codes = list(classes.shown), classes.shown_codes
     if len(labels) > MAX_MATRIX_CLASSES:
         wrong = np.flatnonzero(confusion.actual != confusion.predicted)
-        commonest = wrong[np.argsort(-confusion.mass[wrong], kind="stable")[:_COMMONEST]]
+        commonest = wrong[np.argsort(-confusion.weight[wrong], kind="stable")[:_COMMONEST]]
         mistakes = [
             Mistake(
                 actual=labels[confusion.actual[cell]],
                 predicted=labels[confusion.predicted[cell]],
-                support=float(confusion.mass[cell]),
+                support=float(confusion.weight[cell]),
             )
             for cell in commonest
         ]
         return ConfusionTable(labels=labels, commonest=mistakes)
     by_code = np.zeros((confusion.classes, confusion.classes))
-    by_code[confusion.actual, confusion.predicted] = confusion.mass
+    by_code[confusion.actual, confusion.predicted] = confusion.weight
     by_code = _sums(by_code, setup)
     matrix = by_code[codes][:, codes].tolist()
     if classes.positive is None:
@@ -49,49 +58,42 @@ def confusion_table(confusion: Confusion, classes: Classes, setup: Setup) -> Con
     return ConfusionTable(labels=labels, matrix=matrix, tp=tp, fp=fp, fn=fn, tn=tn)
 
 
-def class_scores(
-    evidence: Evidence, classes: Classes, setup: Setup, alpha: float
-) -> list[ClassScores]:
-    """Only closed-form intervals: resampling for each of 10,000 classes would take seconds."""
-    confusion, options = evidence.confusion, setup.metric_options
-    assert confusion
-    each = [(Values(), dict[str, Interval]()) for _ in range(confusion.classes)]
-    for rate in AVERAGED:
-        if set(rate.options) <= options.keys():
-            _add_rate(rate.bound("binary", options), confusion, each, alpha)
-    if evidence.rankings and classes.positive is None:
-        for ranking, (values, intervals) in zip(evidence.rankings, each, strict=False):
-            own = Values.of([roc_auc], Evidence(evidence.rows, rankings=(ranking,)))
-            values.bounds.update(own.bounds)
-            if (area := own.by_name[roc_auc.name]) is None:
-                values.lack(roc_auc.name, "no row, or every row, is of this class")
-                continue
-            values.record(roc_auc, area)
-            bounds = own.bounds.get(roc_auc.name)
-            if interval := finished(one_area(ranking, alpha), area, roc_auc.range, bounds):
-                intervals[roc_auc.name] = interval
-    support = _sums(confusion.by_class.support, setup).tolist()
+def class_scores(whole: Design, classes: Classes, setup: Setup, alpha: float) -> list[ClassScores]:
+    statistics, options = whole.sample.statistics[MODEL], setup.metric_options
+    rates = (rate.bound("binary", options) for rate in AVERAGED if set(rate.options) <= {*options})
+    # Only closed-form intervals: resampling for each of 10,000 classes would take seconds.
+    metrics = [r if r.interval is Method.WILSON else replace(r, interval=None) for r in rates]
+    by_class = statistics["rankings"].by_class if "rankings" in statistics else ()
+    rankings = [Rankings((each,)) for each in by_class] if classes.positive is None else []
+    plan = Plan(metrics=(*metrics, _AUC_OF_A_CLASS) if rankings else (*metrics,))
+    designs = _against_rest(whole, statistics["confusion"].against_rest(), rankings)
+    scores = model_scores(joined([Estimates.of(design, plan) for design in designs]), alpha)
+    support = _sums(statistics["confusion"].by_class.each.support[:, 0], setup).tolist()
     return [
-        ClassScores(
-            label=label,
-            support=support[code],
-            metrics=each[code][0].by_name,
-            undefined=each[code][0].undefined,
-            intervals=each[code][1],
-            bounds=each[code][0].bounds or None,
-        )
+        ClassScores(label=label, support=support[code], **scores[code])
         for label, code in zip(classes.shown, classes.shown_codes, strict=True)
     ]
 
 
-def _add_rate(
-    rate: Metric, confusion: Confusion, each: list[tuple[Values, dict[str, Interval]]], alpha: float
-) -> None:
-    mass, squares = rate.function(confusion.by_class), rate.function(confusion.squared.by_class)
-    for code, by_class in enumerate(np.asarray(rate(confusion.by_class)).tolist()):
-        values, intervals = each[code]
-        value = values.record(rate, by_class)
-        if value is not None and isinstance(mass, Share) and isinstance(squares, Share):
-            own, own_squares = (Share(x.hits[code], x.misses[code]) for x in (mass, squares))
-            if interval := finished(wilson(own, own_squares, alpha), value, rate.range):
-                intervals[rate.name] = interval
+def _against_rest(
+    whole: Design, confusion: Confusion, rankings: list[Rankings]
+) -> Iterator[Design]:
+    """Each class as a binary task: all in one pass, unless each has scores or needs the rows."""
+    rows, classes = whole.sample.rows, len(confusion.groups)
+    if whole.units is None and not rankings:
+        yield Design(Sample(rows.repeat(classes), {MODEL: {"confusion": confusion}}))
+        return
+    for code in range(len(rankings) or classes):
+        checkpoint()
+        statistics: dict[str, Any] = {"confusion": confusion.of_group(code)}
+        statistics |= {"rankings": rankings[code]} if rankings else {}
+        data = _as_binary(whole.data, code) if whole.units else None
+        yield replace(whole, sample=Sample(rows, {MODEL: statistics}, data))
+
+
+def _as_binary(data: Dataset, code: int) -> Dataset:
+    model = data.models[MODEL]
+    assert isinstance(model, Classifier)
+    assert model.predicted is not None
+    actual, predicted = (np.equal(x, code).view(np.int8) for x in (data.actual, model.predicted))
+    return replace(data, actual=actual, models={MODEL: Classifier(2, predicted)})

@@ -1,13 +1,18 @@
-"""What to report about a study."""
+"""What to report."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scorecards.metrics.metric import Metric
+from scorecards.metrics.metric import Method, Metric
+from scorecards.scoring.task import MODEL
 
 MERGEABLE_STATISTICS = frozenset(
     {"residuals", "absolute_errors", "confusion", "top_k", "losses", "calibration", "rankings"}
 )
+
+Contrast = tuple[str, ...]
+"""The name of one model, or of two for the first's values less the second's."""
 
 
 @dataclass(frozen=True)
@@ -31,22 +36,30 @@ class Check:
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     metrics: tuple[Metric, ...]
+    """One that is not to be bootstrapped here has no `interval`."""
+    named: frozenset[str] = frozenset()
+    """The metrics that the request names, in `metrics` or in a check."""
+    contrasts: tuple[Contrast, ...] = ((MODEL,),)
+    """What gets intervals."""
     confidence: float = 0.95
     seed: int = 0
     resamples: int = 0
-    bootstrapped: tuple[Metric, ...] = ()
-    """The metrics that get a row bootstrap."""
+    serial: bool = False
     checks: tuple[Check, ...] = ()
     min_segment_rows: int = 30
     curves: bool = False
-    incomparable: dict[str, str] = field(default_factory=dict)
-    """Why a metric of the model has no counterpart in the baseline."""
-    baseline_lacks: frozenset[str] = frozenset()
-    """The metrics that the baseline's inputs do not allow at all."""
+    lacks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By model and metric: why its inputs do not allow the metric."""
+    incomparable: Mapping[str, str] = field(default_factory=dict)
+    """Why the models' values of a metric cannot be compared."""
 
     @property
     def alpha(self) -> float:
         return 1 - self.confidence
+
+    @property
+    def bootstrapped(self) -> list[str]:
+        return [metric.name for metric in self.metrics if metric.interval is Method.BOOTSTRAP]
 
     @property
     def needs(self) -> frozenset[str]:

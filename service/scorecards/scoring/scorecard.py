@@ -1,87 +1,98 @@
 """Puts a scorecard together."""
 
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from scorecards.contract.results.curves import Curves
-from scorecards.contract.results.scorecard import Scorecard, Segment, Window
-from scorecards.scoring.checks import Scored, run_check, verdict
+from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
+from scorecards.scoring.checks import run_check, verdict
 from scorecards.scoring.curves import classifier_curves
+from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.grouping import Group
 from scorecards.scoring.per_class import class_scores, confusion_table
 from scorecards.scoring.plan import Plan
-from scorecards.scoring.predictions import Numbers
+from scorecards.scoring.reliability import interval_warnings
 from scorecards.scoring.residual_spread import residual_spread
-from scorecards.scoring.scores import score_sample
-from scorecards.scoring.segments import describe
-from scorecards.scoring.study import Group, Sample, Study, Where
+from scorecards.scoring.scores import comparisons, model_scores
+from scorecards.scoring.task import MODEL, Task
 from scorecards.scoring.warnings import warnings
 from scorecards.scoring.windows import Period
+from scorecards.statistics.models import Regressor
+from scorecards.uncertainty.estimator import Design
 
 
 # Undefined values travel as NaN and overflows as infinity, until `Values` gives each its reason.
 @np.errstate(all="ignore")
-def build_scorecard(study: Study, plan: Plan) -> Scorecard:
-    sample = study.whole.load(plan.needs)
-    evidence, classes, setup = sample.evidence, study.classes, study.setup
-    scores = score_sample(sample, plan)
-    segments = [_segment(group, plan) for group in study.segments]
+def build_scorecard(task: Task, plan: Plan, evaluation: Evaluation) -> Scorecard:
+    groups, whole, classes, setup = evaluation.groups, evaluation.whole, task.classes, task.setup
+    statistics = whole.sample.statistics[MODEL] if whole else {}
     period = Period.parse(setup.window) if setup.window else None
-    windows = [_window(group, period, plan) for group in study.windows] if period else []
-    groups = [
-        *(
-            Scored(describe(group.key), group, segment, _emptied(segment, plan))
-            for group, segment in zip(study.segments, segments, strict=True)
-        ),
-        *(
-            Scored(window.start, group, window, None if window.status == "ok" else window.status)
-            for group, window in zip(study.windows, windows, strict=True)
-        ),
+    fields = _fields(evaluation, plan, clustered=task.clustered)
+    keyed = list(zip(groups, fields, strict=True))
+    segments = [Segment(where=dict(g.key), **own) for g, own in keyed if isinstance(g.key, tuple)]
+    windows = [_window(g, period, own) for g, own in keyed if period and isinstance(g.key, int)]
+    checks = [
+        run_check(check, evaluation.estimates, [*segments, *windows], plan) for check in plan.checks
     ]
-    checks = [run_check(check, scores, groups, plan) for check in plan.checks]
-    confusion = evidence.confusion
+    confusion = statistics.get("confusion")
     return Scorecard(
-        task=study.task,
-        **vars(scores),
+        task=task.name,
+        **fields[0],
         confidence=plan.confidence,
-        columns=study.columns,
+        columns=task.columns,
         positive_label=classes.positive if classes else None,
-        threshold=study.threshold,
+        threshold=task.threshold,
         confusion=confusion_table(confusion, classes, setup) if confusion and classes else None,
-        classes=class_scores(evidence, classes, setup, plan.alpha)
-        if confusion and classes
+        classes=class_scores(whole, classes, setup, plan.alpha)
+        if whole and confusion and classes
         else None,
         segments=segments if setup.by else None,
         windows=windows if period else None,
-        curves=_curves(study, sample) if plan.curves else None,
+        curves=_curves(task, whole) if plan.curves else None,
         checks=checks or None,
         verdict=verdict(check.status for check in checks) if checks else None,
-        warnings=warnings(study, evidence, scores),
+        warnings=[
+            *warnings(task, statistics, Scores(**fields[0])),
+            *(interval_warnings(whole, plan) if whole else ()),
+        ],
     )
 
 
-def _segment(group: Group[Where], plan: Plan) -> Segment:
-    return Segment(where=dict(group.key), **vars(score_sample(group.load(plan.needs), plan)))
+def _fields(evaluation: Evaluation, plan: Plan, *, clustered: bool) -> list[dict[str, Any]]:
+    estimates = evaluation.estimates
+    return [
+        {
+            "rows": int(rows),
+            "clusters": units if clustered else None,
+            "dropped": group.dropped,
+            "comparison": comparison,
+            **scores,
+        }
+        for group, rows, units, scores, comparison in zip(
+            evaluation.groups,
+            estimates.rows.tolist(),
+            estimates.units.tolist(),
+            model_scores(estimates, plan.alpha),
+            comparisons(estimates, plan.alpha),
+            strict=True,
+        )
+    ]
 
 
-def _emptied(segment: Segment, plan: Plan) -> str | None:
-    """A model that fails to predict for a whole segment must not pass as if that were small."""
-    lost = sum(segment.dropped.values()) >= max(plan.min_segment_rows, 1)
-    return "all its rows lack a value" if lost and not segment.rows else None
+def _window(group: Group, period: Period, fields: dict[str, Any]) -> Window:
+    assert isinstance(group.key, int)
+    return Window(
+        start=period.start(group.key),
+        end=period.start(group.key + 1),
+        status="ok" if group.size else "no_labels" if "actual" in group.dropped else "no_data",
+        **fields,
+    )
 
 
-def _window(group: Group[int], period: Period, plan: Plan) -> Window:
-    scores = score_sample(group.load(plan.needs), plan)
-    status: Literal["ok", "no_data", "no_labels"] = "ok"
-    if not scores.rows:
-        status = "no_labels" if "actual" in scores.dropped else "no_data"
-    start, end = period.start(group.key), period.start(group.key + 1)
-    return Window(start=start, end=end, status=status, **vars(scores))
-
-
-def _curves(study: Study, sample: Sample) -> Curves:
-    if study.classes:
-        return classifier_curves(sample.evidence, study.classes, study.setup)
-    if sample.rows and isinstance(sample.rows.model, Numbers):
-        return Curves(residuals=residual_spread(sample.rows.model, sample.rows.weights))
+def _curves(task: Task, whole: Design | None) -> Curves:
+    if whole and task.classes:
+        return classifier_curves(whole.sample.statistics[MODEL], task.classes, task.setup)
+    if whole and (data := whole.sample.data) and isinstance(model := data.models[MODEL], Regressor):
+        return Curves(residuals=residual_spread(data.actual, model.predicted, data.weights))
     return Curves()

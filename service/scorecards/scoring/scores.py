@@ -1,26 +1,84 @@
-"""The metrics, intervals and comparison of one sample: the whole, a segment or a window."""
+"""Estimates as the answer gives them: by group, and then by metric."""
 
-from scorecards.contract.results.scorecard import Scores
-from scorecards.scoring.comparison import compare
-from scorecards.scoring.intervals.bootstrap import resample
-from scorecards.scoring.plan import Plan
-from scorecards.scoring.study import Sample
-from scorecards.scoring.uncertainty import intervals, leaders
-from scorecards.scoring.values import Values
+from typing import Any
+
+import numpy as np
+
+from scorecards.contract.columns import Floats
+from scorecards.contract.results.scorecard import Bounds, Comparison, Interval
+from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.plan import Contrast
+from scorecards.scoring.task import BASELINE, MODEL
 
 
-def score_sample(sample: Sample, plan: Plan) -> Scores:
-    evidence, rows = sample.evidence, sample.rows
-    values = Values.of(dict.fromkeys((*plan.metrics, *leaders(plan.metrics))), evidence)
-    resamples = resample(rows, plan) if rows and plan.bootstrapped else {}
-    compared = rows is not None and rows.baseline is not None
-    names = [metric.name for metric in plan.metrics]
-    return Scores(
-        rows=evidence.rows,
-        dropped=sample.dropped,
-        metrics={name: values.by_name[name] for name in names},
-        undefined={name: values.undefined[name] for name in names if name in values.undefined},
-        intervals=intervals(plan, evidence, values, resamples),
-        bounds={name: values.bounds[name] for name in names if name in values.bounds} or None,
-        comparison=compare(plan, rows, evidence, values, resamples) if rows and compared else None,
+def model_scores(estimates: Estimates, alpha: float) -> list[dict[str, Any]]:
+    """For each group, the fields that a scorecard shares with its segments, windows and classes."""
+    values, names = estimates.values[MODEL,], estimates.metrics
+    columns = (
+        _or_null(names, values.numbers),
+        _undefined(estimates, (MODEL,)),
+        _intervals(estimates, (MODEL,), alpha),
+        _bounds(names, values.bounds),
     )
+    fields = "metrics", "undefined", "intervals", "bounds"
+    return [dict(zip(fields, each, strict=True)) for each in zip(*columns, strict=True)]
+
+
+def comparisons(estimates: Estimates, alpha: float) -> list[Comparison | None]:
+    contrast, names = (MODEL, BASELINE), estimates.metrics
+    if contrast not in estimates.shapes:
+        return [None] * len(estimates.rows)
+    p_values = estimates.intervals(contrast, alpha).p_value.T.tolist()
+    return [
+        Comparison(
+            baseline=baseline,
+            delta=delta,
+            undefined=undefined,
+            intervals=intervals,
+            p_values={name: p for name, p in zip(names, own, strict=True) if name in intervals},
+        )
+        if rows
+        else None
+        for rows, baseline, delta, undefined, intervals, own in zip(
+            estimates.rows.tolist(),
+            _or_null(names, estimates.values[BASELINE,].numbers),
+            _or_null(names, estimates.values[contrast].numbers),
+            _undefined(estimates, contrast),
+            _intervals(estimates, contrast, alpha),
+            p_values,
+            strict=True,
+        )
+    ]
+
+
+def _or_null(names: tuple[str, ...], numbers: Floats) -> list[dict[str, float | None]]:
+    by_group = np.where(np.isnan(numbers), np.array(None), numbers).T.tolist()
+    return [dict(zip(names, own, strict=True)) for own in by_group]
+
+
+def _undefined(estimates: Estimates, contrast: Contrast) -> list[dict[str, str]]:
+    values = estimates.values[contrast]
+    found: list[dict[str, str]] = [{} for _ in estimates.rows]
+    for row, group in np.argwhere(np.isnan(values.numbers)).tolist():
+        found[group][estimates.metrics[row]] = values.reasons[row, group]
+    return found
+
+
+def _intervals(estimates: Estimates, contrast: Contrast, alpha: float) -> list[dict[str, Interval]]:
+    lows, highs, methods, _ = estimates.intervals(contrast, alpha)
+    return [
+        {
+            name: Interval(low=low, high=high, method=method)
+            for name, low, high, method in zip(estimates.metrics, *own, strict=True)
+            if low < high
+        }
+        for own in zip(lows.T.tolist(), highs.T.tolist(), methods.T.tolist(), strict=True)
+    ]
+
+
+def _bounds(names: tuple[str, ...], bounds: Floats) -> list[dict[str, Bounds] | None]:
+    found: list[dict[str, Bounds]] = [{} for _ in range(bounds.shape[-1])]
+    for row, group in np.argwhere(np.isfinite(bounds[0])).tolist():
+        low, high = bounds[:, row, group].tolist()
+        found[group][names[row]] = Bounds(low=low, high=high)
+    return [each or None for each in found]

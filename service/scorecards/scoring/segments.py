@@ -1,19 +1,17 @@
 """Splitting rows into groups by the values of columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import MISSING, Floats, Ints, Labels, Weights
-from scorecards.contract.labels import spelled
-from scorecards.scoring.predictions import Rows
-from scorecards.scoring.study import Group, KeyT, Where
+from scorecards.contract.labels import Label, spelled
+from scorecards.scoring.grouping import Where
 from scorecards.statistics.distribution import Distribution
-from scorecards.statistics.runs import grouped
+from scorecards.statistics.runs import renumbered
 
 MAX_UNCUT_VALUES = 20
 _FIFTHS = np.arange(1, 5) / 5
@@ -36,7 +34,7 @@ class Fifths:
     @classmethod
     def of(cls, numbers: Floats, weights: Weights) -> Self:
         known = Distribution.of(
-            numbers, Weights(weights.size, None, weights.count), ~np.isnan(numbers)
+            numbers, Weights(weights.size, None, weights.count), among=~np.isnan(numbers)
         )
         # An edge at the largest value would leave nothing above it.
         runner_up = known.values[known.values.searchsorted(known.values[-1]) - 1]
@@ -49,41 +47,30 @@ class Fifths:
         return Labels(codes, names)
 
 
-def crossed(columns: Sequence[Labels]) -> tuple[Ints, int]:
-    """Each row's segment, in the order of the labels with missing last; and the most there are."""
-    codes: Ints = np.zeros(len(columns[0]), dtype=np.intp)
-    size = 1
+def crossed(columns: Sequence[Labels]) -> tuple[Ints, Ints]:
+    """Each row's segment, in the order of the labels with missing last; and columns × segments, of
+    each segment's place among the column's labels."""
+    codes: Ints = np.zeros(1, dtype=np.intp)
+    places: Ints = np.zeros((0, 1), dtype=np.intp)
     for column in columns:
         width = len(column.values) + 1
-        codes *= width
-        codes += column.codes
-        codes[column.codes == MISSING] += width
-        size *= width
-        if size > len(codes):
-            used, codes = np.unique(codes, return_inverse=True)
-            size = len(used)
-    return codes, size
+        keys = codes * width + column.codes
+        keys[column.codes == MISSING] += width
+        used, codes = renumbered(keys, places.shape[1] * width)
+        places = np.vstack([places[:, used // width], used % width])
+    return codes, places
 
 
-def where(columns: Mapping[str, Labels], row: int) -> Where:
-    return tuple(
-        (name, None if column.codes[row] == MISSING else column.values[column.codes[row]])
-        for name, column in columns.items()
-    )
+def where(names: Sequence[str], columns: Sequence[Labels], places: Ints) -> list[Where]:
+    labels = [(*column.values, None) for column in columns]
+    return [
+        tuple((name, own[place]) for name, own, place in zip(names, labels, each, strict=True))
+        for each in places.T.tolist()
+    ]
 
 
-def describe(segment: Where) -> str:
+def describe(segment: Iterable[tuple[str, Label | None]]) -> str:
     return " and ".join(
         f"{name} is missing" if value is None else f"{name} = {spelled(value)}"
         for name, value in segment
     )
-
-
-def split(
-    rows: Rows, codes: Ints, keys: Mapping[int, KeyT], dropped: Sequence[dict[str, int]]
-) -> Iterator[Group[KeyT]]:
-    """A group for each code in `keys`. One sort finds the rows of all of them, in their order."""
-    order, runs = grouped(codes, len(dropped))
-    for code, key in keys.items():
-        own = order[runs.firsts[code] : runs.lasts[code] + 1]
-        yield Group.of_rows(key, len(own), partial(rows.__getitem__, own), dropped[code])

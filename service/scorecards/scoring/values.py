@@ -1,13 +1,15 @@
-"""The metrics' values on some evidence, or why they have none."""
+"""The metrics' values in some groups, or why they have none."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
-from scorecards.contract.results.scorecard import Bounds
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import Metric
-from scorecards.statistics.evidence import Evidence
+from scorecards.statistics.statistic import Statistics
 
 NO_ROWS = "there are no rows"
 TOO_LARGE = "the value is too large for a 64-bit float"
@@ -15,32 +17,62 @@ TOO_LARGE = "the value is too large for a 64-bit float"
 
 @dataclass(frozen=True)
 class Values:
-    by_name: dict[str, float | None] = field(default_factory=dict)
-    undefined: dict[str, str] = field(default_factory=dict)
-    bounds: dict[str, Bounds] = field(default_factory=dict)
-    """For the metrics that read a binned statistic."""
+    numbers: Floats
+    """Metrics × groups; NaN where the metric is undefined."""
+    reasons: NDArray[Any]
+    """The same shape: why, where it is."""
+    bounds: Floats
+    """(Low, high) × metrics × groups; NaN unless the metric reads a binned statistic."""
 
     @classmethod
-    def of(cls, metrics: Iterable[Metric], evidence: Evidence) -> Self:
-        values = cls()
-        for metric in metrics:
-            statistic = metric.statistic(evidence)
+    def none(cls, metrics: int, groups: int, reason: str) -> Self:
+        numbers = np.full((3, metrics, groups), np.nan)
+        return cls(numbers[0], np.full((metrics, groups), reason, dtype=object), numbers[1:])
+
+    @classmethod
+    def of(
+        cls,
+        metrics: Sequence[Metric],
+        statistics: Statistics,
+        groups: int,
+        lacks: Mapping[str, str],
+    ) -> Self:
+        """`lacks` says why the model's inputs do not allow a metric at all."""
+        found = cls.none(len(metrics), groups, TOO_LARGE)
+        for row, metric in enumerate(metrics):
+            statistic = None if metric.name in lacks else metric.source.read(statistics)
             if statistic is None:
-                values.lack(metric.name, metric.source.absent_when if evidence.rows else NO_ROWS)
+                found.reasons[row] = lacks.get(metric.name, metric.source.absent_when)
                 continue
-            value = values.record(metric, float(metric.of(statistic)))
-            if value is not None and (extremes := metric.source.extremes(statistic)):
-                could_be = [value, *(metric.clip(float(metric(view))) for view in extremes)]
-                values.bounds[metric.name] = Bounds(low=min(could_be), high=max(could_be))
-        return values
+            found.numbers[row] = value = metric.of(statistic)
+            found.reasons[row] = metric.undefined_when or TOO_LARGE
+            if extremes := metric.source.extremes(statistic):
+                could_be = [value, *map(metric, extremes)]
+                found.bounds[:, row] = np.min(could_be, axis=0), np.max(could_be, axis=0)
+        overflowed = np.isinf(found.numbers)
+        found.reasons[overflowed], found.numbers[overflowed] = TOO_LARGE, np.nan
+        # Rounding can carry a value just past its range. Adding 0 turns −0 into 0.
+        lowest, highest = np.array([metric.range for metric in metrics]).T[..., None]
+        numbers, bounds = (
+            np.minimum(np.maximum(each, lowest), highest) + 0.0
+            for each in (found.numbers, found.bounds)
+        )
+        return cls(numbers, found.reasons, bounds)
 
-    def record(self, metric: Metric, value: float) -> float | None:
-        if math.isfinite(value):
-            self.by_name[metric.name] = metric.clip(value)
-        else:
-            reason = metric.undefined_when if math.isnan(value) else None
-            self.lack(metric.name, reason or TOO_LARGE)
-        return self.by_name[metric.name]
+    def less(self, other: Self, name: str, incomparable: Sequence[str | None]) -> Self:
+        """The differences from another model's. `incomparable` has a reason for each metric."""
+        numbers = self.numbers - other.numbers
+        # The same sum in another order differs in its last bits, which is no difference.
+        numbers[np.abs(numbers) <= 1e-15 * np.abs([self.numbers, other.numbers]).max(axis=0)] = 0
+        reasons = np.where(np.isnan(self.numbers), self.reasons, TOO_LARGE)
+        theirs = np.isnan(other.numbers) & ~np.isnan(self.numbers)
+        reasons[theirs] = f"for the {name}, " + other.reasons[theirs]
+        for row, reason in enumerate(incomparable):
+            if reason:
+                numbers[row], reasons[row] = np.nan, reason
+        numbers[np.isinf(numbers)] = np.nan
+        return type(self)(numbers, reasons, np.full_like(self.bounds, np.nan))
 
-    def lack(self, name: str, reason: str) -> None:
-        self.by_name[name], self.undefined[name] = None, reason
+    def __getitem__(self, places: Any) -> Self:
+        """Indexed as metrics × groups."""
+        return type(self)(self.numbers[places], self.reasons[places], self.bounds[:, *places])

@@ -12,22 +12,22 @@ from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scores
 from scorecards.metrics.averages import AVERAGED
 from scorecards.scoring.classes import Classes
-from scorecards.scoring.study import Study
+from scorecards.scoring.task import Task
 from scorecards.statistics.confusion import Confusion
-from scorecards.statistics.evidence import Evidence
+from scorecards.statistics.statistic import Statistics
 
 _LOOK_MISSING = ("NA", "N/A", "#N/A", "<NA>", "null", "NULL")
 _FEW_ROWS = 10
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
-def warnings(study: Study, evidence: Evidence, scores: Scores) -> list[Notice]:
+def warnings(task: Task, statistics: Statistics, scores: Scores) -> list[Notice]:
     found = list(_of_rows(scores))
-    if study.classes:
-        found += _of_labels(study.classes)
-        found += _of_scores(study, evidence, scores)
-        if evidence.confusion and study.task == "multiclass":
-            found += _of_averages(study.classes, evidence.confusion, scores)
+    if task.classes:
+        found += _of_labels(task.classes)
+        found += _of_scores(task, statistics, scores)
+        if "confusion" in statistics and task.name == "multiclass":
+            found += _of_averages(task.classes, statistics["confusion"], scores)
     return [Notice(code=code, message=message) for code, message in found]
 
 
@@ -63,10 +63,10 @@ def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
         yield "positive_label_absent", f"No row has the positive label, {positive}."
 
 
-def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tuple[str, str]]:
+def _of_scores(task: Task, statistics: Statistics, scores: Scores) -> Iterator[tuple[str, str]]:
     values = scores.metrics
     auc, gini = values.get("roc_auc"), values.get("gini")
-    if (auc is not None or gini is not None) and study.setup.inputs == ("predicted",):
+    if (auc is not None or gini is not None) and task.setup.inputs == ("predicted",):
         yield (
             "auc_from_labels",
             "With no score, roc_auc is (recall + specificity) / 2, which usually understates "
@@ -85,7 +85,7 @@ def _of_scores(study: Study, evidence: Evidence, scores: Scores) -> Iterator[tup
             "The baseline's roc_auc is under 0.5, so it is easy to beat. "
             "Check that a higher baseline score means the positive label.",
         )
-    if evidence.losses and evidence.losses.clipped and "log_loss" in values:
+    if "losses" in statistics and statistics["losses"].clipped[0] and "log_loss" in values:
         yield (
             "certain_and_wrong",
             "A prediction was certain and wrong. Its infinite log loss was clipped to 36.04.",
@@ -99,12 +99,14 @@ def _of_averages(
         shown = any(f"{rate.name}_{kind}" in scores.metrics for kind in ("macro", "weighted"))
         if rate.options or not shown:
             continue
-        undefined = np.flatnonzero(np.isnan(rate(confusion.by_class)) & confusion.in_either)
+        undefined = np.flatnonzero(
+            np.isnan(rate(confusion.by_class.each)) & confusion.by_class.in_either
+        )
         if len(undefined):
             labels = listing(classes.shown[code] for code in undefined)
             message = f"{rate.name} is undefined for {labels}, and counts as 0 in the averages."
             yield "undefined_in_average", message
-    classes_seen = int(confusion.in_actual.sum())
+    classes_seen = int(confusion.by_class.in_actual.sum())
     if classes_seen > 20 and classes_seen > scores.rows / 2:
         yield (
             "many_classes",
@@ -120,5 +122,5 @@ def _of_averages(
 
 
 def _rare_classes(confusion: Confusion) -> int:
-    mass, squares = (each.by_class.support for each in (confusion, confusion.squared))
-    return int(np.count_nonzero(mass * mass < _FEW_ROWS * squares))
+    weight, squares = (each.by_class.each.support for each in (confusion, confusion.squared))
+    return int(np.count_nonzero(weight * weight < _FEW_ROWS * squares))

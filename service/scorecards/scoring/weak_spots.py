@@ -1,7 +1,8 @@
 """Weak spots: the rules under which a model does worst.
 
 A tree grown on the loss will find some region that looks bad even in noise. So it is grown and
-pruned on half the rows, and a leaf is reported only if the other half confirms it.
+pruned on half the rows, and a leaf is reported only if the other half confirms it. A cluster's rows
+all lie in one half.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from scorecards.contract.columns import Bools, Feature, Floats, Weights
 from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.results.scorecard import WeakSpot
 from scorecards.statistics.arithmetic import dot
+from scorecards.statistics.runs import Runs
 from scorecards.trees.budget import TreeBudget
 from scorecards.trees.conditions import all_of
 from scorecards.trees.criteria import CRITERIA
@@ -24,10 +26,13 @@ from scorecards.trees.readout import Readout
 from scorecards.trees.routing import LEAF
 from scorecards.trees.sample import TreeSample
 from scorecards.trees.validation import each_fold
+from scorecards.uncertainty.units import Units
+from scorecards.uncertainty.variance import Dependence, Influence, Variance, class_exposure
 
 _DEPTH = 4
 _FEWEST_ROWS = 10
 FEWEST_ROWS_TO_SEARCH = 4 * _FEWEST_ROWS
+FEWEST_CLUSTERS = 4
 _SMALLEST_SHARE = 0.005
 _CHI_SQUARE_OF_A_LEAF = 14
 """What a leaf must explain to survive pruning: a little more than the best split of noise does."""
@@ -149,7 +154,27 @@ class _Trial:
         freedom = 1 / max(inside.spread, outside.spread) - 1
         if not variance or freedom < 1:
             return cls(inside.value, outside.value, 1.0)
-        t = (inside.value - outside.value) / np.sqrt(variance + outside.variance)
-        if above_zero:
-            t = min(t, inside.value / np.sqrt(variance))
-        return cls(inside.value, outside.value, float(special.stdtr(freedom, -t)))
+        errors = np.sqrt([variance + outside.variance, variance])
+        t = np.array([inside.value - outside.value, inside.value]) / errors
+        dependence = _dependence(sample, within, inside.value, outside.value)
+        degrees = dependence.with_degrees(np.array(freedom))[:, 0]
+        p_values = special.stdtr(degrees, -t / np.sqrt(dependence.design_effect[:, 0]))
+        return cls(
+            inside.value, outside.value, float(p_values.max() if above_zero else p_values[0])
+        )
+
+
+@np.errstate(all="ignore")
+def _dependence(sample: TreeSample, within: Bools, inside: float, outside: float) -> Dependence:
+    """Of the loss within a rule less that elsewhere, and of the loss within it alone."""
+    weights, rows = sample.weights, Runs.one(len(within))
+    if weights.cluster is None:
+        return Dependence.none((2, 1))
+    side, units = within.astype(np.intp), Units.of_clusters(weights.cluster, rows)
+    totals, loss = np.bincount(side, weights.mass).astype(np.float64), np.asarray(sample.target)
+    influence = np.where(within, loss - inside, outside - loss) / totals[side]
+    values = np.array([influence, influence * within])
+    exposure = np.array([class_exposure(totals)[side], within], dtype=np.float64)
+    [block] = rows.blocks(len(within))
+    found = Influence(block, values, weights.mass, weights.squares, units.codes, exposure)
+    return Variance([found], 2, 1, units).dependence().cautious()

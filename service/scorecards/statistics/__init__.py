@@ -1,1 +1,1 @@
-"""The few small values that rows are read into. They are immutable, and know how to merge."""
+"""The few small values that rows are read into. The groups are the last axis of each."""

@@ -1,42 +1,97 @@
 """The sizes of a regression's errors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import Floats, Weights
-from scorecards.statistics.distribution import Distribution
+from scorecards.statistics.distribution import ROUNDING, Distribution
 from scorecards.statistics.histogram import Histogram
+from scorecards.statistics.runs import Runs
+from scorecards.statistics.statistic import Bins, Statistic
+
+_SAMPLE_ROWS = 8191
 
 
 @dataclass(frozen=True)
-class AbsoluteErrors:
+class AbsoluteErrors(Statistic):
     sizes: Floats
-    weights: Weights
-    histogram: Histogram | None = None
-    """What `sizes` was read from, in a summary."""
-    largest: float = 0
-    """The upper end of the histogram's last bin."""
+    weight: Floats | None
+    squares: Floats | None
+    groups: Runs
+    histograms: list[Histogram] = field(default_factory=list)
+    """What each group's `sizes` were read from, in a summary."""
+    largest: list[float] = field(default_factory=list)
+    """The upper end of each histogram's last bin."""
 
     @classmethod
     def from_histogram(cls, histogram: Histogram, largest: float) -> Self:
-        weights = Weights(len(histogram.lows), histogram.mass[0])
-        return cls(histogram.lows, weights, histogram, largest)
+        weight, groups = histogram.weight[0], Runs.one(len(histogram.lows))
+        return cls(histogram.lows, weight, None, groups, [histogram], [largest])
 
-    def binned(self, capacity: int) -> Self:
-        in_order = Distribution.of(self.sizes, self.weights)
-        return self.from_histogram(Histogram.of([in_order], capacity), float(in_order.values[-1]))
+    @property
+    def total(self) -> Floats:
+        return self.groups.total(self.weight)
+
+    def summary(self, group: int, bins: Bins) -> Self:
+        run = self.groups.slices[group]
+        sizes = self.sizes[run]
+        if self.weight is None or self.squares is None:
+            in_order = Distribution(np.sort(sizes), Runs.one(len(sizes)))
+        else:
+            order = sizes.argsort()
+            sums = self.weight[run][order], self.squares[run][order]
+            in_order = Distribution(sizes[order], Runs.one(len(sizes)), *sums)
+        return self.from_histogram(Histogram.of([in_order], bins.each), float(in_order.values[-1]))
 
     def merge(self, other: Self) -> Self:
-        assert self.histogram, "only binned errors merge"
-        assert other.histogram, "only binned errors merge"
-        largest = max(self.largest, other.largest)
-        return self.from_histogram(self.histogram.merge(other.histogram), largest)
+        [ours], [theirs] = self.histograms, other.histograms
+        return self.from_histogram(ours.merge(theirs), max(*self.largest, *other.largest))
 
     def extremes(self) -> list[Self]:
         """The errors at their highest that the bins allow, as `sizes` are their lowest."""
-        if not self.histogram:
-            return []
-        next_lows = np.append(self.sizes[1:], self.largest)
-        return [replace(self, sizes=np.where(self.histogram.mixed, next_lows, self.sizes))]
+        highest = [
+            np.where(histogram.mixed, np.append(histogram.lows[1:], largest), histogram.lows)
+            for histogram, largest in zip(self.histograms, self.largest, strict=True)
+        ]
+        return [replace(self, sizes=np.concatenate(highest))] if highest else []
+
+    def median(self) -> Floats:
+        """Halfway between two values, where the weight splits evenly there."""
+        if self.weight is None:
+            return np.array([_median(self.sizes[run]) for run in self.groups.slices])
+        narrowed = (_near_median(self.sizes[run], self.weight[run]) for run in self.groups.slices)
+        return np.array([_weighted_median(*each) for each in narrowed])
+
+
+def _median(values: Floats) -> float:
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(
+        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
+    )
+
+
+def _near_median(values: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """Fewer values with the same median: those that a sample puts far from it are pooled."""
+    step = len(values) // _SAMPLE_ROWS
+    if step < 4:
+        return values, weight
+    sample = Distribution.of(values[::step], Weights(len(values), weight)[::step])
+    low, high = sample.quantiles(np.array([0.48, 0.52]))
+    below, above = values < low, values > high
+    near, sides = ~(below | above), [weight[below].sum(), weight[above].sum()]
+    if abs(sides[0] - sides[1]) > 0.99 * weight[near].sum():
+        return values, weight
+    return np.append(values[near], [low, high]), np.append(weight[near], sides)
+
+
+def _weighted_median(values: Floats, weight: Floats) -> float:
+    order = values.argsort()
+    values, weight = values[order], weight[order]
+    # Both sides are summed from their own ends, so equal weights round alike.
+    below, above = weight.cumsum(), np.append(weight[:0:-1].cumsum()[::-1], 0)
+    slack = ROUNDING * below[-1]
+    low, high = (int(np.argmax(below - above > gap)) for gap in (-slack, slack))
+    return float((values[low] + values[high]) / 2)

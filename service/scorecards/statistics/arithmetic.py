@@ -1,17 +1,14 @@
 """Sums and quotients that stay right at the edges."""
 
-import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats
-
-Real = Floats | np.float64
-"""One value, or one for each class or resample."""
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
@@ -24,30 +21,37 @@ _BLOCK_ROWS = 10_000
 _ROWS_WORTH_THREADS = 50_000
 
 
-def ratio(numerator: Real | float, denominator: Real | float) -> Floats:
+def ratio(numerator: Floats | float, denominator: Floats) -> Floats:
     """NaN where the denominator is 0: no epsilon, and no invented value."""
-    if isinstance(denominator, int | float):  # The usual case, ten times as fast as `where`.
-        return np.asarray(numerator / (denominator or np.nan))
-    return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
+    return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
 def dot(left: Floats, right: Floats) -> np.float64:
     return np.float64(left @ right if len(left) <= _BLOCK_ROWS else np.einsum("i,i", left, right))
 
 
-def sum_over_rows(values: Floats) -> Floats:
-    """Over the last axis; twice as fast as `sum`."""
-    return np.asarray(np.einsum("...r->...", values))
+def weighted(values: Floats, weights: Floats | None) -> Floats:
+    return values if weights is None else values * weights
 
 
-def near_one(values: Floats, total: float) -> Floats:
-    """Scaled by a power of two, which is exact, so that `total` would be just under 1."""
-    return np.ldexp(values, -math.frexp(total)[1])
+def effective_size(weight: Floats, squares: Floats) -> Floats:
+    """Kish's size, from Σ w and Σ w²: the number of rows itself, when they weigh the same."""
+    return np.where(squares > 0, weight / squares * weight, 1)
+
+
+def bessel(size: Floats) -> Floats:
+    """The factor that makes a variance unbiased; 0 for a lone row."""
+    return np.where(size > 1 + 1e-9, size / (size - 1), 0)
+
+
+def unit_for(size: Floats) -> Floats:
+    """The power of two just above `size`. Scaling by it is exact."""
+    return np.ldexp(1.0, np.frexp(size)[1])
 
 
 def sum_among(values: Floats, among: Bools) -> Floats:
-    """Over the classes, which are the first axis. `among` may differ from resample to resample."""
-    return np.asarray(np.where(among.T, values.T, 0).sum(axis=-1))
+    """Over the classes, which are the first axis."""
+    return np.asarray(np.where(among, values, 0).sum(axis=0))
 
 
 def mean_among(values: Floats, among: Bools) -> Floats:
@@ -64,16 +68,18 @@ def sum_of_others(values: Floats) -> Floats:
     return others
 
 
-def blocks(rows: int, values_in_a_row: int) -> Iterator[slice]:
-    step = min(max(_BLOCK_VALUES // values_in_a_row, 256), _BLOCK_ROWS)
-    return (slice(start, start + step) for start in range(0, rows, step))
+def block_rows(values_in_a_row: int) -> int:
+    return min(max(_BLOCK_VALUES // values_in_a_row, 256), _BLOCK_ROWS)
 
 
 def across_cores(
     function: Callable[[ItemT], ResultT], items: Iterable[ItemT], rows: int
 ) -> list[ResultT]:
     """`map` for work such as sorting so many rows, during which numpy lets other threads run."""
-    if rows < _ROWS_WORTH_THREADS:
+    items = list(items)
+    if rows < _ROWS_WORTH_THREADS or len(items) == 1:
         return [function(item) for item in items]
+    # The context holds numpy's error state, and the request's deadline.
+    context = copy_context()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(lambda item: context.copy().run(function, item), items))

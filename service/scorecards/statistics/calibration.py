@@ -1,28 +1,32 @@
 """Predicted probabilities beside what happened, in ten bins of equal width."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import Floats
-from scorecards.statistics.arithmetic import ratio
+from scorecards.statistics.arithmetic import ratio, weighted
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.ranking import Ranking
+from scorecards.statistics.runs import Runs
+from scorecards.statistics.statistic import Statistic
 
 BINS = 10
 EDGES = np.arange(BINS + 1) / BINS
 """A bin holds its lower edge; the last one holds 1 too."""
 
+_CUTS = np.array([-np.inf, *EDGES[1:-1], np.inf])
+
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Statistic):
     support: Floats
+    """Bins × groups, as are the others."""
     expected: Floats
-    """The weighted sum of the probabilities in each bin."""
+    """The weighted sum of the probabilities."""
     observed: Floats
-    """The weight of the rows in each bin for which the event happened."""
+    """The weight of the rows for which the event happened."""
 
     @classmethod
     def of(cls, ranking: Ranking) -> Self:
@@ -32,9 +36,17 @@ class Calibration:
         return cls(happened + did_not, expected + more_expected, happened)
 
     @property
+    def total(self) -> Floats:
+        return _over_bins(self.support)
+
+    @property
     def gaps(self) -> Floats:
-        """What was expected less what happened, in each bin, as a share of all the rows."""
-        return ratio(self.expected - self.observed, self.support.sum())
+        """What was expected less what happened, in each bin, as a share of the group's rows."""
+        return ratio(self.expected - self.observed, self.total)
+
+    def distance(self, other: Self | None = None) -> Floats:
+        """The summed sizes of the gaps, or of their changes from the other's."""
+        return _over_bins(np.abs(self.gaps if other is None else self.gaps - other.gaps))
 
     def merge(self, other: Self) -> Self:
         return type(self)(
@@ -44,14 +56,13 @@ class Calibration:
         )
 
 
+def _over_bins(values: Floats) -> Floats:
+    """`sum` would add a lone group's bins in another order, and so round them differently."""
+    return np.asarray(values.cumsum(axis=0)[-1])
+
+
 def _bin_sums(scores: Distribution) -> tuple[Floats, Floats]:
-    cuts = [0, *np.searchsorted(scores.values, EDGES[1:-1]).tolist(), len(scores.values)]
-    used = [place for place, (start, end) in enumerate(pairwise(cuts)) if start < end]
-    starts = [cuts[place] for place in used]
-    mass, sums = np.zeros((2, BINS))
-    if used and scores.mass is None:
-        mass[:], sums[used] = np.diff(cuts), np.add.reduceat(scores.values, starts)
-    elif used and scores.mass is not None:
-        mass[used] = np.add.reduceat(scores.mass, starts)
-        sums[used] = np.add.reduceat(scores.values * scores.mass, starts)
-    return mass, sums
+    cuts = scores.search_all(_CUTS)
+    bins = Runs((cuts[:, 1:] - cuts[:, :-1]).ravel())
+    weight, sums = bins.total(scores.weight), bins.sum(weighted(scores.values, scores.weight))
+    return weight.reshape(-1, BINS).T, sums.reshape(-1, BINS).T

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from scorecards.contract.columns import Bools, Floats, Ints, Weights
+from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.statistics.arithmetic import sum_among, sum_of_others
+from scorecards.statistics.runs import Runs
+from scorecards.statistics.statistic import Bins, Statistic, joined
 
 POSITIVE = 1
 """The code of a binary task's positive class, whatever its label. The other is 0."""
@@ -17,16 +19,28 @@ _MAX_DENSE_CELLS = 2**16
 _FEW_CELLS = 8
 
 
+class Share(NamedTuple):
+    """The two parts of a proportion."""
+
+    hits: Floats
+    misses: Floats
+
+
 @dataclass(frozen=True)
 class Outcomes:
-    """Sums of weights for one class against the rest; or arrays of them, classes first."""
+    """Sums of weights for one class against the rest."""
 
     tp: Floats
     fp: Floats
     fn: Floats
     tn: Floats
 
-    def __getitem__(self, places: int | Ints) -> "Outcomes":
+    @classmethod
+    def of_classes(cls, tp: Floats, fp: Floats, fn: Floats) -> Self:
+        """With the classes on the first axis, the true negatives follow from the other three."""
+        return cls(tp, fp, fn, sum_of_others(tp) + np.maximum(sum_of_others(fn) - fp, 0))
+
+    def __getitem__(self, places: Any) -> "Outcomes":
         return Outcomes(self.tp[places], self.fp[places], self.fn[places], self.tn[places])
 
     def pooled(self, among: Bools) -> "Outcomes":
@@ -38,106 +52,156 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Confusion:
-    """The cells that hold rows, as a list: a matrix of 10,000 classes would take 800 MB."""
+class ByClass:
+    """Each class's outcomes against the rest, with the classes on the first axis."""
 
-    classes: int
-    actual: Ints
-    predicted: Ints
-    mass: Floats
-    """Σ w for each cell. Resamples add a second axis."""
-    squares: Floats
-    """Σ w² for each cell."""
-    original: Self | None = None
-    """What was observed, when `mass` is a resample or otherwise made up."""
-
-    @classmethod
-    def of(cls, classes: int, actual: Ints, predicted: Ints, weights: Weights) -> Self:
-        codes, mass, squares = count_cells(
-            classes, (actual, predicted), weights.mass, weights.squares
-        )
-        return cls(classes, codes[0], codes[1], mass, squares)
-
-    def merge(self, other: Self) -> Self:
-        actual, predicted, mass, squares = (
-            np.concatenate([getattr(self, part), getattr(other, part)])
-            for part in ("actual", "predicted", "mass", "squares")
-        )
-        codes, mass, squares = count_cells(self.classes, (actual, predicted), mass, squares)
-        return type(self)(self.classes, codes[0], codes[1], mass, squares)
-
-    def recoded(self, classes: int, new_codes: Ints) -> Self:
-        actual, predicted = new_codes[self.actual], new_codes[self.predicted]
-        codes, mass, squares = count_cells(classes, (actual, predicted), self.mass, self.squares)
-        return type(self)(classes, codes[0], codes[1], mass, squares)
-
-    def reweighed(self, mass: Floats) -> Self:
-        """The same cells with other weights. Averages still cover the classes that were seen."""
-        return replace(self, mass=mass, original=self.observed)
-
-    @property
-    def observed(self) -> Self:
-        return self.original or self
+    each: Outcomes
+    observed: Outcomes
+    """The same, unless `each` is a resample. An average covers the classes that were observed."""
 
     @cached_property
-    def squared(self) -> Self:
-        """Whatever sums `mass` here gives the variance of that sum."""
-        return self.reweighed(self.squares)
+    def in_actual(self) -> Bools:
+        return self.observed.support > 0
 
     @cached_property
-    def by_class(self) -> Outcomes:
-        right = self.actual == self.predicted
-        tp = self._sum_by(self.actual, right)
-        fn, fp = self._sum_by(self.actual, ~right), self._sum_by(self.predicted, ~right)
-        return Outcomes(tp, fp, fn, sum_of_others(tp) + np.maximum(sum_of_others(fn) - fp, 0))
+    def in_either(self) -> Bools:
+        return self.in_actual | (self.observed.fp > 0)
 
     @cached_property
     def positive(self) -> Outcomes:
-        return self.by_class[POSITIVE]
+        return self.each[POSITIVE]
 
     @property
-    def in_actual(self) -> Bools:
-        return self.observed.by_class.support > 0
+    def by_class(self) -> Self:
+        """With `positive`, it lets a resample stand in for the confusion that a formula reads."""
+        return self
+
+
+@dataclass(frozen=True)
+class Confusion(Statistic):
+    """The cells that hold rows, as a list: a matrix of 10,000 classes would take 800 MB."""
+
+    classes: int
+    groups: Runs
+    """Of the cells."""
+    actual: Ints
+    predicted: Ints
+    weight: Floats
+    squares: Floats
+    """Σ w and Σ w² in each cell."""
+
+    @classmethod
+    def joint(
+        cls,
+        classes: int,
+        columns: Sequence[Ints],
+        weight: Floats | None,
+        squares: Floats | None,
+        owners: Ints | None = None,
+        groups: int = 1,
+    ) -> list[Self]:
+        """One for each model, all with the same cells: the combinations of codes that occur.
+
+        `columns` are the actual class and then each model's. `owners` gives each row's group.
+        """
+        shape = (groups, *[classes] * len(columns))
+        cells, sums, sums_of_squares = _count(shape, owners, columns, weight, squares)
+        group, actual, *predicted = np.unravel_index(cells, shape)
+        runs = Runs(np.bincount(group, minlength=groups))
+        return [cls(classes, runs, actual, each, sums, sums_of_squares) for each in predicted]
 
     @property
-    def in_either(self) -> Bools:
-        return self.in_actual | (self.observed.by_class.fp > 0)
+    def total(self) -> Floats:
+        return self.groups.sum(self.weight)
 
-    def _sum_by(self, codes: Ints, among: Bools) -> Floats:
-        if self.mass.ndim == 1:
-            return np.bincount(codes, self.mass * among, self.classes).astype(np.float64)
-        sums = np.zeros((self.classes, self.mass.shape[1]))
-        cells = np.flatnonzero(among)
-        # Loop over the shorter axis.
-        if len(cells) < sums.shape[1]:
-            for cell in cells:
-                sums[codes[cell]] += self.mass[cell]
-        else:
-            for draw, mass in enumerate(self.mass.T):
-                sums[:, draw] = np.bincount(codes, mass * among, self.classes)
-        return sums
+    def summary(self, group: int, bins: Bins) -> Self:
+        return self.of_group(group)
+
+    def of_group(self, group: int) -> Self:
+        run = self.groups.slices[group]
+        cells = self.actual[run], self.predicted[run], self.weight[run], self.squares[run]
+        return type(self)(self.classes, Runs.one(run.stop - run.start), *cells)
+
+    def merge(self, other: Self) -> Self:
+        return joined([self, other]).recoded(self.classes, np.arange(self.classes))
+
+    def recoded(self, classes: int, new_codes: Ints) -> Self:
+        """All the cells as one group, under other codes."""
+        columns = new_codes[self.actual], new_codes[self.predicted]
+        return self.joint(classes, columns, self.weight, self.squares)[0]
+
+    @cached_property
+    def squared(self) -> Self:
+        """Whatever sums `weight` here gives the variance of that sum."""
+        return replace(self, weight=self.squares)
+
+    def single_rows(self, cells: slice) -> Self:
+        """Each of these cells as a group of one row, to see what a formula counts it as."""
+        actual, predicted = self.actual[cells], self.predicted[cells]
+        ones = np.ones(len(actual))
+        return type(self)(self.classes, Runs.even(len(ones), 1), actual, predicted, ones, ones)
+
+    @cached_property
+    def agreement(self) -> Share:
+        """The weight of the rows predicted rightly, and of the others."""
+        right = self.actual == self.predicted
+        return Share(self.groups.sum(self.weight * right), self.groups.sum(self.weight * ~right))
+
+    @cached_property
+    def by_class(self) -> ByClass:
+        """Classes × groups."""
+        right, shape = self.actual == self.predicted, (self.classes, len(self.groups))
+
+        def sum_by(codes: Ints, among: Bools) -> Floats:
+            keys = codes * shape[1] + self.groups.owner
+            sums = np.bincount(keys, self.weight * among, shape[0] * shape[1])
+            return sums.astype(np.float64, copy=False).reshape(shape)
+
+        each = Outcomes.of_classes(
+            sum_by(self.actual, right), sum_by(self.predicted, ~right), sum_by(self.actual, ~right)
+        )
+        return ByClass(each, each)
+
+    @property
+    def positive(self) -> Outcomes:
+        return self.by_class.positive
+
+    def against_rest(self) -> Self:
+        """Of a lone group: each class against the rest, as a binary group of its own."""
+        weight, squares = (
+            np.hstack([each.tn, each.fp, each.fn, each.tp]).ravel()
+            for each in (self.by_class.each, self.squared.by_class.each)
+        )
+        actual, predicted = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], self.classes)
+        return type(self)(2, Runs.even(self.classes, 4), actual, predicted, weight, squares)
 
 
-def count_cells(
-    classes: int, columns: Sequence[Ints], mass: Floats | None, squares: Floats | None
-) -> tuple[Sequence[Ints], Floats, Floats]:
-    """Each combination of codes that occurs, in order, with its Σ w and Σ w²."""
-    shape = (classes,) * len(columns)
-    size = classes ** len(columns)
-    keys: Any = columns[0].astype(np.int8 if size <= _FEW_CELLS else np.int64)
+def _count(
+    shape: tuple[int, ...],
+    owners: Ints | None,
+    columns: Sequence[Ints],
+    weight: Floats | None,
+    squares: Floats | None,
+) -> tuple[Ints, Floats, Floats]:
+    """The flat index of each cell that holds rows, in order, with its Σ w and Σ w²."""
+    each = shape[1] ** len(columns)
+    size = shape[0] * each
+    keys: Any = columns[0].astype(np.int8 if each <= _FEW_CELLS else np.int64)
     for codes in columns[1:]:
-        keys *= classes
+        keys *= shape[1]
         keys += codes
+    if owners is not None:
+        keys = np.multiply(owners, each, dtype=np.int64) + keys
     cells: Ints
-    if size > _MAX_DENSE_CELLS:
+    if size > max(_MAX_DENSE_CELLS, 4 * len(keys)):
         cells, keys = np.unique(keys, return_inverse=True)
     else:
         cells = np.arange(size)
-    if mass is None and size <= _FEW_CELLS:
+    if weight is None and size <= _FEW_CELLS:
         # Ten times as fast as bincount, which first widens every key to 64 bits.
         totals = np.array([np.count_nonzero(keys == cell) for cell in range(size)], np.float64)
     else:
-        totals = np.bincount(keys, mass, len(cells)).astype(np.float64)
-    variances = totals if squares is mass else np.bincount(keys, squares, len(cells))
+        totals = np.bincount(keys, weight, len(cells)).astype(np.float64)
+    variances = totals if squares is weight else np.bincount(keys, squares, len(cells))
     used = totals > 0
-    return np.unravel_index(cells[used], shape), totals[used], variances[used].astype(np.float64)
+    return cells[used], totals[used], variances[used].astype(np.float64)

@@ -1,4 +1,4 @@
-"""Distributions cut down to a fixed number of bins, in a way that merges in any order.
+"""One group's distributions cut down to a fixed number of bins, in a way that merges in any order.
 
 Values share a bin when their float bits agree but for the lowest `level`. The level is the least
 at which the bins fit, so it depends on all the values and not on how they were sharded.
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from scorecards.contract.columns import Bools, Floats
 from scorecards.statistics.distribution import Distribution
+from scorecards.statistics.runs import Runs
 
 MAX_LEVEL = 63
 MIN_BINS = 8
@@ -26,31 +27,33 @@ class Histogram:
     """The lowest value in each bin, in order."""
     mixed: Bools
     """Whether the bin holds any other value. One that does not is still exact."""
-    mass: Floats
+    weight: Floats
     squares: Floats
     """Σ w and Σ w², distributions × bins."""
 
     @classmethod
     def of(cls, distributions: Sequence[Distribution], capacity: int) -> Self:
         values = np.concatenate([each.values for each in distributions])
-        mass, squares = np.zeros((2, len(distributions), len(values)))
+        weight, squares = np.zeros((2, len(distributions), len(values)))
         end = 0
         for row, each in enumerate(distributions):
             start, end = end, end + len(each.values)
-            mass[row, start:end], squares[row, start:end] = each.sums()
+            weight[row, start:end], squares[row, start:end] = each.sums()
         # Adding 0 turns −0 into 0, whose bits differ.
-        return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), mass, squares)
+        return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), weight, squares)
 
     def merge(self, other: Self) -> Self:
-        lows, mixed, mass, squares = (
+        lows, mixed, weight, squares = (
             np.concatenate([getattr(self, part), getattr(other, part)], axis=-1)
-            for part in ("lows", "mixed", "mass", "squares")
+            for part in ("lows", "mixed", "weight", "squares")
         )
-        return self._binned(self.capacity, max(self.level, other.level), lows, mixed, mass, squares)
+        return self._binned(
+            self.capacity, max(self.level, other.level), lows, mixed, weight, squares
+        )
 
     @classmethod
     def _binned(
-        cls, capacity: int, level: int, lows: Floats, mixed: Bools, mass: Floats, squares: Floats
+        cls, capacity: int, level: int, lows: Floats, mixed: Bools, weight: Floats, squares: Floats
     ) -> Self:
         # The stable sort merges runs that are already in order.
         order = np.argsort(lows, kind="stable")
@@ -61,13 +64,14 @@ class Histogram:
         starts = np.append(0, np.flatnonzero(gaps >> np.uint64(level)) + 1)
         ends = np.append(starts[1:], len(lows)) - 1
         mixed = np.logical_or.reduceat(mixed[order], starts) | (lows[starts] != lows[ends])
-        mass, squares = (np.add.reduceat(each[:, order], starts, 1) for each in (mass, squares))
-        return cls(capacity, level, lows[starts], mixed, mass, squares)
+        weight, squares = (np.add.reduceat(each[:, order], starts, 1) for each in (weight, squares))
+        return cls(capacity, level, lows[starts], mixed, weight, squares)
 
     def distribution(self, row: int) -> Distribution:
         """One of the distributions, with each bin's weight at the bin's lowest value."""
-        used = self.mass[row] > 0
-        return Distribution(self.lows[used], self.mass[row, used], self.squares[row, used])
+        used = self.weight[row] > 0
+        runs = Runs.one(int(np.count_nonzero(used)))
+        return Distribution(self.lows[used], runs, self.weight[row, used], self.squares[row, used])
 
 
 def _differing_bits(values: Floats) -> NDArray[np.uint64]:

@@ -5,49 +5,47 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.contract.columns import Floats, Ints, Weights
-from scorecards.statistics.moments import Moments
+from scorecards.contract.columns import Bools, Floats, Ints, Weights
+from scorecards.statistics.moments import Means, Moments, Terms
+from scorecards.statistics.runs import Block, Runs
 
 LOG, BRIER = range(2)
-TERM_COUNT = 2
+TERMS = Terms(2, skewed=slice(None))
 SMALLEST_PROBABILITY = 2.0**-52
 _WORST_LOG_LOSS = -np.log(SMALLEST_PROBABILITY)
 
 
 @dataclass(frozen=True)
-class Losses:
-    moments: Moments
-    clipped: bool
+class Losses(Means):
+    clipped: Bools
     """Whether a certain prediction was wrong."""
 
     @classmethod
-    def of(cls, actual: Ints, probabilities: Floats, weights: Weights) -> Self:
-        worst = 0.0
+    def of(cls, actual: Ints, probabilities: Floats, weights: Weights, groups: Runs) -> Self:
+        clipped = np.zeros(len(groups), dtype=bool)
 
-        def terms(rows: slice) -> Floats:
-            nonlocal worst
-            block = row_terms(actual[rows], probabilities[..., rows])
-            worst = max(worst, block[LOG].max())
-            return block
+        def values(block: Block) -> Floats:
+            terms = row_terms(actual[block.rows], probabilities[..., block.rows])
+            clipped[block.groups] |= block.runs.reduce(np.maximum, terms[LOG]) >= _WORST_LOG_LOSS
+            return terms
 
-        moments = Moments.of(terms, weights, width=TERM_COUNT + 3 * probabilities[..., 0].size)
-        return cls(moments, bool(worst >= _WORST_LOG_LOSS))
+        width = TERMS.count + 3 * probabilities[..., 0].size
+        return cls(Moments.of(TERMS, values, weights, groups, width), clipped)
 
     def merge(self, other: Self) -> Self:
-        return type(self)(self.moments.merge(other.moments), self.clipped or other.clipped)
+        return type(self)(self.moments.merge(other.moments), self.clipped | other.clipped)
 
-    def with_unseen(self, share: float) -> list[Self]:
-        """What these would be if a `share` of rows, none yet seen, were certain: right or wrong."""
+    def with_unseen(self, share: Floats) -> list[Self]:
         mean = self.moments.mean
         return [
             replace(self, moments=replace(self.moments, mean=mean + share * (unseen - mean)))
-            for unseen in (np.zeros(TERM_COUNT), np.array([_WORST_LOG_LOSS, 1]))
+            for unseen in np.array([[[0], [0]], [[_WORST_LOG_LOSS], [1]]])
         ]
 
 
 def row_terms(actual: Ints, probabilities: Floats) -> Floats:
     """Terms × rows, from the positive class's probability or from classes × rows."""
-    terms = np.empty((TERM_COUNT, len(actual)))
+    terms = np.empty((TERMS.count, len(actual)))
     if probabilities.ndim == 1:
         truth = actual.astype(np.float64)
         np.square(truth - probabilities, out=terms[BRIER])

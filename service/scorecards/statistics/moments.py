@@ -1,5 +1,6 @@
 """The weighted means of several per-row terms, and how much those means could vary."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -7,109 +8,178 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.contract.columns import Floats, Weights, effective_rows
-from scorecards.statistics.arithmetic import blocks, near_one, sum_over_rows
+from scorecards.contract.columns import Floats, Weights
+from scorecards.statistics.arithmetic import bessel, block_rows, effective_size, unit_for
+from scorecards.statistics.runs import Block, Runs
+from scorecards.statistics.statistic import Statistic, joined
+
+POWERS = 4
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The values that a statistic takes of each row, and which of their moments it keeps."""
+
+    count: int
+    skewed: slice
+    """The losses, whose third moments are kept."""
+    joint: Sequence[range] = ()
+    """Every term gets its variance, but covariances are kept only within each of these."""
 
 
 @dataclass(frozen=True)
 class Moments:
     """Below, `w` is a row's weight, and `d` is its terms less their means."""
 
-    mass: float
+    weight: Floats
     """Σ w"""
-    squares: float
+    squares: Floats
     """Σ w²"""
     mean: Floats
-    """One for each term; NaN for a term that some row leaves undefined."""
-    lean: Floats
+    """Terms × groups; NaN for a term that some row leaves undefined."""
+    offset: Floats
     """Σ w² d. Merging needs it, to move `scatter` to another mean."""
     scatter: Floats
     """Σ w² d dᵀ"""
+    cubes: Floats
+    """Σ (w / Σ w)³ dᵏ for k from 0 to 3, of the skewed terms. NaN where it is not known."""
 
     @classmethod
     def of(
         cls,
-        terms: Callable[[slice], Floats],
+        terms: Terms,
+        values: Callable[[Block], Floats],
         weights: Weights,
+        groups: Runs,
         width: int,
-        joint: Sequence[range] = (),
     ) -> Self:
-        """`terms` gives a fresh terms × rows array for a block of rows, of `width` values each.
-
-        Every term gets its variance, but covariances are kept only within each range of `joint`.
-        """
-        each = blocks(weights.size, width)
-        pairs = [(term, slice(group[0], term)) for group in joint for term in group[1:]]
-        whole = cls.pooled([cls._of_block(terms(rows), weights[rows], pairs) for rows in each])
-        return replace(whole, mean=np.where(np.isinf(whole.mean), np.nan, whole.mean))
+        """`values` gives a fresh terms × rows array, and works through `width` values a row."""
+        step = block_rows(width)
+        pieces = [
+            cls._of_block(terms, values(block), weights[block.rows], block.runs)
+            for block in groups.blocks(step)
+        ]
+        whole = joined(pieces).pooled(Runs(-(-groups.sizes // step)))
+        whole.mean[np.isinf(whole.mean)] = np.nan
+        return whole
 
     @classmethod
-    def _of_block(cls, terms: Floats, weights: Weights, pairs: list[tuple[int, slice]]) -> Self:
+    def _of_block(cls, terms: Terms, values: Floats, weights: Weights, runs: Runs) -> Self:
+        weight, squares = runs.total(weights.mass), runs.total(weights.squares)
+        shape = terms.count, len(runs)
+        offset, scatter = np.zeros(shape), np.zeros((terms.count, *shape))
+        cubes = np.zeros((POWERS, *shape))
         if weights.mass is None or weights.squares is None:
-            mass = squares = float(weights.size)
-            mean = sum_over_rows(terms) / mass
-            terms -= mean[:, None]
-            weighted, lean = terms, np.zeros(len(mean))
+            mean = runs.sum(values) / weight
+            values -= runs.broadcast(mean)
+            scaled = values
         else:
-            mass, squares = float(weights.mass.sum()), float(weights.squares.sum())
-            shares = near_one(weights.mass, mass)
-            mean = np.vecdot(terms, shares) / shares.sum()
-            terms -= mean[:, None]
-            weighted = terms * weights.squares
-            lean = weighted.sum(axis=1)
-        scatter = np.diag(np.vecdot(weighted, terms))
-        # Twice as fast as one product of such flat matrices.
-        for term, earlier in pairs:
-            products = np.vecdot(terms[earlier], weighted[term])
-            scatter[term, earlier] = scatter[earlier, term] = products
-        return cls(mass, squares, mean, lean, scatter)
+            shares = weights.mass / runs.broadcast(unit_for(weight))
+            mean = runs.sum(values * shares) / runs.sum(shares)
+            values -= runs.broadcast(mean)
+            scaled = values * weights.squares
+            offset = runs.sum(scaled)
+        diagonal, skewed = np.einsum("ttg->tg", scatter), values[terms.skewed]
+        pairs = [(term, slice(group[0], term)) for group in terms.joint for term in group[1:]]
+        for place, run in enumerate(runs.slices):
+            diagonal[:, place] = np.vecdot(scaled[:, run], values[:, run])
+            # Twice as fast as one product of such flat matrices.
+            for term, earlier in pairs:
+                products = np.vecdot(values[earlier, run], scaled[term, run])
+                scatter[term, earlier, place] = scatter[earlier, term, place] = products
+        if weights.mass is None or weights.squares is None:
+            cubes[0], cubes[2] = weight, diagonal
+            cubes[3, terms.skewed] = runs.sum(skewed * skewed * skewed)
+            cubes /= weight**3
+        else:
+            total = runs.broadcast(weight)
+            power = weights.squares / total / total * (weights.squares / weights.mass / total)
+            for sums in cubes:
+                sums[terms.skewed], power = runs.sum(power), power * skewed
+        return cls(weight, squares, mean, offset, scatter, cubes)
 
-    @classmethod
-    def pooled(cls, parts: Sequence[Self]) -> Self:
-        """Each part moves to the common mean: raw sums of squares would cancel at a large one."""
-        if len(parts) == 1:
-            return parts[0]
-        mass, squares, means, leans, scatters = (
-            np.array([getattr(part, field.name) for part in parts]) for field in fields(cls)
-        )
-        heaviest = means[mass.argmax()]
-        mean = heaviest + (mass / mass.sum()) @ (means - heaviest)
-        gaps = means - mean
-        moved = leans + squares[:, None] * gaps
-        scatter = scatters.sum(axis=0) + gaps.T @ moved + leans.T @ gaps
-        return cls(float(mass.sum()), float(squares.sum()), mean, moved.sum(axis=0), scatter)
+    def pooled(self, groups: Runs) -> Self:
+        """Each run of parts as one. They move to a common mean, as raw sums would cancel."""
+        if len(groups) == len(self.weight):
+            return self
+        weight = groups.sum(self.weight)
+        shares = self.weight / groups.spread(weight)
+        heaviest = self.weight == groups.spread(groups.reduce(np.maximum, self.weight))
+        anchor = self.mean[:, groups.first_where(heaviest)]
+        mean = anchor + groups.sum(shares * (self.mean - groups.spread(anchor)))
+        gaps = self.mean - groups.spread(mean)
+        offset = self.offset + self.squares * gaps
+        scatter = self.scatter + gaps[:, None] * offset + self.offset[:, None] * gaps
+        zeroth, first, second, third = self.cubes * shares**3
+        cubes = [
+            zeroth,
+            first + gaps * zeroth,
+            second + gaps * (2 * first + gaps * zeroth),
+            third + gaps * (3 * second + gaps * (3 * first + gaps * zeroth)),
+        ]
+        summed = map(groups.sum, (offset, scatter, np.array(cubes)))
+        return type(self)(weight, groups.sum(self.squares), mean, *summed)
 
     def merge(self, other: Self) -> Self:
-        return self.pooled([self, other])
+        """Group by group."""
+        both = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        paired = (np.stack(pair, axis=-1).reshape(*pair[0].shape[:-1], -1) for pair in both)
+        return type(self)(*paired).pooled(Runs.even(len(self.weight), 2))
 
-    def mapped(self, matrix: Floats, offset: Floats) -> Self:
-        """The moments of the terms `matrix @ terms + offset`. An undefined term stays so."""
-        mean = matrix @ np.nan_to_num(self.mean) + offset
+    def mapped(self, matrix: Floats, shift: Floats) -> Self:
+        """Those of the terms `matrix @ terms + shift`, where skewed terms are only scaled."""
+        mean = np.einsum("stg,tg->sg", matrix, np.nan_to_num(self.mean)) + shift
+        scatter = np.einsum("stg,tug->sug", matrix, np.nan_to_num(self.scatter))
         return replace(
             self,
             mean=np.where(np.isnan(self.mean), np.nan, mean),
-            lean=matrix @ np.nan_to_num(self.lean),
-            scatter=matrix @ np.nan_to_num(self.scatter) @ matrix.T,
+            offset=np.einsum("stg,tg->sg", matrix, np.nan_to_num(self.offset)),
+            scatter=np.einsum("sug,vug->svg", scatter, matrix),
+            cubes=self.cubes * np.einsum("ttg->tg", matrix) ** np.arange(POWERS)[:, None, None],
         )
 
-    @property
-    def effective_rows(self) -> float:
-        return effective_rows(self.mass, self.squares)
+    @cached_property
+    def size(self) -> Floats:
+        """The effective number of rows."""
+        return effective_size(self.weight, self.squares)
 
     @property
-    def overflowed(self) -> bool:
+    def overflowed(self) -> np.ndarray:
         """Whether some term has a mean, but a spread too large for a float."""
-        return bool((np.isfinite(self.mean) & ~np.isfinite(self.scatter.diagonal())).any())
+        spread = np.einsum("ttg->tg", self.scatter)
+        return np.asarray((np.isfinite(self.mean) & ~np.isfinite(spread)).any(axis=0))
 
     @cached_property
     def covariance(self) -> Floats:
         """That of the means, with Bessel's correction; 0 for undefined terms and a lone row."""
-        rows = self.effective_rows
-        correction = rows / (rows - 1) if rows > 1 + 1e-9 else 0
-        covariance = self.scatter / self.mass / self.mass * correction
+        covariance = self.scatter / self.weight / self.weight * bessel(self.size)
         return np.where(np.isfinite(covariance), covariance, 0)
 
     @cached_property
     def errors(self) -> Floats:
         """The standard error of each mean."""
-        return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
+        return np.asarray(np.sqrt(np.maximum(np.einsum("ttg->tg", self.covariance), 0)))
+
+    @property
+    def skewness(self) -> Floats:
+        """That of each skewed term's mean: without weights, that of its rows over √n."""
+        variance = np.einsum("ttg->tg", self.scatter) / self.weight / self.weight
+        return np.asarray(self.cubes[3] / variance**1.5)
+
+
+@dataclass(frozen=True)
+class Means(Statistic):
+    """A statistic that is made of moments. Its metrics get Student's t or the delta method."""
+
+    moments: Moments
+
+    @property
+    def total(self) -> Floats:
+        return self.moments.weight
+
+    def mean(self, term: int) -> Floats:
+        return np.asarray(self.moments.mean[term])
+
+    @abstractmethod
+    def with_unseen(self, share: Floats) -> Sequence[Self]:
+        """What it would be if a `share` of the rows, none yet seen, were right or far off."""

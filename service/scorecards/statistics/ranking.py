@@ -1,26 +1,29 @@
 """How the scores of one class lie among those of the rest."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from scorecards.contract.columns import Bools, Floats, Weights
-from scorecards.statistics.arithmetic import across_cores, dot, ratio
-from scorecards.statistics.confusion import Outcomes
+from scorecards.contract.columns import Bools, Floats, Ints, Weights
+from scorecards.statistics.arithmetic import across_cores, bessel, ratio, weighted
+from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.distribution import Distribution
-from scorecards.statistics.histogram import Histogram
+from scorecards.statistics.histogram import MIN_BINS, Histogram
+from scorecards.statistics.runs import Runs
+from scorecards.statistics.statistic import Bins, Statistic
 
 
 @dataclass(frozen=True)
 class Steps:
-    """The ROC curve at each distinct score of a positive row, from low to high.
+    """Each group's ROC curve at each distinct score of a positive row, from low to high.
 
     Between those scores the curve is flat, so the negatives' own scores need no step.
     """
 
+    groups: Runs
     gained: Floats
     """The weight of the positives with this score."""
     tp: Floats
@@ -29,9 +32,10 @@ class Steps:
     """That of the negatives with a higher score."""
     fp: Floats
     """That of the negatives with this score or more."""
-    positives: float
-    negatives: float
     precision: Floats
+    positives: Floats
+    negatives: Floats
+    """Each group's total."""
 
     @cached_property
     def outranked_by(self) -> Floats:
@@ -39,113 +43,112 @@ class Steps:
         return self.fp if self.fp is self.fp_above else (self.fp + self.fp_above) / 2
 
     @cached_property
-    def area(self) -> float:
+    def area(self) -> Floats:
         # As won / (won + lost), so that a perfect ranking is exactly 1 under any weights.
-        lost = dot(self.gained, self.outranked_by)
-        won = dot(self.gained, self.negatives - self.outranked_by)
-        return float(ratio(won, won + lost))
+        groups = self.groups
+        lost = groups.sum(self.gained * self.outranked_by)
+        won = groups.sum((groups.broadcast(self.negatives) - self.outranked_by) * self.gained)
+        return ratio(won, won + lost)
 
 
 @dataclass(frozen=True)
 class Ranking:
     positives: Distribution
     negatives: Distribution
-    histogram: Histogram | None = None
-    """What the two were read from, in a summary."""
-
-    @classmethod
-    def of_each(cls, ranked: Iterable[tuple[Bools, Floats]], weights: Weights) -> tuple[Self, ...]:
-        """From which rows are positive, and the scores."""
-        sides = [(scores, among) for mask, scores in ranked for among in (~mask, mask)]
-        found = across_cores(
-            lambda side: Distribution.of(side[0], weights, side[1]), sides, weights.size
-        )
-        pairs = zip(found[::2], found[1::2], strict=True)
-        return tuple(cls(positives.distinct(), negatives) for negatives, positives in pairs)
-
-    @classmethod
-    def from_labels(cls, mass: Outcomes, squares: Outcomes) -> Self:
-        """Hard predictions, as the scores 0 and 1."""
-        sums = (np.array([[each.fn, each.tp], [each.tn, each.fp]]) for each in (mass, squares))
-        table = Histogram(2, 0, np.arange(2.0), np.zeros(2, dtype=bool), *sums)
-        return cls(table.distribution(0), table.distribution(1))
+    histograms: list[Histogram] = field(default_factory=list)
+    """What each group's two were read from, in a summary."""
 
     @classmethod
     def from_histogram(cls, histogram: Histogram) -> Self:
-        return cls(histogram.distribution(0), histogram.distribution(1), histogram)
-
-    def binned(self, capacity: int) -> Self:
-        return self.from_histogram(Histogram.of([self.positives, self.negatives], capacity))
-
-    def merge(self, other: Self) -> Self:
-        assert self.histogram, "only binned rankings merge"
-        assert other.histogram, "only binned rankings merge"
-        return self.from_histogram(self.histogram.merge(other.histogram))
+        return cls(histogram.distribution(0), histogram.distribution(1), [histogram])
 
     @cached_property
-    def _spans(self) -> tuple[np.ndarray, np.ndarray]:
-        if not len(self.negatives.values):
-            return (np.zeros(len(self.positives.values), dtype=np.intp),) * 2
-        return self.negatives.span(self.positives.values)
+    def _distinct(self) -> Distribution:
+        return self.positives.distinct()
+
+    @cached_property
+    def _spans(self) -> tuple[Ints, Ints]:
+        return self.negatives.span(self._distinct)
 
     @cached_property
     def steps(self) -> Steps:
-        start, end = self._spans
-        tp = self.positives.mass_from(np.arange(len(start)))
-        fp = self.negatives.mass_from(start)
-        above = fp if end is start else self.negatives.mass_from(end)
-        gained, totals = self.positives.sums()[0], (self.positives.total, self.negatives.total)
-        return Steps(gained, tp, above, fp, *totals, tp / (tp + fp))
+        (start, end), positives, negatives = self._spans, self._distinct, self.negatives
+        groups, gained = positives.runs, positives.sums()[0]
+        tp = positives.weight_from(positives.places, groups)
+        fp = negatives.weight_from(start, groups)
+        above = fp if end is start else negatives.weight_from(end, groups)
+        return Steps(
+            groups, gained, tp, above, fp, tp / (tp + fp), positives.total, negatives.total
+        )
+
+    def _placements_of_positives(self) -> Floats:
+        """At each step, the share of negatives below, less the area."""
+        steps, spread = self.steps, self.steps.groups.broadcast
+        return spread(1 - steps.area) - steps.outranked_by / spread(steps.negatives)
+
+    def _placements_of_negatives(self) -> tuple[Floats, Floats]:
+        """The share of positives above, less the area: just under each step, and tied with it."""
+        steps, spread = self.steps, self.steps.groups.broadcast
+        under = steps.tp / spread(steps.positives) - spread(steps.area)
+        if self._spans[0] is self._spans[1]:
+            return under, under
+        return under, under - steps.gained / spread(2 * steps.positives)
 
     @cached_property
-    def area_variance(self) -> float:
+    def area_variance(self) -> Floats:
         """DeLong's: that of each row's placement among the other class, class by class."""
-        return float(
-            self._scatter_of_positives() * _per_placement(self.positives) ** 2
-            + self._scatter_of_negatives() * _per_placement(self.negatives) ** 2
+        (start, end), groups, negatives = self._spans, self.steps.groups, self.negatives
+        placements = self._placements_of_positives()
+        of_positives = groups.sum(weighted(placements, self._distinct.squares) * placements)
+        under, tied = self._placements_of_negatives()
+        from_start = negatives.weight_from(start, groups, squared=True)
+        from_end = from_start if end is start else negatives.weight_from(end, groups, squared=True)
+        scatter = groups.preceding(from_end, negatives.total_squares)
+        scatter -= from_start
+        scatter *= under
+        scatter *= under
+        if end is not start:
+            scatter += (from_start - from_end) * tied * tied
+        on_top = groups.last(from_end, negatives.total_squares)
+        of_negatives = groups.sum(scatter) + on_top * self.steps.area**2
+        return (
+            of_positives * _per_placement(self.positives) ** 2
+            + of_negatives * _per_placement(negatives) ** 2
         )
 
-    def _scatter_of_positives(self) -> float:
-        gaps = (1 - self.steps.area) - self.steps.outranked_by / self.steps.negatives
-        return dot(self.positives.sums()[1] * gaps, gaps)
-
-    def _scatter_of_negatives(self) -> float:
-        """The negatives between two steps share a placement, and so do those tied with a step."""
-        steps, (start, end) = self.steps, self._spans
-        gaps = steps.tp / steps.positives - steps.area
-        from_start = self.negatives.squares_from(start)
-        from_end = from_start if end is start else self.negatives.squares_from(end)
-        below = np.concatenate([[self.negatives.total_squares], from_end[:-1]])
-        below -= from_start
-        below *= gaps
-        scatter: float = dot(below, gaps) + from_end[-1] * steps.area**2
-        if end is not start:
-            gaps -= steps.gained / (2 * steps.positives)
-            scatter += dot((from_start - from_end) * gaps, gaps)
-        return scatter
+    def influence(self) -> Floats:
+        """Each row's on the area, per unit of weight. The rows must have been kept."""
+        (start, end), groups = self._spans, self.steps.groups
+        positives, negatives = self.positives, self.negatives
+        found = np.empty(len(positives.values) + len(negatives.values))
+        placements = self._placements_of_positives() * groups.broadcast(_per_placement(positives))
+        found[positives.rows] = (
+            positives.repeats.spread(placements) if positives.repeats else placements
+        )
+        # The negatives lie in stretches: under each step, tied with it, and on top of the last.
+        none, scale = np.zeros_like(groups.sizes), _per_placement(negatives)
+        lengths = np.stack([start - groups.preceding(end, none), end - start], axis=1)
+        values = (
+            np.stack(self._placements_of_negatives(), axis=1) * groups.broadcast(scale)[:, None]
+        )
+        tops = 2 * (groups.lasts + 1)
+        lengths = np.insert(lengths, tops, negatives.runs.sizes - groups.last(end, none))
+        found[negatives.rows] = np.insert(values, tops, -self.steps.area * scale).repeat(lengths)
+        return found
 
     def gaps(self, thresholds: Floats) -> Floats:
-        """tpr − fpr at each threshold."""
-        tpr, fpr = (
-            ratio(x.at_least(thresholds), x.total) for x in (self.positives, self.negatives)
-        )
+        """Groups × thresholds: tpr − fpr."""
+        sides = self.positives, self.negatives
+        tpr, fpr = (ratio(side.at_least(thresholds), side.total[:, None]) for side in sides)
         return tpr - fpr
-
-    def influence(self, is_positive: Bools, scores: Floats) -> Floats:
-        """Each row's pull on the area, per unit of weight: what paired DeLong compares."""
-        area, pulls = self.steps.area, np.empty(len(scores))
-        placements = self.negatives.share_below(scores[is_positive])
-        pulls[is_positive] = (placements - area) * _per_placement(self.positives)
-        placements = 1 - self.positives.share_below(scores[~is_positive])
-        pulls[~is_positive] = (placements - area) * _per_placement(self.negatives)
-        return pulls
 
     def extreme_steps(self) -> list[Steps]:
         """The curve if, in each bin, every positive came last or first; none if not binned."""
-        if not self.histogram:
+        if not self.histograms:
             return []
-        steps, mixed = self.steps, self.histogram.mixed[self.histogram.mass[0] > 0]
-        before = np.append(steps.tp[1:], 0)
+        steps = self.steps
+        mixed = np.concatenate([each.mixed[each.weight[0] > 0] for each in self.histograms])
+        before = steps.groups.following(steps.tp)
         worst = replace(
             steps,
             fp_above=np.where(mixed, steps.fp, steps.fp_above),
@@ -158,34 +161,95 @@ class Ranking:
         return [worst, replace(steps, fp=fp, precision=steps.tp / (steps.tp + fp))]
 
 
-def _per_placement(side: Distribution) -> float:
+def _per_placement(side: Distribution) -> Floats:
     """1 / the class's weight, with Bessel's correction."""
-    rows = side.effective_rows
-    return float(np.sqrt(rows / (rows - 1))) / side.total if rows > 1 + 1e-9 else 0
+    return np.where(side.total > 0, np.sqrt(bessel(side.size)) / side.total, 0)
 
 
 @dataclass(frozen=True)
 class Areas:
-    """The area under the ROC curve of each class in the truth; resamples add a second axis."""
+    """Classes × groups: the area under each ROC curve, and the weight of the class."""
 
     auc: Floats
     support: Floats
 
     @classmethod
-    def of(cls, curves: list[Steps]) -> Self:
-        present = [steps for steps in curves if steps.positives]
-        return cls(np.array([s.area for s in present]), np.array([s.positives for s in present]))
+    def of(cls, curves: Sequence[Steps]) -> Self:
+        return cls(np.array([s.area for s in curves]), np.array([s.positives for s in curves]))
 
 
-def pairwise_areas(actual: np.ndarray, probabilities: Floats, weights: Weights) -> Floats:
-    """For each ordered pair of classes in the truth, the first one's AUC against the second."""
-    support = np.bincount(actual, weights.mass, len(probabilities))
-    present = np.flatnonzero(support)
-    areas = []
-    for code in present:
-        own = Distribution.of(probabilities[code], weights, actual == code)
-        outranked = 1 - own.share_below(probabilities[code])
-        wins = np.bincount(actual, outranked if weights.mass is None else outranked * weights.mass)
-        others = present[present != code]
-        areas.append(wins[others] / support[others])
-    return np.concatenate(areas)
+@dataclass(frozen=True)
+class Rankings(Statistic):
+    by_class: tuple[Ranking, ...]
+    """One for a binary task; otherwise one for each class, against the rest."""
+
+    @classmethod
+    def of(
+        cls,
+        ranked: Iterable[tuple[Bools, Floats]],
+        weights: Weights,
+        groups: Runs,
+        *,
+        keep_rows: bool = False,
+    ) -> Self:
+        """From which rows are positive, and the scores."""
+
+        def in_order(side: tuple[Floats, Bools]) -> Distribution:
+            return Distribution.of(side[0], weights, groups, side[1], keep_rows=keep_rows)
+
+        sides = [(scores, among) for mask, scores in ranked for among in (~mask, mask)]
+        found = across_cores(in_order, sides, weights.size // len(groups))
+        return cls(tuple(map(Ranking, found[1::2], found[::2])))
+
+    @classmethod
+    def of_labels(cls, confusion: Confusion) -> Self:
+        """Of a binary task with no scores: its hard predictions, as the scores 0 and 1."""
+
+        def side(among: Bools) -> Distribution:
+            scores, groups = confusion.predicted[among].astype(np.float64), confusion.groups
+            sums = confusion.weight[among], confusion.squares[among]
+            return Distribution(scores, groups.among(among), *sums)
+
+        return cls((Ranking(side(confusion.actual == 1), side(confusion.actual == 0)),))
+
+    @property
+    def total(self) -> Floats:
+        return np.array([each.positives.total + each.negatives.total for each in self.by_class])
+
+    def summary(self, group: int, bins: Bins) -> Self:
+        capacity = max(min(bins.each, bins.in_all // len(self.by_class)), MIN_BINS)
+        sides = ([r.positives.of_group(group), r.negatives.of_group(group)] for r in self.by_class)
+        return type(self)(tuple(Ranking.from_histogram(Histogram.of(s, capacity)) for s in sides))
+
+    def merge(self, other: Self) -> Self:
+        pairs = zip(self.by_class, other.by_class, strict=True)
+        merged = (ours.histograms[0].merge(theirs.histograms[0]) for ours, theirs in pairs)
+        return type(self)(tuple(map(Ranking.from_histogram, merged)))
+
+    @cached_property
+    def areas(self) -> Areas:
+        return Areas.of([ranking.steps for ranking in self.by_class])
+
+    def extreme_areas(self) -> list[Areas]:
+        curves = (ranking.extreme_steps() for ranking in self.by_class)
+        return [Areas.of(each) for each in zip(*curves, strict=True)]
+
+
+def mean_pairwise_area(
+    actual: Ints, probabilities: Floats, weights: Weights, groups: Runs
+) -> Floats:
+    """Over the ordered pairs of classes in a group's truth: the first's AUC against the second."""
+    shape = len(groups), len(probabilities)
+    cells = groups.owner * shape[1] + actual
+    support = np.bincount(cells, weights.mass, shape[0] * shape[1]).reshape(shape)
+    total, present = np.zeros(len(groups)), np.count_nonzero(support, axis=1)
+    for code in np.flatnonzero(support.any(axis=0)):
+        own = Distribution.of(probabilities[code], weights, groups, actual == code)
+        others = Distribution.of(
+            probabilities[code], weights, groups, actual != code, keep_rows=True
+        )
+        start, end = (own.weight_from(places, others.runs) for places in own.span(others))
+        outranked = ratio(start + end, others.runs.broadcast(2 * own.total))
+        wins = np.bincount(cells[others.rows], weighted(outranked, others.weight), support.size)
+        total += np.nansum(wins.reshape(shape) / support, axis=1)
+    return ratio(total, present * (present - 1))

@@ -1,7 +1,9 @@
 """Arithmetic on many groups at once, each a run of neighbours in one array."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +14,23 @@ ScalarT = TypeVar("ScalarT", bound=np.generic)
 
 
 class Runs:
-    """Consecutive runs, none of them empty, along the last axis of an array."""
+    """Consecutive runs along the last axis of an array.
+
+    Except in `running`, a run's result does not depend on the other runs, to the last bit.
+    """
 
     def __init__(self, sizes: Ints) -> None:
         self.sizes = sizes
         self.lasts: Ints = sizes.cumsum() - 1
         self.firsts: Ints = self.lasts - sizes + 1
+
+    @classmethod
+    def one(cls, size: int) -> Self:
+        return cls(np.array([size]))
+
+    @classmethod
+    def even(cls, count: int, size: int) -> Self:
+        return cls(np.full(count, size))
 
     @classmethod
     def ending(cls, is_last: Bools) -> Self:
@@ -26,24 +39,52 @@ class Runs:
     def __len__(self) -> int:
         return len(self.sizes)
 
+    def among(self, chosen: Bools) -> Self:
+        """The runs that are left when only the chosen items stay."""
+        if len(self) == 1:
+            return self.one(int(np.count_nonzero(chosen)))
+        return type(self)(np.array([np.count_nonzero(chosen[run]) for run in self.slices]))
+
+    @cached_property
+    def slices(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise([0, *(self.lasts + 1).tolist()])]
+
     @cached_property
     def owner(self) -> Ints:
         """The run that each item is in."""
         return self.spread(np.arange(len(self)))
 
+    @cached_property
+    def filled(self) -> Ints:
+        """The runs that are not empty."""
+        return self.sizes.nonzero()[0]
+
     def spread(self, per_run: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """Each run's value, for each of its items."""
         return per_run.repeat(self.sizes, axis=-1)
 
+    def broadcast(self, per_run: NDArray[ScalarT]) -> NDArray[ScalarT]:
+        """As `spread`, for use in arithmetic: a lone run's value is not copied."""
+        return per_run if len(self) == 1 else self.spread(per_run)
+
     def reduce(self, how: np.ufunc, values: NDArray[ScalarT]) -> NDArray[ScalarT]:
-        reduced: NDArray[ScalarT] = how.reduceat(values, self.firsts, axis=-1)
+        """An empty run gives 0."""
+        if len(self.filled) == len(self):
+            reduced: NDArray[ScalarT] = how.reduceat(values, self.firsts, axis=-1)
+            return reduced
+        reduced = np.zeros((*values.shape[:-1], len(self)), values.dtype)
+        reduced[..., self.filled] = how.reduceat(values, self.firsts[self.filled], axis=-1)
         return reduced
 
     def sum(self, values: NDArray[ScalarT]) -> NDArray[ScalarT]:
         return self.reduce(np.add, values)
 
+    def total(self, weights: Floats | None) -> Floats:
+        """The sum of each run's weights, where `None` stands for ones."""
+        return self.sizes.astype(np.float64) if weights is None else self.sum(weights)
+
     def running(self, values: Floats) -> Floats:
-        """Running sums that start afresh in each run.
+        """Running sums that start afresh in each run. No run may be empty.
 
         One sum passes through all the runs. So that they cost each other no precision, each run's
         values must be whole numbers or add up to about 0.
@@ -55,10 +96,67 @@ class Runs:
             totals -= self.spread(carried)
         return totals
 
+    def sums_from(self, values: Floats) -> Floats:
+        """For each item, the sum from there to the end of its run. A 0 follows each run."""
+        sums = np.zeros(len(values) + len(self))
+        for shift, run in enumerate(self.slices):
+            values[run][::-1].cumsum(out=sums[shift:][run][::-1])
+        return sums
+
+    def following(self, values: Floats) -> Floats:
+        """The next item's value, and 0 at the end of a run."""
+        shifted = np.empty_like(values)
+        shifted[:-1], shifted[self.lasts[self.filled]] = values[1:], 0
+        return shifted
+
+    def preceding(self, values: NDArray[ScalarT], starts: NDArray[ScalarT]) -> NDArray[ScalarT]:
+        """The value of the item before; at the start of a run, that run's entry in `starts`."""
+        shifted = np.empty_like(values)
+        shifted[1:], shifted[self.firsts[self.filled]] = values[:-1], starts[self.filled]
+        return shifted
+
+    def last(self, values: NDArray[ScalarT], if_empty: NDArray[ScalarT]) -> NDArray[ScalarT]:
+        found = if_empty.copy()
+        found[self.filled] = values[self.lasts[self.filled]]
+        return found
+
     def first_where(self, found: Bools) -> Ints:
         """The place of each run's first true item. Every run must have one."""
         places = np.flatnonzero(found)
         return places[places.searchsorted(self.firsts)]
+
+    def blocks(self, step: int) -> Iterator["Block"]:
+        """About `step` items at a time: short runs go together, and long ones are cut in pieces."""
+        if self.lasts[-1] < step:
+            yield Block(slice(None), np.arange(len(self)), self)
+            return
+        cuts = Runs(-(-self.sizes // step))
+        before = (np.arange(len(cuts.owner)) - cuts.spread(cuts.firsts)) * step
+        pieces = Runs(np.minimum(cuts.spread(self.sizes) - before, step))
+        for own in pieces.batches(step, len(pieces)):
+            yield Block(pieces.items(own), cuts.owner[own], Runs(pieces.sizes[own]))
+
+    def batches(self, items: int, runs: int) -> list[slice]:
+        """Stretches of at most so many whole runs, each of about so many items."""
+        number = self.firsts // items + np.arange(len(self)) // runs
+        return Runs(np.unique(number, return_counts=True)[1]).slices
+
+    def items(self, runs: slice) -> slice:
+        """Where the items of some neighbouring runs lie."""
+        return slice(self.slices[runs.start].start, self.slices[runs.stop - 1].stop)
+
+
+class Block(NamedTuple):
+    """Some neighbouring rows."""
+
+    rows: slice
+    groups: Ints
+    """The groups that have rows here."""
+    runs: Runs
+    """The rows that each of those has here."""
+
+    def broadcast(self, per_group: Floats) -> Floats:
+        return self.runs.broadcast(per_group[..., self.groups])
 
 
 def grouped(keys: NDArray[Any], groups: int) -> tuple[Ints, Runs]:
@@ -66,3 +164,13 @@ def grouped(keys: NDArray[Any], groups: int) -> tuple[Ints, Runs]:
     # On 8 and 16 bits, numpy's stable sort is a radix sort.
     order = keys.astype(np.min_scalar_type(groups)).argsort(kind="stable")
     return order, Runs(np.bincount(keys, minlength=groups))
+
+
+def renumbered(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """Which of the keys under `size` occur, in order, and each item's place among those."""
+    if size > max(4 * len(keys), 2**16):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(size, dtype=bool)
+    occurs[keys] = True
+    used = np.flatnonzero(occurs)
+    return used, keys if len(used) == size else (occurs.cumsum() - 1).take(keys)

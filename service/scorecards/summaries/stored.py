@@ -1,31 +1,33 @@
-"""A summary as callers keep it: format 1. What comes back is checked as untrusted input."""
+"""A summary as callers keep it. What comes back is checked as untrusted input."""
 
 import math
 from dataclasses import asdict
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError
 
 from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
+from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
-from scorecards.scoring.study import Sample, Setup, Where
+from scorecards.scoring.task import Setup, Task
 from scorecards.scoring.windows import Period
-from scorecards.statistics.evidence import Evidence
-from scorecards.statistics.ranking import Ranking
 from scorecards.summaries.stored_statistics import (
+    Expected,
     Stored,
     StoredCalibration,
     StoredConfusion,
     StoredErrors,
-    StoredHistogram,
     StoredLosses,
+    StoredRankings,
     StoredResiduals,
+    StoredTopK,
     ensure,
 )
-from scorecards.summaries.summary import Summary, decide_classes
+from scorecards.summaries.summary import GroupSummary, Summary
 
-FORMAT = 1
+FORMAT = 2
+"""The one that is written. Each field that it adds to format 1 has a default."""
 # No timestamp is further from 1970 than this many seconds, or months.
 _LAST_INSTANT = 10**13
 
@@ -61,6 +63,7 @@ class _Terms(Stored):
     cost_fn: Annotated[float, Field(ge=0, le=1e100)] | None = None
     by: list[Annotated[Spelled, Field(min_length=1)]] = Field(fail_fast=True, max_length=100)
     window: Text | None = None
+    timezone: Literal["UTC"] = "UTC"
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -94,118 +97,101 @@ class _Terms(Stored):
         return Setup(**dict(self) | read)
 
 
-class _Sample(Stored):
+class _Group(Stored):
     rows: Count
     dropped: dict[Text, Count]
     residuals: StoredResiduals | None = None
     absolute_errors: StoredErrors | None = None
     confusion: StoredConfusion | None = None
-    top_k: StoredConfusion | None = None
+    top_k: StoredTopK | None = None
     losses: StoredLosses | None = None
     calibration: StoredCalibration | None = None
-    rankings: Annotated[list[StoredHistogram], Field(fail_fast=True)] | None = None
+    rankings: StoredRankings | None = None
 
     @classmethod
-    def of(cls, sample: Sample, **key: Any) -> Self:
-        own = sample.evidence
-        return cls(
-            rows=own.rows,
-            dropped=sample.dropped,
-            residuals=StoredResiduals.of(own.residuals) if own.residuals else None,
-            absolute_errors=StoredErrors.of(own.absolute_errors) if own.absolute_errors else None,
-            confusion=StoredConfusion.of(own.confusion) if own.confusion else None,
-            top_k=StoredConfusion.of(own.top_k) if own.top_k else None,
-            losses=StoredLosses.of(own.losses) if own.losses else None,
-            calibration=StoredCalibration.of(own.calibration) if own.calibration else None,
-            rankings=[StoredHistogram.of(r.histogram) for r in own.rankings or ()] or None,
-            **key,
-        )
+    def of(cls, group: GroupSummary, **key: Any) -> Self:
+        stored = {
+            name: get_args(cls.model_fields[name].annotation)[0].of(statistic)
+            for name, statistic in group.statistics.items()
+        }
+        return cls(rows=group.rows, dropped=group.dropped, **stored, **key)
 
-    def load(self, expected: "_Expected") -> Sample:
-        present = {name for name in MERGEABLE_STATISTICS if getattr(self, name) is not None}
+    def load(self, task: Task) -> GroupSummary:
+        stored = {name: x for name, x in self if name in MERGEABLE_STATISTICS and x is not None}
         ensure(
-            present == (expected.statistics if self.rows else set()),
+            stored.keys() == (_statistics_of(task) if self.rows else set()),
             "its statistics are not those that its options call for",
         )
-        ensure(
-            self.rankings is None or len(self.rankings) == expected.rankings,
-            "a class has no ranking",
+        classes = task.classes.count if task.classes else 0
+        expected = Expected(
+            task.setup.weighted, classes, classes if task.name == "multiclass" else 1
         )
-        weighted = expected.weighted
-        histograms = [each.load(2, weighted) for each in self.rankings or ()]
-        evidence = Evidence(
-            self.rows,
-            residuals=self.residuals.load(weighted) if self.residuals else None,
-            absolute_errors=self.absolute_errors.load(weighted) if self.absolute_errors else None,
-            confusion=self.confusion.load(expected.classes, weighted) if self.confusion else None,
-            top_k=self.top_k.load(2, weighted) if self.top_k else None,
-            losses=self.losses.load(weighted) if self.losses else None,
-            calibration=self.calibration.load() if self.calibration else None,
-            rankings=tuple(map(Ranking.from_histogram, histograms)) or None,
-        )
-        totals = evidence.totals() + ([] if weighted else [self.rows])
+        statistics = {name: each.load(expected) for name, each in stored.items()}
+        totals = [total for each in statistics.values() for total in each.total.ravel().tolist()]
+        totals += [] if task.setup.weighted else [self.rows]
         ensure(
             all(math.isclose(total, totals[0], rel_tol=1e-6) for total in totals),
             "its statistics disagree on the number of rows",
         )
-        return Sample(evidence, self.dropped)
+        return GroupSummary(self.rows, self.dropped, statistics)
 
 
-class _Expected:
-    """What every sample of a summary must hold."""
-
-    def __init__(self, setup: Setup, labels: tuple[Label, ...], are_probabilities: bool) -> None:
-        classes, scored = decide_classes(setup, labels), setup.inputs != ("predicted",)
-        multiclass = classes is not None and classes.positive is None
-        named = set(setup.labels or setup.probability_labels or labels)
-        ensure(
-            named >= set(labels) >= set(setup.probability_labels), "its lists of labels disagree"
-        )
-        self.weighted = setup.weighted
-        self.classes = classes.count if classes else 0
-        self.rankings = self.classes if multiclass else 1
-        labelled = "predicted" in setup.inputs or are_probabilities or setup.threshold is not None
-        holds = {
-            "residuals": not classes,
-            "absolute_errors": not classes,
-            "confusion": classes and labelled,
-            "top_k": multiclass and scored and setup.top_k,
-            "losses": scored and are_probabilities,
-            "calibration": scored and are_probabilities,
-            "rankings": scored,
-        }
-        self.statistics = {name for name, held in holds.items() if held}
+def _statistics_of(task: Task) -> set[str]:
+    """What each of its groups must hold."""
+    setup, scored = task.setup, task.setup.inputs != ("predicted",)
+    labelled = "predicted" in setup.inputs or task.are_probabilities or setup.threshold is not None
+    holds = {
+        "residuals": not task.classes,
+        "absolute_errors": not task.classes,
+        "confusion": task.classes and labelled,
+        "top_k": task.name == "multiclass" and scored and setup.top_k,
+        "losses": scored and task.are_probabilities,
+        "calibration": scored and task.are_probabilities,
+        "rankings": scored,
+    }
+    return {name for name, held in holds.items() if held}
 
 
-class _Segment(_Sample):
+class _Segment(_Group):
     where: dict[Text, Text | None]
 
 
-class _Window(_Sample):
+class _Window(_Group):
     number: int
 
 
 class _Summary(Stored):
-    format: Annotated[int, Field(ge=FORMAT, le=FORMAT)]
+    format: Annotated[int, Field(ge=1, le=FORMAT)]
     terms: _Terms
     labels: Spelled
     are_probabilities: bool
     columns: dict[Text, Text]
-    whole: _Sample
+    categorical: Spelled = Field(default_factory=list)
+    whole: _Group
     segments: list[_Segment] = Field(fail_fast=True)
     windows: list[_Window] = Field(fail_fast=True)
 
     def load(self) -> Summary:
         setup, labels = self.terms.load(), ordered(_read(self.labels))
-        expected = _Expected(setup, labels, self.are_probabilities)
+        named = set(setup.labels or setup.probability_labels or labels)
+        ensure(
+            named >= set(labels) >= set(setup.probability_labels), "its lists of labels disagree"
+        )
+        task = Task(
+            setup=setup,
+            classes=setup.classes(labels),
+            are_probabilities=self.are_probabilities,
+            columns=self.columns,
+            categorical=tuple(self.categorical),
+        )
         by = {frozenset(names): names for names in setup.by}
         ensure(
             all(frozenset(each.where) in by for each in self.segments), "a segment is not of `by`"
         )
         segments = {
-            _where(each, by[frozenset(each.where)]): each.load(expected) for each in self.segments
+            _where(each, by[frozenset(each.where)]): each.load(task) for each in self.segments
         }
-        windows = {each.number: each.load(expected) for each in self.windows}
+        windows = {each.number: each.load(task) for each in self.windows}
         ensure(
             len(segments) + len(windows) == len(self.segments) + len(self.windows),
             "a segment or window is listed twice",
@@ -221,15 +207,8 @@ class _Summary(Stored):
             not setup.window or sum(each.rows for each in self.windows) == rows,
             "its windows do not add up to its rows",
         )
-        return Summary(
-            setup=setup,
-            labels=labels,
-            are_probabilities=self.are_probabilities,
-            columns=self.columns,
-            whole=self.whole.load(expected),
-            segments=segments,
-            windows=windows,
-        )
+        groups: dict[Key, GroupSummary] = {None: self.whole.load(task)}
+        return Summary(task, groups | segments | windows)
 
 
 def _where(segment: _Segment, names: tuple[str, ...]) -> Where:
@@ -239,18 +218,20 @@ def _where(segment: _Segment, names: tuple[str, ...]) -> Where:
 
 
 def store_summary(summary: Summary) -> dict[str, Any]:
+    task, groups = summary.task, summary.groups
     return _Summary(
         format=FORMAT,
-        terms=_Terms.of(summary.setup),
+        terms=_Terms.of(task.setup),
         labels=_spell(summary.labels),
-        are_probabilities=summary.are_probabilities,
-        columns=summary.columns,
-        whole=_Sample.of(summary.whole),
+        are_probabilities=task.are_probabilities,
+        columns=task.columns,
+        categorical=list(task.categorical),
+        whole=_Group.of(groups[None]),
         segments=[
-            _Segment.of(sample, where={name: v if v is None else spelled(v) for name, v in key})
-            for key, sample in summary.segments.items()
+            _Segment.of(groups[key], where={n: v if v is None else spelled(v) for n, v in key})
+            for key in summary.segments
         ],
-        windows=[_Window.of(sample, number=key) for key, sample in summary.windows.items()],
+        windows=[_Window.of(groups[key], number=key) for key in summary.windows],
     ).model_dump(exclude_none=True)
 
 
@@ -258,8 +239,8 @@ def load_summary(stored: object, number: int) -> Summary:
     version = stored.get("format") if isinstance(stored, dict) else None
     if version is None:
         reason = "it has no format. Send the `summary` of a scorecard made with include=summary"
-    elif version != FORMAT:
-        reason = f"its format version is {shorten(version)}, and this release reads only {FORMAT}"
+    elif version not in range(1, FORMAT + 1):
+        reason = f"its format version is {shorten(version)}, and this release reads up to {FORMAT}"
     else:
         try:
             return _Summary.model_validate(stored).load()

@@ -1,28 +1,30 @@
 """The stored form of each statistic, checked as untrusted input when it is read back.
 
-These models are format 1. They are apart from the statistics so that those can change freely.
+Each is of one group. The models are apart from the statistics so that those can change freely.
 """
 
 import base64
 import math
 import zlib
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from scorecards.contract.columns import Floats
 from scorecards.statistics import calibration, losses, residuals
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.histogram import MAX_LEVEL, MIN_BINS, Histogram
-from scorecards.statistics.moments import Moments
+from scorecards.statistics.moments import POWERS, Moments, Terms
+from scorecards.statistics.ranking import Ranking, Rankings
+from scorecards.statistics.runs import Runs
 
 _MOST_BINS = 2**16
 _LARGEST_SUM = 1e250
 Amount = Annotated[float, Field(ge=0, le=_LARGEST_SUM)]
-Mass = Annotated[float, Field(gt=0, le=_LARGEST_SUM)]
+WeightSum = Annotated[float, Field(gt=0, le=_LARGEST_SUM)]
 Value = Annotated[float, Field(ge=-2e300, le=2e300)]
 Packed = Annotated[str, Field(max_length=2**21)]
 """base64 of zlib of little-endian float64: exact, small, and safe in any JSON reader."""
@@ -33,13 +35,13 @@ def ensure(holds: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
-def _ensure_squares(mass: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
+def _ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
     """Intervals rest on these. Σ w² is at most (Σ w)², and without weights it is Σ w."""
     if weighted:
-        possible = np.sqrt(squares) <= np.multiply(mass, 1 + 1e-9) + 1e-150
+        possible = np.sqrt(squares) <= np.multiply(weight, 1 + 1e-9) + 1e-150
     else:
-        possible = np.isclose(squares, mass, rtol=1e-9, atol=0)
-    ensure(possible.all() and np.max(mass) < 1e150, "the sums of weights are impossible")
+        possible = np.isclose(squares, weight, rtol=1e-9, atol=0)
+    ensure(possible.all() and np.max(weight) < 1e150, "the sums of weights are impossible")
 
 
 def _pack(values: np.ndarray) -> str:
@@ -59,27 +61,50 @@ def _unpack(text: str, *shape: int, at_most: bool = False) -> Floats:
     return np.frombuffer(data, "<f8").astype(np.float64).reshape(-1 if at_most else shape)
 
 
+class Expected(NamedTuple):
+    """What a summary's options say of its statistics."""
+
+    weighted: bool
+    classes: int
+    rankings: int
+
+
 class Stored(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True, defer_build=True)
 
 
 class StoredMoments(Stored):
-    mass: Mass
+    mass: WeightSum
     squares: Amount
     mean: Packed
     lean: Packed
+    """`Moments.offset`"""
     scatter: Packed
+    cubes: Packed | None = None
+    """Format 1 lacks them."""
 
     @classmethod
-    def of(cls, moments: Moments) -> Self:
-        arrays = {name: _pack(getattr(moments, name)) for name in ("mean", "lean", "scatter")}
-        return cls(mass=float(moments.mass), squares=float(moments.squares), **arrays)
+    def of(cls, moments: Moments, terms: Terms) -> Self:
+        cubes = moments.cubes[:, terms.skewed]
+        return cls(
+            mass=moments.weight.item(),
+            squares=moments.squares.item(),
+            mean=_pack(moments.mean),
+            lean=_pack(moments.offset),
+            scatter=_pack(moments.scatter),
+            cubes=None if np.isnan(cubes[0]).all() else _pack(cubes),
+        )
 
-    def load(self, terms: int, never_negative: slice, weighted: bool) -> Moments:
-        mean, lean = _unpack(self.mean, terms), _unpack(self.lean, terms)
-        ensure(not (mean[never_negative] < 0).any(), "a mean loss is negative")
+    def load(self, terms: Terms, weighted: bool) -> Moments:
+        mean, offset = _unpack(self.mean, terms.count, 1), _unpack(self.lean, terms.count, 1)
+        ensure(not (mean[terms.skewed.start :] < 0).any(), "a mean loss is negative")
         _ensure_squares(self.mass, self.squares, weighted)
-        return Moments(self.mass, self.squares, mean, lean, _unpack(self.scatter, terms, terms))
+        cubes = np.full((POWERS, terms.count, 1), np.nan)
+        if self.cubes is not None:
+            cubes[:, terms.skewed] = _unpack(self.cubes, *cubes[:, terms.skewed].shape)
+        scatter = _unpack(self.scatter, terms.count, terms.count, 1)
+        sums = np.array([[self.mass], [self.squares]])
+        return Moments(sums[0], sums[1], mean, offset, scatter, cubes)
 
 
 class StoredResiduals(Stored):
@@ -91,14 +116,17 @@ class StoredResiduals(Stored):
 
     @classmethod
     def of(cls, statistic: residuals.Residuals) -> Self:
-        axes = [[axis.low, axis.high, axis.origin] for axis in statistic.axes]
-        return cls(axes=axes, moments=StoredMoments.of(statistic.moments))
+        axes = [
+            np.concatenate([axis.low, axis.high, axis.origin]).tolist() for axis in statistic.axes
+        ]
+        return cls(axes=axes, moments=StoredMoments.of(statistic.moments, residuals.TERMS))
 
-    def load(self, weighted: bool) -> residuals.Residuals:
-        y, p, e = (residuals.Axis(*axis) for axis in self.axes)
-        ensure(all(a.low <= a.origin <= a.high for a in (y, p, e)), "a mean is outside its range")
-        moments = self.moments.load(residuals.TERM_COUNT, slice(residuals.SQUARED, None), weighted)
-        return residuals.Residuals((y, p, e), moments)
+    def load(self, expected: Expected) -> residuals.Residuals:
+        ensure(
+            all(low <= mean <= high for low, high, mean in self.axes), "a mean is outside its range"
+        )
+        axes = tuple(residuals.Axis(*axis) for axis in np.array(self.axes)[..., None])
+        return residuals.Residuals(self.moments.load(residuals.TERMS, expected.weighted), axes)
 
 
 class StoredLosses(Stored):
@@ -107,33 +135,41 @@ class StoredLosses(Stored):
 
     @classmethod
     def of(cls, statistic: losses.Losses) -> Self:
-        return cls(moments=StoredMoments.of(statistic.moments), clipped=statistic.clipped)
-
-    def load(self, weighted: bool) -> losses.Losses:
-        return losses.Losses(
-            self.moments.load(losses.TERM_COUNT, slice(None), weighted), self.clipped
+        return cls(
+            moments=StoredMoments.of(statistic.moments, losses.TERMS),
+            clipped=statistic.clipped.item(),
         )
+
+    def load(self, expected: Expected) -> losses.Losses:
+        moments = self.moments.load(losses.TERMS, expected.weighted)
+        return losses.Losses(moments, np.array([self.clipped]))
 
 
 class StoredConfusion(Stored):
     actual: list[Annotated[int, Field(ge=0)]] = Field(min_length=1, fail_fast=True)
     predicted: list[Annotated[int, Field(ge=0)]] = Field(fail_fast=True)
-    mass: list[Mass] = Field(fail_fast=True)
+    mass: list[WeightSum] = Field(fail_fast=True)
     squares: list[Amount] = Field(fail_fast=True)
 
     @classmethod
     def of(cls, confusion: Confusion) -> Self:
-        return cls(**{name: getattr(confusion, name).tolist() for name in cls.model_fields})
+        cells = confusion.actual, confusion.predicted, confusion.weight, confusion.squares
+        return cls(**{name: x.tolist() for name, x in zip(cls.model_fields, cells, strict=True)})
 
-    def load(self, classes: int, weighted: bool) -> Confusion:
+    def load(self, expected: Expected) -> Confusion:
+        classes = expected.classes
         parts = self.actual, self.predicted, self.mass, self.squares
         ensure(len({len(part) for part in parts}) == 1, "a confusion's lists differ in length")
         ensure(max(*self.actual, *self.predicted) < classes, "a confusion names an unknown class")
         cells = set(zip(self.actual, self.predicted, strict=True))
         ensure(len(cells) == len(self.mass), "a confusion lists a cell twice")
-        actual, predicted, mass, squares = map(np.array, parts)
-        _ensure_squares(mass, squares, weighted)
-        return Confusion(classes, actual, predicted, mass, squares)
+        _ensure_squares(self.mass, self.squares, expected.weighted)
+        return Confusion(classes, Runs.one(len(cells)), *map(np.array, parts))
+
+
+class StoredTopK(StoredConfusion):
+    def load(self, expected: Expected) -> Confusion:
+        return super().load(expected._replace(classes=2))
 
 
 _Bins = Annotated[list[Amount], Field(min_length=calibration.BINS, max_length=calibration.BINS)]
@@ -146,13 +182,13 @@ class StoredCalibration(Stored):
 
     @classmethod
     def of(cls, statistic: calibration.Calibration) -> Self:
-        return cls(**{name: getattr(statistic, name).tolist() for name in cls.model_fields})
+        return cls(**{name: getattr(statistic, name)[:, 0].tolist() for name in cls.model_fields})
 
-    def load(self) -> calibration.Calibration:
-        support, expected, observed = map(np.array, (self.support, self.expected, self.observed))
-        within = np.maximum(expected, observed) <= support * (1 + 1e-9)
+    def load(self, expected: Expected) -> calibration.Calibration:
+        sums = np.array([self.support, self.expected, self.observed])[..., None]
+        within = sums[1:] <= sums[0] * (1 + 1e-9)
         ensure(within.all(), "a calibration bin holds more than its support")
-        return calibration.Calibration(support, expected, observed)
+        return calibration.Calibration(*sums)
 
 
 class StoredHistogram(Stored):
@@ -165,12 +201,16 @@ class StoredHistogram(Stored):
     """Left out when it equals `mass`, as it does without weights."""
 
     @classmethod
-    def of(cls, histogram: Histogram | None) -> Self:
-        assert histogram, "only binned statistics are stored"
-        arrays = {name: _pack(getattr(histogram, name)) for name in ("lows", "mixed", "mass")}
-        same = np.array_equal(histogram.squares, histogram.mass)
-        squares = None if same else _pack(histogram.squares)
-        return cls(capacity=histogram.capacity, level=histogram.level, squares=squares, **arrays)
+    def of(cls, histogram: Histogram) -> Self:
+        same = np.array_equal(histogram.squares, histogram.weight)
+        return cls(
+            capacity=histogram.capacity,
+            level=histogram.level,
+            lows=_pack(histogram.lows),
+            mixed=_pack(histogram.mixed),
+            mass=_pack(histogram.weight),
+            squares=None if same else _pack(histogram.squares),
+        )
 
     def load(self, distributions: int, weighted: bool) -> Histogram:
         lows = _unpack(self.lows, self.capacity, at_most=True)
@@ -178,16 +218,29 @@ class StoredHistogram(Stored):
             len(lows) and np.isfinite(lows).all() and (lows[1:] > lows[:-1]).all(),
             "the bins are not in order",
         )
-        mass = _unpack(self.mass, distributions, len(lows))
-        squares = _unpack(self.squares, *mass.shape) if self.squares else mass
-        amounts = np.array([mass, squares])
+        weight = _unpack(self.mass, distributions, len(lows))
+        squares = _unpack(self.squares, *weight.shape) if self.squares else weight
+        amounts = np.array([weight, squares])
         ensure(
-            ((amounts >= 0) & (amounts <= _LARGEST_SUM)).all() and mass.any(axis=0).all(),
+            ((amounts >= 0) & (amounts <= _LARGEST_SUM)).all() and weight.any(axis=0).all(),
             "a bin's weight is impossible",
         )
-        _ensure_squares(mass, squares, weighted)
+        _ensure_squares(weight, squares, weighted)
         mixed = _unpack(self.mixed, len(lows)) != 0
-        return Histogram(self.capacity, self.level, lows, mixed, mass, squares)
+        return Histogram(self.capacity, self.level, lows, mixed, weight, squares)
+
+
+class StoredRankings(RootModel[Annotated[list[StoredHistogram], Field(fail_fast=True)]]):
+    model_config = ConfigDict(strict=True, defer_build=True)
+
+    @classmethod
+    def of(cls, rankings: Rankings) -> Self:
+        return cls([StoredHistogram.of(each.histograms[0]) for each in rankings.by_class])
+
+    def load(self, expected: Expected) -> Rankings:
+        ensure(len(self.root) == expected.rankings, "a class has no ranking")
+        histograms = (each.load(2, expected.weighted) for each in self.root)
+        return Rankings(tuple(map(Ranking.from_histogram, histograms)))
 
 
 class StoredErrors(Stored):
@@ -196,10 +249,10 @@ class StoredErrors(Stored):
 
     @classmethod
     def of(cls, errors: AbsoluteErrors) -> Self:
-        return cls(largest=errors.largest, histogram=StoredHistogram.of(errors.histogram))
+        return cls(largest=errors.largest[0], histogram=StoredHistogram.of(errors.histograms[0]))
 
-    def load(self, weighted: bool) -> AbsoluteErrors:
-        histogram = self.histogram.load(1, weighted)
+    def load(self, expected: Expected) -> AbsoluteErrors:
+        histogram = self.histogram.load(1, expected.weighted)
         ensure(
             0 <= histogram.lows[0] <= histogram.lows[-1] <= self.largest,
             "an error's size is impossible",

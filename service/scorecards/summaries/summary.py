@@ -1,108 +1,131 @@
-"""A study without its rows: small enough to keep, and able to merge with others in any order."""
+"""Statistics without their rows: small enough to keep, and able to merge in any order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
-from typing import Any, Self
+from itertools import chain
+from typing import Self
 
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import InputError, shorten
 from scorecards.contract.labels import Label, ordered
 from scorecards.contract.wanted import folded
-from scorecards.scoring.classes import Classes
-from scorecards.scoring.plan import MERGEABLE_STATISTICS
+from scorecards.scoring.evaluation import Evaluation, groups_at_once
+from scorecards.scoring.grouping import Group, Grouping, Key, Where
+from scorecards.scoring.plan import MERGEABLE_STATISTICS, Plan
 from scorecards.scoring.segments import MAX_UNCUT_VALUES
-from scorecards.scoring.study import Group, KeyT, Sample, Setup, Study, Where
-from scorecards.statistics.evidence import Evidence
+from scorecards.scoring.task import MODEL, Setup, Task
+from scorecards.statistics.dataset import Dataset, Sample
+from scorecards.statistics.statistic import Bins, Statistics, joined
 
-# For one ranking, and for all of a multiclass task's together. Merging may halve the bins in use,
-# and 5,120 still bound the AUC of a model no better than chance to within 0.0005.
-_WHOLE_BINS = (10_240, 40_960)
-_GROUP_BINS = (512, 512)
+# Merging may halve the bins in use, and 5,120 still bound the AUC of a model no better than chance
+# to within 0.0005.
+_WHOLE_BINS = Bins(each=10_240, in_all=40_960)
+_GROUP_BINS = Bins(each=512, in_all=512)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class GroupSummary:
+    rows: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+    statistics: Statistics = field(default_factory=dict)
+    """Empty if there are no rows."""
+
+    def merge(self, other: Self) -> Self:
+        dropped = dict(sorted((Counter(self.dropped) + Counter(other.dropped)).items()))
+        ours, theirs = self.statistics, other.statistics
+        merged = {name: ours[name].merge(theirs[name]) for name in ours if name in theirs}
+        return type(self)(self.rows + other.rows, dropped, merged or ours or theirs)
+
+
+@dataclass(frozen=True)
 class Summary:
-    setup: Setup
-    labels: tuple[Label, ...]
-    """Those seen. The classes are decided from them anew after each merge."""
-    are_probabilities: bool
-    columns: dict[str, str]
-    whole: Sample
-    segments: dict[Where, Sample]
-    windows: dict[int, Sample]
-    """Only those that had rows."""
+    task: Task
+    groups: dict[Key, GroupSummary]
+    """The whole, then the segments, then those windows that had rows."""
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, study: Study) -> Self:
-        windows = {group.key: _binned(group, _GROUP_BINS) for group in study.windows}
-        return cls(
-            setup=study.setup,
-            labels=study.classes.seen if study.classes else (),
-            are_probabilities=study.are_probabilities,
-            columns=study.columns,
-            whole=_binned(study.whole, _WHOLE_BINS),
-            segments={group.key: _binned(group, _GROUP_BINS) for group in study.segments},
-            windows={
-                key: each for key, each in windows.items() if each.evidence.rows or each.dropped
-            },
-        )
+    def of(cls, task: Task, data: Dataset, groupings: Sequence[Grouping]) -> Self:
+        groups: dict[Key, GroupSummary] = {}
+        for grouping in groupings:
+            bins = _WHOLE_BINS if grouping.codes is None else _GROUP_BINS
+            batches = grouping.batches(groups_at_once(task))
+            filled = chain.from_iterable(_binned(batch.of(data), bins) for batch in batches)
+            for key, size, dropped in grouping.groups:
+                if size or dropped or not isinstance(key, int):
+                    rows, statistics = next(filled) if size else (0, {})
+                    groups[key] = GroupSummary(rows, dropped, statistics)
+        return cls(task, groups)
 
     @property
-    def classes(self) -> Classes | None:
-        return decide_classes(self.setup, self.labels)
+    def labels(self) -> tuple[Label, ...]:
+        """Those seen. The classes are decided from them anew after each merge."""
+        return self.task.classes.seen if self.task.classes else ()
+
+    @property
+    def segments(self) -> list[Where]:
+        return [key for key in self.groups if isinstance(key, tuple)]
+
+    @property
+    def windows(self) -> list[int]:
+        return [key for key in self.groups if isinstance(key, int)]
 
     @property
     def window_span(self) -> range:
         return range(min(self.windows), max(self.windows) + 1) if self.windows else range(0)
 
-    def study(self) -> Study:
-        nothing = Sample(Evidence())
-        return Study(
-            setup=self.setup,
-            classes=self.classes,
-            are_probabilities=self.are_probabilities,
-            columns=self.columns,
-            whole=Group.of_sample(None, self.whole),
-            segments=[Group.of_sample(*each) for each in self.segments.items()],
-            windows=[Group.of_sample(n, self.windows.get(n, nothing)) for n in self.window_span],
-        )
+    @property
+    def all_groups(self) -> list[Group]:
+        """With the windows that had no rows."""
+        keys: list[Key] = [None, *self.segments, *self.window_span]
+        each = (self.groups.get(key, GroupSummary()) for key in keys)
+        return [Group(key, own.rows, own.dropped) for key, own in zip(keys, each, strict=True)]
+
+    def evaluation(self, plan: Plan) -> Evaluation:
+        groups = self.all_groups
+        each = (self.groups[group.key] for group in groups if group.size)
+        filled = [Sample(np.array([own.rows * 1.0]), {MODEL: own.statistics}) for own in each]
+        step = groups_at_once(self.task)
+        batches = (joined(filled[start : start + step]) for start in range(1, len(filled), step))
+        return Evaluation.of_samples(groups, [*filled[:1], *batches], plan)
 
 
-def decide_classes(setup: Setup, seen: tuple[Label, ...]) -> Classes | None:
-    if setup.job == "regression":
-        return None
-    return Classes.decide(
-        seen, setup.labels, setup.positive_label, needs_positive=setup.needs_positive
-    )
-
-
-def _binned(group: Group[Any], bins: tuple[int, int]) -> Sample:
-    sample = group.load(MERGEABLE_STATISTICS)
-    return Sample(sample.evidence.binned(*bins), sample.dropped)
+def _binned(data: Dataset, bins: Bins) -> Iterable[tuple[int, Statistics]]:
+    sample = data.sample(MERGEABLE_STATISTICS)
+    for group, rows in enumerate(sample.rows.tolist()):
+        checkpoint()
+        own = sample.statistics[MODEL].items()
+        yield int(rows), {name: statistic.summary(group, bins) for name, statistic in own}
 
 
 @np.errstate(all="ignore")
 def merge(summaries: Sequence[Summary]) -> Summary:
-    setup, columns = _shared_setup(summaries), _shared_columns(summaries)
-    labels = ordered(label for summary in summaries for label in summary.labels)
-    classes = decide_classes(setup, labels)
-    are_probabilities = all(summary.are_probabilities for summary in summaries)
-    parts = [_aligned(summary, classes, are_probabilities) for summary in summaries]
-    segments = _merged_groups(part.segments for part in parts)
-    _refuse_if_cut(segments)
-    return Summary(
+    setup = _shared_setup(summaries)
+    categorical = {name for each in summaries for name in _kept_apart(each)}
+    task = Task(
         setup=setup,
-        labels=labels,
-        are_probabilities=are_probabilities,
-        columns=columns,
-        whole=_merged_samples([part.whole for part in parts]),
-        segments={key: segments[key] for key in sorted(segments, key=lambda k: _place(k, setup))},
-        windows=dict(sorted(_merged_groups(part.windows for part in parts).items())),
+        columns=_shared_columns(summaries),
+        classes=setup.classes(ordered(label for each in summaries for label in each.labels)),
+        are_probabilities=all(each.task.are_probabilities for each in summaries),
+        categorical=tuple(sorted(categorical)),
     )
+    parts: dict[Key, list[GroupSummary]] = defaultdict(list)
+    for summary in summaries:
+        for key, group in _aligned(summary, task).items():
+            parts[key].append(group)
+    groups = {}
+    for key in sorted(parts, key=lambda key: _place(key, setup)):
+        checkpoint()
+        groups[key] = reduce(GroupSummary.merge, parts[key], GroupSummary())
+    merged = Summary(task, groups)
+    if cut := sorted(_kept_apart(merged) - categorical):
+        what = f"Cutting {shorten(cut[0])!r} into fifths, as it was not in categorical,"
+        raise cannot_summarise(what)
+    return merged
 
 
 def _differing(option: str, number: int, theirs: object, first: object) -> InputError:
@@ -114,76 +137,60 @@ def _differing(option: str, number: int, theirs: object, first: object) -> Input
 
 
 def _shared_setup(summaries: Sequence[Summary]) -> Setup:
-    first = summaries[0].setup
-    for number, summary in enumerate(summaries, 1):
-        for name in (field.name for field in fields(Setup)):
-            if getattr(summary.setup, name) != getattr(first, name):
-                raise _differing(name, number, getattr(summary.setup, name), getattr(first, name))
+    first = summaries[0].task.setup
+    for number, setup in enumerate((each.task.setup for each in summaries), 1):
+        for name in (option.name for option in fields(Setup)):
+            if getattr(setup, name) != getattr(first, name):
+                raise _differing(name, number, getattr(setup, name), getattr(first, name))
     return first
 
 
 def _shared_columns(summaries: Sequence[Summary]) -> dict[str, str]:
     columns: dict[str, str] = {}
     for number, summary in enumerate(summaries, 1):
-        for option, name in summary.columns.items():
+        for option, name in summary.task.columns.items():
             if folded(columns.setdefault(option, name)) != folded(name):
                 raise _differing(option, number, name, columns[option])
     return columns
 
 
-def _aligned(summary: Summary, classes: Classes | None, are_probabilities: bool) -> Summary:
+def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
     """In the merged task's codes, and without what holds only if all scores are probabilities."""
-    own, setup = summary.classes, summary.setup
+    checkpoint()
+    own, classes, setup = summary.task.classes, merged.classes, merged.setup
     recoding = own.recoding_to(classes) if own and classes and classes.positive is None else None
-    by_default_threshold = "predicted" not in setup.inputs and setup.threshold is None
+    lost = set() if merged.are_probabilities else {"losses", "calibration"}
+    if lost and "predicted" not in setup.inputs and setup.threshold is None:
+        lost.add("confusion")
 
-    def align(sample: Sample) -> Sample:
-        evidence = sample.evidence
-        if classes and recoding is not None and evidence.confusion:
-            evidence = replace(
-                evidence, confusion=evidence.confusion.recoded(classes.count, recoding)
-            )
-        if not are_probabilities:
-            confusion = None if by_default_threshold else evidence.confusion
-            evidence = replace(evidence, losses=None, calibration=None, confusion=confusion)
-        return replace(sample, evidence=evidence)
+    def align(group: GroupSummary) -> GroupSummary:
+        kept = {name: each for name, each in group.statistics.items() if name not in lost}
+        if classes and recoding is not None and "confusion" in kept:
+            kept["confusion"] = kept["confusion"].recoded(classes.count, recoding)
+        return replace(group, statistics=kept)
 
-    return replace(
-        summary,
-        whole=align(summary.whole),
-        segments={key: align(sample) for key, sample in summary.segments.items()},
-        windows={key: align(sample) for key, sample in summary.windows.items()},
-    )
+    return {key: align(group) for key, group in summary.groups.items()}
 
 
-def _merged_groups(parts: Iterable[Mapping[KeyT, Sample]]) -> dict[KeyT, Sample]:
-    samples: dict[KeyT, list[Sample]] = defaultdict(list)
-    for part in parts:
-        for key, sample in part.items():
-            samples[key].append(sample)
-    return {key: _merged_samples(each) for key, each in samples.items()}
+def _place(key: Key, setup: Setup) -> tuple[object, ...]:
+    """The order of a single request: segments as `by` lists them, by label, with missing last."""
+    if not isinstance(key, tuple):
+        return (-1,) if key is None else (len(setup.by), key)
+    columns = setup.by.index(tuple(name for name, _ in key))
+    return columns, *((value is None, isinstance(value, str), value) for _, value in key)
 
 
-def _merged_samples(samples: Sequence[Sample]) -> Sample:
-    dropped = sum((Counter(sample.dropped) for sample in samples), Counter[str]())
-    evidence = reduce(Evidence.merge, (sample.evidence for sample in samples))
-    return Sample(evidence, dict(sorted(dropped.items())))
-
-
-def _place(segment: Where, setup: Setup) -> tuple[object, ...]:
-    """The order of a single request: as `by` lists them, then by label, with missing last."""
-    columns = setup.by.index(tuple(name for name, _ in segment))
-    return columns, *((value is None, isinstance(value, str), value) for _, value in segment)
-
-
-def _refuse_if_cut(segments: Iterable[Where]) -> None:
+def _kept_apart(summary: Summary) -> set[str]:
+    """The categorical columns of `by`: those so named, and those that hold many numbers."""
     values: dict[str, set[Label]] = defaultdict(set)
-    for name, value in (pair for segment in segments for pair in segment):
+    for name, value in chain.from_iterable(summary.segments):
         if value is not None:
             values[name].add(value)
-    for name, found in values.items():
-        if len(found) > MAX_UNCUT_VALUES and not any(isinstance(value, str) for value in found):
-            raise cannot_summarise(f"Cutting the numbers of {shorten(name)!r} into fifths")
+    return set(summary.task.categorical) | {
+        name
+        for name, found in values.items()
+        if len(found) > MAX_UNCUT_VALUES and not any(isinstance(value, str) for value in found)
+    }
 
 
 def cannot_summarise(what: str) -> InputError:

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecards.contract.columns import Ints, Labels, Times
+from scorecards.contract.columns import Labels, Times
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.scoring import segments
-from scorecards.scoring.predictions import Rows
-from scorecards.scoring.study import Group, Where
+from scorecards.scoring.grouping import Grouping, Key
 from scorecards.scoring.windows import Period
 from scorecards.summaries.summary import cannot_summarise
 from scorecards.tables import Column
@@ -24,13 +23,13 @@ def enforce_groups(groups: int, what: str, limits: Limits) -> None:
 
 @dataclass(frozen=True)
 class Timeline:
-    period: Period
+    period: Period | None
     column: Column
     times: Times
 
-    def windows(self, rows: Rows, selection: Selection, limits: Limits) -> list[Group[int]]:
+    def windows(self, selection: Selection, limits: Limits) -> list[Grouping]:
         timed = selection.sent_with_weight() & ~np.isnat(self.times)
-        if not timed.any():
+        if not self.period or not timed.any():
             return []
         numbers = self.period.numbers(self.times)
         first, last = int(numbers[timed].min()), int(numbers[timed].max())
@@ -39,17 +38,22 @@ class Timeline:
         # Rows that are in no window go to a spare group.
         codes = np.where(timed, numbers - first, len(span))
         dropped = selection.dropped_by(codes, len(span) + 1)
-        return list(segments.split(rows, codes[selection.kept], dict(enumerate(span)), dropped))
+        return [Grouping.of(codes[selection.kept], [*span], dropped[:-1])]
 
 
 def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
-    if request.time is None and request.window is None:
-        return None
     if request.time is None:
-        raise bad_option("time", "window needs time: name the column of timestamps.")
-    if request.window is None:
-        raise bad_option("window", "time needs window: give a length such as 1h or 1d.")
-    period, column = Period.parse(request.window), inputs.column("time", request.time)
+        if (
+            needy := "window"
+            if request.window is not None
+            else "serial"
+            if request.serial
+            else None
+        ):
+            raise bad_option("time", f"{needy} needs time: name the column of timestamps.")
+        return None
+    period = None if request.window is None else Period.parse(request.window)
+    column = inputs.column("time", request.time)
     return Timeline(period, column, column.times())
 
 
@@ -60,25 +64,24 @@ class Segmenting:
     categorical: set[str | None]
 
     def segments(
-        self, rows: Rows, selection: Selection, limits: Limits, *, for_summary: bool
-    ) -> list[Group[Where]]:
-        groups: list[Group[Where]] = []
+        self, selection: Selection, limits: Limits, *, for_summary: bool
+    ) -> list[Grouping]:
+        groupings: list[Grouping] = []
         for names, columns in self.crosses.items():
-            labelled = {
-                name: self._labels(column, selection, limits, for_summary)
-                for name, column in zip(names, columns, strict=True)
-            }
-            codes, size = segments.crossed(list(labelled.values()))
-            # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
-            examples, counted = np.full(size, -1), np.flatnonzero(selection.sent_with_weight())
-            examples[codes.take(counted)] = counted
-            used: Ints = np.flatnonzero(examples >= 0)
-            enforce_groups(len(groups) + len(used), "segments", limits)
-            keys = {code: segments.where(labelled, examples[code]) for code in used.tolist()}
-            groups += segments.split(
-                rows, codes[selection.kept], keys, selection.dropped_by(codes, size)
-            )
-        return groups
+            labelled = [self._labels(column, selection, limits, for_summary) for column in columns]
+            codes, places = segments.crossed(labelled)
+            if selection.left_out:
+                # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
+                shown = np.bincount(codes, selection.sent_with_weight()) > 0
+                # Those that weights of 0 deleted go to a spare group.
+                codes = np.where(shown, shown.cumsum() - 1, shown.sum()).take(codes)
+                places = places[:, shown]
+            so_far = sum(len(each.groups) for each in groupings)
+            enforce_groups(so_far + places.shape[1], "segments", limits)
+            keys: list[Key] = [*segments.where(names, labelled, places)]
+            dropped = selection.dropped_by(codes, len(keys) + 1)
+            groupings.append(Grouping.of(codes[selection.kept], keys, dropped[:-1]))
+        return groupings
 
     def _labels(
         self, column: Column, selection: Selection, limits: Limits, for_summary: bool

@@ -15,6 +15,7 @@ from scorecards.contract.requests.fields import (
     Probabilities,
     Seed,
 )
+from scorecards.contract.requests.trees import _explained
 from scorecards.contract.wanted import Wanted
 
 Section = Literal["curves", "rows", "weak_spots", "summary"]
@@ -61,16 +62,20 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     by: Annotated[Names, Field(max_length=100), NotValues] = ()
     """Columns to segment by, each on its own; `sex*pclass` crosses two."""
     time: str | None = None
-    """The column of timestamps to cut into windows."""
+    """The column of timestamps, for `window` or `serial`. Alone, it warns of dependent rows."""
     window: str | None = None
     """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
+    cluster: Column | None = None
+    """Rows with the same value, such as a patient's ID, may be alike. Intervals allow for it."""
+    serial: Annotated[bool, _explained("give true or false")] = False
+    """Rows that are near in `time` may be alike. Intervals allow for it."""
     features: Names = ()
     """The columns searched for weak spots. By default, all that play no role."""
     categorical: Names = ()
     """Number columns, such as a shop's ID, that `by` and weak spots take value by value."""
 
     def wanted(self) -> Wanted:
-        roles = ["actual", "weight", "count", "time"]
+        roles = ["actual", "weight", "count", "time", "cluster"]
         for option in self.prediction_options:
             roles += [option, f"baseline_{option}"]
         names: list[object] = [*self.features, *self.categorical]

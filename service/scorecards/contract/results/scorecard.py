@@ -7,7 +7,7 @@ from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
 from scorecards.contract.results.curves import Curves
 
-Task = Literal["regression", "binary", "multiclass"]
+TaskName = Literal["regression", "binary", "multiclass"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 
 
@@ -48,6 +48,8 @@ class Scores(Record):
 
     rows: int
     """The rows scored, each as often as its `count`."""
+    clusters: int | None = None
+    """With `cluster`: how many there are among those rows."""
     dropped: dict[str, int]
     """The rows left out, by cause: the option whose value was missing, or `zero_weight`."""
     metrics: dict[str, float | None]
@@ -157,7 +159,7 @@ class RowErrors(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class _Heading(Record):
-    task: Task
+    task: TaskName
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from scorecards.contract.results.catalogue import Entry
-from scorecards.contract.results.scorecard import ClassScores, Scorecard, Scores, Task
+from scorecards.contract.results.scorecard import ClassScores, Scorecard, Scores, TaskName
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Row, Section, Table
 from scorecards.reports.sections import common
@@ -27,7 +27,7 @@ _DIRECTIONS = {
 
 
 @cache
-def _entries(task: Task) -> dict[str, Entry]:
+def _entries(task: TaskName) -> dict[str, Entry]:
     # Imported late, as the metrics load numpy.
     from scorecards.jobs.catalogue import catalogue
 

@@ -1,0 +1,175 @@
+"""How intervals, gates and weak spots fare on rows that are alike, in clusters or in time.
+
+Run with `python -m benchmarks.dependence [RUNS] [PART...]`. It fails if a target is missed. The
+rows are those of `coverage`, with the same true values, but every source of chance in them is
+shared: by half its variance within a cluster, or as an AR(1) process in time.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import expit, logit, ndtri
+
+import scorecards
+from benchmarks.coverage import NAMES, SEPARATION, ends_of, truths
+from benchmarks.simulation import Simulation, header, percentages
+
+SHOWN = ["accuracy", "recall", "f1", "roc_auc", "log_loss", "mae", "r2"]
+PREVALENCE = 0.3
+ROWS_A_CLUSTER = 20
+ROWS_IN_TIME = 5000
+CLUSTERS = {
+    **{
+        f"{clusters} of {sizes} sizes": {"clusters": clusters, "sizes": sizes}
+        for sizes in ("even", "lognormal")
+        for clusters in (30, 100, 500)
+    },
+    "30, one label each": {"clusters": 30, "one_label": True},
+    "100, weights and counts": {"clusters": 100, "sizes": "lognormal", "weighted": True},
+    "30 even, not alike at all": {"clusters": 30, "shared": 0},
+    "30 lognormal, not alike at all": {"clusters": 30, "sizes": "lognormal", "shared": 0},
+}
+FEW_CLUSTERS = {"10 of even sizes": {"clusters": 10}}
+SERIES = {f"AR(1) of {rho}": {"rho": rho} for rho in (0, 0.5, 0.8, 0.9, 0.95, 0.98)}
+
+
+def in_clusters(random, clusters, sizes="even", shared=0.5, one_label=False, weighted=False):
+    """Standard normal columns, the first for the label, and the options that describe them."""
+    spread = random.lognormal(-0.5, 1, clusters) if sizes == "lognormal" else np.ones(clusters)
+    cluster = np.arange(clusters).repeat(np.ceil(ROWS_A_CLUSTER * spread).astype(int))
+    shares = np.array([1 if one_label else shared, *[shared] * 7])[:, None]
+    common, own = (
+        random.normal(size=(8, clusters))[:, cluster],
+        random.normal(size=(8, len(cluster))),
+    )
+    options = {"cluster": cluster}
+    if weighted:
+        options["weight"] = random.uniform(0.5, 2, len(cluster))
+        options["count"] = random.integers(1, 4, len(cluster))
+    return np.sqrt(shares) * common + np.sqrt(1 - shares) * own, options
+
+
+def in_time(random, rho):
+    shocks = random.normal(size=(8, ROWS_IN_TIME))
+    shocks[:, 1:] *= np.sqrt(1 - rho**2)
+    table = {"hour": np.arange(ROWS_IN_TIME).astype("datetime64[h]")}
+    return lfilter([1], [1, -rho], shocks), {"table": table, "time": "hour", "serial": True}
+
+
+def draw(design, stream, run):
+    random = np.random.default_rng([stream, run])
+    return (in_time if "rho" in design else in_clusters)(random, **design)
+
+
+def labelled(normal, *noises):
+    actual = normal[0] < ndtri(PREVALENCE)
+    margins = (SEPARATION * (SEPARATION * (actual - 0.5) + noise) for noise in noises)
+    return actual, *(expit(logit(PREVALENCE) + margin) for margin in margins)
+
+
+def interval_ends(design, run, allowed=True):
+    normal, options = draw(design, 1, run)
+    options = options if allowed else {k: v for k, v in options.items() if k in ("weight", "count")}
+    actual, new, old = labelled(normal, normal[1], normal[1] + 0.6 * normal[2])
+    explained = 2 * normal[3]
+    return ends_of(
+        scorecards.classification(
+            actual=actual, score=new, baseline_score=old, metrics=NAMES[:6], **options
+        ),
+        scorecards.regression(
+            actual=explained + normal[4],
+            predicted=explained,
+            baseline_predicted=explained + 0.4 * normal[5],
+            metrics=NAMES[6:],
+            **options,
+        ),
+    )
+
+
+def false_findings(design, run):
+    """Whether an equal model was promoted, and whether noise showed a weak spot."""
+    normal, options = draw(design, 2, run)
+    actual, new, old = labelled(normal, *(0.8 * normal[1] + 0.6 * normal[2:4]))
+    options["table"] = options.get("table", {}) | dict(zip("abcd", normal[4:], strict=True))
+    common = {"actual": actual, "score": new, "metrics": "roc_auc", **options}
+    gate = scorecards.classification(baseline_score=old, require="delta.roc_auc.low > 0", **common)
+    searched = scorecards.classification(include="weak_spots", **common)
+    return gate.verdict == "pass", bool(searched.weak_spots)
+
+
+def warned(design, run):
+    normal, options = draw(design, 3, run)
+    actual, score = labelled(normal, normal[1])
+    options["serial"] = False
+    cards = (
+        scorecards.classification(actual=actual, score=score, **options),
+        scorecards.regression(actual=2 * normal[3] + normal[4], predicted=2 * normal[3], **options),
+    )
+    return [any(each.code == "dependent_rows" for each in card.warnings) for card in cards]
+
+
+def coverage(simulation, designs, title, targets=True):
+    truth, shown = truths({}), [NAMES.index(name) for name in SHOWN]
+
+    def held(ends):
+        return ((ends[..., 0] <= truth) & (truth <= ends[..., 1])).mean(axis=0)[:, shown]
+
+    header(title, *SHOWN, "Differences", "Ignoring it", "Promoted", "Weak spot")
+    for name, design in designs.items():
+        alone, paired = held(simulation.runs(partial(interval_ends, design)))
+        naive = held(simulation.runs(partial(interval_ends, design, allowed=False), share=0.25))
+        promoted, spot = simulation.runs(partial(false_findings, design)).mean(axis=0)
+        ranges = (f"{100 * each.min():.1f}–{100 * each.max():.1f}" for each in (paired, naive))
+        print(f"| {name} | {percentages(alone)} | {' | '.join(ranges)} |", end=" ")
+        print(f"{percentages([promoted, spot])} |", flush=True)
+        if targets:
+            simulation.expect(f"{name}: coverage", [*alone, *paired], 0.90, 0.98)
+            simulation.expect(f"{name}: promoted", promoted, 0, 0.05)
+            simulation.expect(f"{name}: weak spot", spot, 0, 0.06)
+
+
+def clusters(simulation):
+    coverage(simulation, CLUSTERS, "Clusters")
+    coverage(simulation, FEW_CLUSTERS, "Too few clusters", targets=False)
+
+
+def series(simulation):
+    coverage(simulation, SERIES, "Rows in time")
+
+
+def warning(simulation):
+    header("dependent_rows", "Classification", "Regression")
+    for name, design in SERIES.items():
+        shares = simulation.runs(partial(warned, design)).mean(axis=0)
+        print(f"| {name} | {percentages(shares)} |", flush=True)
+        if target := {0: (0, 0.03), 0.9: (0.9, 1)}.get(design["rho"]):
+            simulation.expect(f"{name}: dependent_rows", shares, *target)
+
+
+def width_ratios(run):
+    normal, _ = draw({"clusters": 25, "shared": 0}, 4, run)
+    actual, new, old = labelled(normal, normal[1], normal[1] + 0.6 * normal[2])
+    numbers = {"actual": 2 * normal[3] + normal[4], "predicted": 2 * normal[3]}
+
+    def widths(**options):
+        cards = (
+            scorecards.classification(actual=actual, score=new, baseline_score=old, **options),
+            scorecards.regression(**numbers, baseline_predicted=1.8 * normal[3], **options),
+        )
+        found = (each for card in cards for each in (card.intervals, card.comparison.intervals))
+        return np.array([each.high - each.low for own in found for each in own.values()])
+
+    ratios = widths(cluster=np.arange(len(actual))) / widths()
+    return ratios.min(), ratios.max()
+
+
+def lone_rows(simulation):
+    ratios = simulation.runs(width_ratios, share=0.25)
+    print(f"\nEach row its own cluster: widths are {ratios.min():.3f} to {ratios.max():.3f} times")
+    simulation.expect("each row its own cluster", ratios, 0.9, 1.1)
+
+
+if __name__ == "__main__":
+    sys.exit(Simulation.main([clusters, lone_rows, series, warning], runs=2000))

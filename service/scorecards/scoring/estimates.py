@@ -1,0 +1,97 @@
+"""Every metric's value and its uncertainty, for every group and model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from scorecards.contract.columns import Bools, Floats, Ints
+from scorecards.scoring.plan import Contrast, Plan
+from scorecards.scoring.values import NO_ROWS, Values
+from scorecards.statistics.statistic import joined
+from scorecards.uncertainty.estimator import Design
+from scorecards.uncertainty.intervals import leaders, shape_of
+from scorecards.uncertainty.shapes import Intervals, Shape
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Results and checks read this, and never go back to the statistics or the rows."""
+
+    metrics: tuple[str, ...]
+    rows: Floats
+    """In each group."""
+    units: Ints
+    """The clusters or stretches of time in each group; 0 if its rows are independent."""
+    values: dict[Contrast, Values]
+    shapes: dict[Contrast, list[Shape]]
+    """One for each batch of groups."""
+
+    @classmethod
+    def of(cls, design: Design, plan: Plan) -> Self:
+        sample, shown = design.sample, len(plan.metrics)
+        metrics = list({m.name: m for m in (*plan.metrics, *leaders(plan.metrics))}.values())
+        values: dict[Contrast, Values] = {
+            (model,): Values.of(metrics, own, len(sample.rows), plan.lacks.get(model, {}))
+            for model, own in sample.statistics.items()
+        }
+        shapes = {}
+        for models in plan.contrasts:
+            own = values[models[:1]]
+            numbers, slack = (
+                [own.numbers],
+                np.nan_to_num(np.abs(own.bounds - own.numbers))[:, :shown],
+            )
+            if len(models) == 2:
+                other, reasons = (
+                    values[models[1:]],
+                    [plan.incomparable.get(m.name) for m in metrics],
+                )
+                values[models] = difference = own.less(other, models[1], reasons)
+                numbers.append(
+                    np.where(
+                        np.abs(difference.numbers) > 0,
+                        other.numbers,
+                        own.numbers + difference.numbers,
+                    )
+                )
+            by_metric = dict(zip((m.name for m in metrics), np.stack(numbers, axis=1), strict=True))
+            shapes[models] = [shape_of(design, models, plan.metrics, by_metric, slack)]
+        units = design.units.groups.sizes if design.units else np.zeros(len(sample.rows), np.intp)
+        asked = {contrast: each[:shown, :] for contrast, each in values.items()}
+        return cls(tuple(m.name for m in plan.metrics), sample.rows, units, asked, shapes)
+
+    @classmethod
+    def gathered(cls, batches: Sequence[Self], filled: Bools, plan: Plan) -> Self:
+        """Of all the groups in order, from batches of those that are `filled` with rows."""
+        if filled.all():
+            return joined(batches)
+        names = tuple(metric.name for metric in plan.metrics)
+        nothing = Values.none(len(names), 1, NO_ROWS)
+        none = Intervals(nothing.numbers, nothing.numbers, nothing.reasons, nothing.numbers)
+        alone = [(model,) for contrast in plan.contrasts for model in contrast]
+        values = dict.fromkeys([*alone, *plan.contrasts], nothing)
+        shapes: dict[Contrast, list[Shape]] = {c: [lambda alpha: none] for c in plan.contrasts}
+        empty = cls(names, np.zeros(1), np.zeros(1, np.intp), values, shapes)
+        return joined([*batches, empty])._at(np.where(filled, filled.cumsum() - 1, -1))
+
+    def _at(self, groups: Ints) -> Self:
+        def shape(contrast: Contrast, alpha: float) -> Intervals:
+            return Intervals._make(each[:, groups] for each in self.intervals(contrast, alpha))
+
+        values = {contrast: each[:, groups] for contrast, each in self.values.items()}
+        shapes: dict[Contrast, list[Shape]] = {c: [partial(shape, c)] for c in self.shapes}
+        return type(self)(self.metrics, self.rows[groups], self.units[groups], values, shapes)
+
+    @cached_property
+    def _known(self) -> dict[tuple[Contrast, float], Intervals]:
+        return {}
+
+    def intervals(self, contrast: Contrast, alpha: float) -> Intervals:
+        """Metrics × groups."""
+        if (contrast, alpha) not in self._known:
+            found = joined([shape(alpha) for shape in self.shapes[contrast]])
+            self._known[contrast, alpha] = Intervals._make(found)
+        return self._known[contrast, alpha]

@@ -1,0 +1,77 @@
+"""What is being scored, whether it comes from rows or from merged summaries."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.scorecard import TaskName
+from scorecards.scoring.classes import Classes
+
+MODEL, BASELINE = "model", "baseline"
+"""The names of a scorecard's models in its dataset."""
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
+
+    job: Literal["regression", "classification"]
+    inputs: tuple[str, ...]
+    """Which of `predicted`, `score` and `probabilities` the model has."""
+    weighted: bool = False
+    labels: tuple[Label, ...] = ()
+    probability_labels: tuple[Label, ...] = ()
+    positive_label: Label | None = None
+    threshold: float | None = None
+    beta: float | None = None
+    top_k: int | None = None
+    cost_fp: float | None = None
+    cost_fn: float | None = None
+    by: tuple[tuple[str, ...], ...] = ()
+    window: str | None = None
+    timezone: Literal["UTC"] = "UTC"
+
+    @property
+    def metric_options(self) -> dict[str, float]:
+        given = {name: getattr(self, name) for name in ("beta", "top_k", "cost_fp", "cost_fn")}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def classes(self, seen: tuple[Label, ...]) -> Classes | None:
+        if self.job == "regression":
+            return None
+        needs_positive = "score" in self.inputs or len(self.probability_labels) == 2
+        return Classes.decide(seen, self.labels, self.positive_label, needs_positive=needs_positive)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """The options, and what the rows have shown."""
+
+    setup: Setup
+    classes: Classes | None = None
+    are_probabilities: bool = False
+    """Whether every score of the model is in [0, 1]."""
+    baseline_inputs: tuple[str, ...] = ()
+    columns: dict[str, str] = field(default_factory=dict)
+    categorical: tuple[str, ...] = ()
+    """The columns of `by` that keep their numbers apart, however many there are."""
+    clustered: bool = False
+
+    @property
+    def name(self) -> TaskName:
+        if self.classes is None:
+            return "regression"
+        return "multiclass" if self.classes.positive is None else "binary"
+
+    @property
+    def threshold(self) -> float | None:
+        """The one that made the model's labels, if they came from its scores."""
+        if self.name != "binary" or "predicted" in self.setup.inputs:
+            return None
+        return threshold_for(self.setup.threshold, self.are_probabilities)
+
+
+def threshold_for(given: float | None, are_probabilities: bool) -> float | None:
+    return DEFAULT_THRESHOLD if given is None and are_probabilities else given

@@ -1,0 +1,73 @@
+"""The rows to be scored, whatever the task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from scorecards.contract.columns import Floats, Ints, Weights
+from scorecards.statistics.arithmetic import across_cores
+from scorecards.statistics.runs import Block, Runs
+from scorecards.statistics.statistic import Statistics
+
+INFLUENCE = "influence"
+"""Among the statistics needed, it asks them to keep what finding each row's influence takes."""
+
+
+class Model(ABC):
+    """One model's output for each row. A task has its own kind, which knows its statistics."""
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Self: ...
+
+    @abstractmethod
+    def statistics(self, data: "Dataset", needs: Collection[str]) -> Statistics:
+        """Those that `needs` names, as far as the output allows."""
+
+    @abstractmethod
+    def terms(self, data: "Dataset", statistics: Statistics) -> Callable[[Block], Floats]:
+        """What gives terms × rows: the values whose moments are among the statistics."""
+
+    @abstractmethod
+    def losses(self, data: "Dataset") -> Floats | None:
+        """How wrong each row is, for finding weak spots."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The truth and any number of models' outputs, with the rows of each group together."""
+
+    actual: NDArray[Any]
+    models: Mapping[str, Model]
+    weights: Weights
+    groups: Runs
+    time: Floats | None = None
+
+    @classmethod
+    def of(cls, actual: NDArray[Any], models: Mapping[str, Model], weights: Weights) -> Self:
+        """All the rows as one group."""
+        return cls(actual, models, weights, Runs.one(weights.size))
+
+    def take(self, rows: Ints, groups: Runs) -> Self:
+        models = {name: model.take(rows) for name, model in self.models.items()}
+        time = None if self.time is None else self.time.take(rows)
+        return type(self)(self.actual.take(rows), models, self.weights[rows], groups, time)
+
+    def sample(self, needs: Collection[str]) -> "Sample":
+        models, rows = self.models, self.weights.size // len(self.groups)
+        found = across_cores(lambda model: model.statistics(self, needs), models.values(), rows)
+        counts = self.groups.total(self.weights.count)
+        return Sample(counts, dict(zip(models, found, strict=True)), self)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Each model's statistics in some groups, none of them empty."""
+
+    rows: Floats
+    """In each group, each as often as its `count`."""
+    statistics: Mapping[str, Statistics]
+    data: Dataset | None = None
+    """`None` if the statistics come from summaries."""

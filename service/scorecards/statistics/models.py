@@ -1,0 +1,149 @@
+"""The output of a regression and of a classifier, and the statistics that each gives."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from scorecards.contract.columns import Bools, Floats, Ints
+from scorecards.statistics import losses
+from scorecards.statistics.absolute_errors import AbsoluteErrors
+from scorecards.statistics.calibration import Calibration
+from scorecards.statistics.confusion import POSITIVE, Confusion
+from scorecards.statistics.dataset import INFLUENCE, Dataset, Model
+from scorecards.statistics.losses import Losses
+from scorecards.statistics.ranking import Rankings, mean_pairwise_area
+from scorecards.statistics.residuals import Residuals, RowTerms
+from scorecards.statistics.runs import Block
+from scorecards.statistics.statistic import Statistics
+
+
+@dataclass(frozen=True)
+class Regressor(Model):
+    predicted: Floats
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.predicted.take(rows))
+
+    def statistics(self, data: Dataset, needs: Collection[str]) -> Statistics:
+        errors, weights, found = data.actual - self.predicted, data.weights, dict[str, Any]()
+        if "residuals" in needs:
+            found["residuals"] = Residuals.of(
+                data.actual, self.predicted, errors, weights, data.groups
+            )
+        if "absolute_errors" in needs:
+            sizes = np.abs(errors, out=errors)
+            found["absolute_errors"] = AbsoluteErrors(
+                sizes, weights.mass, weights.squares, data.groups
+            )
+        return found
+
+    def terms(self, data: Dataset, statistics: Statistics) -> Callable[[Block], Floats]:
+        return RowTerms(data.actual, self.predicted, statistics["residuals"].axes)
+
+    def losses(self, data: Dataset) -> Floats:
+        return np.asarray(np.abs(data.actual - self.predicted))
+
+
+@dataclass(frozen=True)
+class Classifier(Model):
+    classes: int
+    predicted: Ints | None
+    """`None` when there are only scores, and no threshold."""
+    scores: Floats | None = None
+    """Of the positive class; for a multiclass task, classes × rows."""
+    are_probabilities: bool = False
+    top_k: int | None = None
+
+    def take(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            predicted=None if self.predicted is None else self.predicted.take(rows),
+            scores=None if self.scores is None else self.scores.take(rows, axis=-1),
+        )
+
+    def statistics(self, data: Dataset, needs: Collection[str]) -> Statistics:
+        weights, groups, found = data.weights, data.groups, dict[str, Any]()
+        for name in ("confusion", "top_k"):
+            if name in needs and self._has_cells(name):
+                classes, *columns = self.cells(data, name)
+                owners = groups.owner if len(groups) > 1 else None
+                [found[name]] = Confusion.joint(
+                    classes, columns, weights.mass, weights.squares, owners, len(groups)
+                )
+        if self.scores is None:
+            return found
+        if "rankings" in needs:
+            found["rankings"] = self.rankings(data, keep_rows=INFLUENCE in needs)
+        if "losses" in needs and self.are_probabilities:
+            found["losses"] = Losses.of(data.actual, self.scores, weights, groups)
+        if "calibration" in needs and self.are_probabilities:
+            found["calibration"] = self._calibration(data, found.get("rankings"))
+        if "pairwise_area" in needs:
+            found["pairwise_area"] = mean_pairwise_area(data.actual, self.scores, weights, groups)
+        return found
+
+    def _has_cells(self, statistic: str) -> bool:
+        if statistic == "confusion":
+            return self.predicted is not None
+        return self.top_k is not None and self.scores is not None
+
+    def cells(self, data: Dataset, statistic: str) -> tuple[int, Ints, Ints]:
+        """The number of classes, and each row's actual and predicted one, for a confusion."""
+        if statistic == "confusion":
+            assert self.predicted is not None
+            return self.classes, data.actual, self.predicted
+        assert self.scores is not None
+        assert self.top_k
+        # A binary confusion: every row is a positive, predicted so if its class is in the top k.
+        own = self.scores[data.actual, np.arange(len(data.actual))]
+        ahead = np.zeros(len(own), dtype=np.intp)
+        for code, scores in enumerate(self.scores):
+            ahead += (scores > own) | ((scores == own) & (data.actual > np.intp(code)))
+        return 2, np.full(len(own), POSITIVE, np.int8), (ahead < self.top_k).view(np.int8)
+
+    def rankings(self, data: Dataset, *, keep_rows: bool = False) -> Rankings:
+        return Rankings.of(
+            self._ranked(data.actual), data.weights, data.groups, keep_rows=keep_rows
+        )
+
+    def _ranked(self, actual: Ints) -> Iterator[tuple[Bools, Floats]]:
+        if self.scores is None:
+            assert self.predicted is not None
+            yield actual == POSITIVE, self.predicted.astype(np.float64)
+        elif self.scores.ndim == 1:
+            yield actual == POSITIVE, self.scores
+        else:
+            yield from ((actual == code, scores) for code, scores in enumerate(self.scores))
+
+    def _calibration(self, data: Dataset, rankings: Rankings | None) -> Calibration:
+        assert self.scores is not None
+        if self.scores.ndim == 2:
+            top, probability = most_probable(self.scores)
+            rankings = Rankings.of([(top == data.actual, probability)], data.weights, data.groups)
+        return Calibration.of((rankings or self.rankings(data)).by_class[0])
+
+    def terms(self, data: Dataset, statistics: Statistics) -> Callable[[Block], Floats]:
+        scores = self.scores
+        assert scores is not None
+        return lambda block: losses.row_terms(data.actual[block.rows], scores[..., block.rows])
+
+    def losses(self, data: Dataset) -> Floats | None:
+        if self.predicted is None:
+            return None
+        return np.asarray(data.actual != self.predicted, dtype=np.float64)
+
+
+def most_probable(probabilities: Floats) -> tuple[Ints, Floats]:
+    """Each row's top class, the earlier of equals, and its probability.
+
+    `argmax` along the classes would first copy the whole matrix into another order.
+    """
+    highest = probabilities.max(axis=0)
+    codes = np.zeros(len(highest), dtype=np.int32)
+    searching = np.ones(len(highest), dtype=bool)
+    for of_class in probabilities[:-1]:
+        searching &= of_class != highest
+        codes += searching
+    return codes, highest

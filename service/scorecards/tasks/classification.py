@@ -1,0 +1,185 @@
+"""Reads the columns of a classification: predicted labels, scores or probabilities."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scorecards.contract.columns import Feature, Floats, Labels
+from scorecards.contract.errors import bad_option, listing
+from scorecards.contract.labels import Label, ordered
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import ClassificationRequest
+from scorecards.contract.results.base import Notice
+from scorecards.scoring.classes import Classes, check_positive_label
+from scorecards.scoring.task import BASELINE, MODEL, Setup, Task, threshold_for
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.models import Classifier, most_probable
+from scorecards.tables import Column
+from scorecards.tasks.inputs import Selection
+from scorecards.tasks.label_checks import (
+    check_labels,
+    check_same_kind,
+    enforce_classes,
+    is_placeholder,
+    without_placeholders,
+)
+from scorecards.tasks.probabilities import Probabilities, read_probabilities
+from scorecards.tasks.reader import Reader, Reading
+
+
+@dataclass
+class _Model:
+    """The model's predictions, or the baseline's, for every row sent."""
+
+    predicted: tuple[Column, Labels] | None = None
+    score: tuple[Column, Floats] | None = None
+    probabilities: Probabilities | None = None
+
+    def needed(self) -> Iterator[tuple[Column, Feature]]:
+        yield from filter(None, (self.predicted, self.score))
+        if self.probabilities:
+            yield from self.probabilities.by_label.values()
+
+    def classifier(
+        self, classes: Classes, selection: Selection, request: ClassificationRequest
+    ) -> Classifier:
+        scores = selection.take(self.score[1]) if self.score else None
+        if self.probabilities and classes.positive is None:
+            scores = np.array([self.probabilities.of(label, selection) for label in classes.shown])
+        elif self.probabilities and classes.positive is not None:
+            scores = self.probabilities.of(classes.positive, selection)
+        are_probabilities = bool(self.probabilities) or (
+            scores is not None and bool(scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1)
+        )
+        threshold = threshold_for(request.threshold, are_probabilities)
+        predicted = classes.codes(selection.take(self.predicted[1])) if self.predicted else None
+        if predicted is None and scores is not None and scores.ndim == 2:
+            predicted = most_probable(scores)[0]
+        elif predicted is None and scores is not None and threshold is not None:
+            predicted = (scores >= threshold).view(np.int8)
+        return Classifier(classes.count, predicted, scores, are_probabilities, request.top_k)
+
+
+def read(request: ClassificationRequest, limits: Limits) -> Reading:
+    if len(set(request.labels)) < len(request.labels):
+        raise bad_option("labels", f"labels lists a class twice: {listing(request.labels)}.")
+    reader = Reader(request, limits)
+    column = reader.inputs.column("actual", request.actual)
+    actual = column, column.labels(limits)
+    given = reader.predictions()
+    models = _read_models(reader, request, [given, reader.baseline()], actual[1])
+    if _has_numbers_for_labels(request, actual[1], models):
+        actual = column, without_placeholders(actual[1])
+        for each in models:
+            if each.predicted:
+                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
+    selection = reader.select([actual, *(each for model in models for each in model.needed())])
+    classes = _decide_classes(request, actual, models, selection, limits)
+    classifiers = [each.classifier(classes, selection, request) for each in models]
+    cuts_scores = classes.positive is not None and not all(each.predicted for each in models)
+    if request.threshold is not None and not cuts_scores:
+        message = "threshold was not used: it applies to a binary task's score, without predicted."
+        reader.inputs.warnings.append(Notice(code="unused_threshold", message=message))
+    probabilities = models[0].probabilities
+    setup = Setup(
+        job="classification",
+        inputs=tuple(given),
+        probability_labels=ordered(probabilities.by_label) if probabilities else (),
+        **{option: getattr(request, option) for option in _PASSED_ON},
+    )
+    task = Task(setup=setup, classes=classes, are_probabilities=classifiers[0].are_probabilities)
+    named = dict(zip((MODEL, BASELINE), classifiers, strict=False))
+    data = Dataset.of(classes.codes(selection.take(actual[1])), named, selection.weights)
+    return reader.reading(task, data, selection)
+
+
+_PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+
+
+def _read_models(
+    reader: Reader,
+    request: ClassificationRequest,
+    options: list[dict[str, Any]],
+    actual: Labels,
+) -> list[_Model]:
+    inputs, models = reader.inputs, [_Model() for given in options if given]
+    named = list(zip(("", "baseline_"), options, models, strict=False))
+    for prefix, given, model in named:
+        if "score" in given and "probabilities" in given:
+            raise bad_option(
+                f"{prefix}score", f"Give {prefix}score or {prefix}probabilities, not both."
+            )
+        if "predicted" in given:
+            column = inputs.column(f"{prefix}predicted", given["predicted"])
+            model.predicted = column, column.labels(inputs.limits)
+        if "score" in given:
+            column = inputs.column(f"{prefix}score", given["score"])
+            model.score = column, column.numbers()
+    # Last, so that a prefix does not catch a column that has another role.
+    for (prefix, given, model), other in zip(named, reversed(options), strict=False):
+        if "probabilities" in given:
+            model.probabilities = read_probabilities(
+                inputs,
+                f"{prefix}probabilities",
+                given["probabilities"],
+                request.labels,
+                actual.values,
+                other.get("probabilities"),
+            )
+    return models
+
+
+def _has_numbers_for_labels(
+    request: ClassificationRequest, actual: Labels, models: list[_Model]
+) -> bool:
+    """Or booleans. A score with no `positive_label` implies them."""
+    seen = (actual, *(model.predicted[1] for model in models if model.predicted))
+    known = [
+        *request.labels,
+        *([] if request.positive_label is None else [request.positive_label]),
+        *(label for each in seen for label in each.values if not is_placeholder(label)),
+        *(label for each in models if each.probabilities for label in each.probabilities.by_label),
+    ]
+    if not known:
+        return any(model.score for model in models)
+    return not any(isinstance(label, str) for label in known)
+
+
+def _decide_classes(
+    request: ClassificationRequest,
+    actual: tuple[Column, Labels],
+    models: list[_Model],
+    selection: Selection,
+    limits: Limits,
+) -> Classes:
+    allowed, source = request.labels, "labels"
+    of_probabilities: list[Label] = []
+    for probabilities in filter(None, (model.probabilities for model in models)):
+        probabilities.check(selection)
+        own = ordered(probabilities.by_label)
+        if allowed and set(own) != set(allowed):
+            detail = (
+                f"{probabilities.field} has the classes {listing(own)}, but {source} has "
+                f"{listing(allowed)}. They must be the same."
+            )
+            raise bad_option(probabilities.field, detail, "unknown_label")
+        allowed, source, of_probabilities = own, probabilities.field, list(own)
+    labelled = [actual, *(model.predicted for model in models if model.predicted)]
+    kept = [selection.take(labels) for _, labels in labelled]
+    for (column, labels), own_rows in zip(labelled, kept, strict=True):
+        check_labels(column, labels, own_rows, allowed, source)
+        if not allowed:
+            check_same_kind(kept[0], own_rows, column.field)
+    seen = ordered([*(label for each in kept for label in each.values), *of_probabilities])
+    enforce_classes(len(allowed or seen), limits)
+    shard = not allowed and "summary" in request.include
+    check_positive_label(request.positive_label, allowed or seen, shard=shard)
+    if allowed and request.positive_label not in (None, *allowed):
+        detail = f"positive_label is not among the classes that {source} has: {listing(allowed)}."
+        raise bad_option("positive_label", detail, "unknown_label")
+    needs_positive = len(of_probabilities) == 2 or any(model.score for model in models)
+    return Classes.decide(
+        seen, request.labels, request.positive_label, needs_positive=needs_positive
+    )

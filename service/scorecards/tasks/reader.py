@@ -1,0 +1,122 @@
+"""What every task shares in reading a request: the rows that count, their groups and their time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from scorecards.contract.columns import Feature, Times
+from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import ScorecardRequest
+from scorecards.scoring.grouping import Group, Grouping
+from scorecards.scoring.task import Task
+from scorecards.statistics.dataset import Dataset
+from scorecards.summaries.summary import cannot_summarise
+from scorecards.tables import Column
+from scorecards.tasks.grouping import read_by, read_timeline
+from scorecards.tasks.inputs import Inputs, Selection, no_rows_left
+
+# The square of a lighter one underflows, which would make its row look certain.
+_LEAST_WEIGHT = 1e-150
+
+
+def refuse_what_needs_rows(request: ScorecardRequest) -> None:
+    """For a request that is to end in a summary."""
+    for option in (*(f"baseline_{each}" for each in request.prediction_options), "cluster"):
+        if option in request.model_fields_set:
+            raise cannot_summarise(option)
+    for option in ("resamples", "serial"):
+        if getattr(request, option):
+            raise cannot_summarise(option)
+    for section in ("rows", "weak_spots"):
+        if section in request.include:
+            raise cannot_summarise(f"include={section}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A request whose rows have been read."""
+
+    request: ScorecardRequest
+    inputs: Inputs
+    selection: Selection
+    task: Task
+    data: Dataset
+    groupings: list[Grouping]
+    """The whole, each way to segment, and the windows."""
+
+
+class Reader:
+    def __init__(self, request: ScorecardRequest, limits: Limits) -> None:
+        self.request = request
+        self.for_summary = "summary" in request.include
+        if self.for_summary:
+            refuse_what_needs_rows(request)
+        if request.features and "weak_spots" not in request.include:
+            raise bad_option("features", "features are for weak spots: add include=weak_spots.")
+        if request.serial and request.cluster is not None:
+            detail = (
+                "Give cluster or serial, not both. Use cluster if each cluster has a history of "
+                "its own, and serial if all the rows share their good and bad times."
+            )
+            raise bad_option("serial", detail)
+        self.inputs = Inputs(request, limits, _LEAST_WEIGHT)
+        self._timeline = read_timeline(request, self.inputs)
+        self._by = read_by(request, self.inputs)
+
+    def predictions(self) -> dict[str, Any]:
+        """The model's options that were given; if none, those that the table has a column for."""
+        options, table = self.request.prediction_options, self.inputs.table
+        given = {name: v for name in options if (v := getattr(self.request, name)) is not None}
+        by_default = [n for n in options if n != "probabilities" and table and table.find(n)]
+        if not (given or by_default):
+            columns = (
+                f" The columns are: {listing(table.names, MOST_NAMES_SHOWN)}." if table else ""
+            )
+            detail = f"There are no predictions to score: give {' or '.join(options)}.{columns}"
+            raise bad_option("predicted", detail, "missing_predictions")
+        return given or {name: name for name in by_default}
+
+    def baseline(self) -> dict[str, Any]:
+        options = self.request.prediction_options
+        given = {name: getattr(self.request, f"baseline_{name}") for name in options}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+        timeline = self._timeline
+        of_time = [(timeline.column, timeline.times)] if timeline else []
+        selection = self.inputs.select([*needed, *of_time], self.request.cluster)
+        # A window or a shard may have no labels yet, and still be part of a larger whole.
+        if not (selection.weights.size or self.request.window or self.for_summary):
+            raise no_rows_left(selection)
+        return selection
+
+    def reading(self, task: Task, data: Dataset, selection: Selection) -> Reading:
+        """Adds what all tasks share to what one has read."""
+        timeline, limits = self._timeline, self.inputs.limits
+        groupings = [
+            Grouping([Group(None, data.weights.size, selection.dropped())]),
+            *self._by.segments(selection, limits, for_summary=self.for_summary),
+            *(timeline.windows(selection, limits) if timeline else ()),
+        ]
+        setup = replace(
+            task.setup,
+            weighted=self.request.weight is not None,
+            by=tuple(self._by.crosses),
+            window=str(timeline.period) if timeline and timeline.period else None,
+        )
+        task = replace(
+            task,
+            setup=setup,
+            baseline_inputs=tuple(self.baseline()),
+            columns=self.inputs.columns,
+            categorical=tuple(
+                sorted({n for names in setup.by for n in names} & self._by.categorical)
+            ),
+            clustered=self.request.cluster is not None,
+        )
+        if timeline:
+            data = replace(data, time=selection.take(timeline.times).astype(np.float64))
+        return Reading(self.request, self.inputs, selection, task, data, groupings)

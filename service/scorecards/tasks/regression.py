@@ -1,0 +1,39 @@
+"""Reads the columns of a regression."""
+
+import numpy as np
+
+from scorecards.contract.columns import Floats
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import RegressionRequest
+from scorecards.scoring.task import BASELINE, MODEL, Setup, Task
+from scorecards.statistics.arithmetic import dot
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.models import Regressor
+from scorecards.tables import Column
+from scorecards.tasks.reader import Reader, Reading
+
+# Sums and differences of values up to this size still fit a float.
+_LARGEST_VALUE = 1e300
+
+
+def read(request: RegressionRequest, limits: Limits) -> Reading:
+    reader = Reader(request, limits)
+    given = {"actual": request.actual, **reader.predictions()}
+    given |= {f"baseline_{option}": value for option, value in reader.baseline().items()}
+    columns = [reader.inputs.column(field, value) for field, value in given.items()]
+    needed = [(column, _numbers(column)) for column in columns]
+    selection = reader.select(needed)
+    actual, *predicted = (selection.take(values) for _, values in needed)
+    models = dict(zip((MODEL, BASELINE), map(Regressor, predicted), strict=False))
+    task = Task(setup=Setup(job="regression", inputs=("predicted",)))
+    return reader.reading(task, Dataset.of(actual, models, selection.weights), selection)
+
+
+def _numbers(column: Column) -> Floats:
+    values = column.numbers()
+    with np.errstate(over="ignore"):
+        # One quick pass clears nearly every column, as the square of such a value overflows.
+        if not np.isfinite(dot(values, values)):
+            too_large = np.abs(values) > _LARGEST_VALUE
+            column.refuse_any(too_large, "too_large", "is past ±1e300", "Use larger units.")
+    return values

@@ -1,0 +1,194 @@
+"""The metrics of a confusion: proportions, and those that need the cells to be drawn again."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from scorecards.contract.checkpoint import checkpoint
+from scorecards.contract.columns import Floats, Ints
+from scorecards.metrics.agreement import accuracy
+from scorecards.metrics.metric import Metric
+from scorecards.statistics.confusion import ByClass, Confusion, Outcomes
+from scorecards.statistics.models import Classifier
+from scorecards.statistics.runs import Block, Runs
+from scorecards.uncertainty import percentiles, shapes
+from scorecards.uncertainty.cell_draws import CellDraws
+from scorecards.uncertainty.estimator import Estimator
+from scorecards.uncertainty.shapes import Intervals, Shape
+from scorecards.uncertainty.variance import Influence, Variance, class_exposure
+
+MOST_CLASSES_WITH_SLOPES = 200
+"""The slopes cost the square of the classes. Past this, accuracy's design effect stands in."""
+_BLOCK_CELLS = 2**15
+# With so many rows in every cell, drawing the cells gives what the delta method does.
+_FULL_CELL = 50 - 1e-9
+_STEP = 1e-30
+
+
+class _OfConfusion(Estimator):
+    @abstractmethod
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats | None]:
+        """That of a row in each of the cells, and its exposure."""
+
+    def _joint(self, owners: Ints | None, groups: int, most_classes: float) -> list[Confusion]:
+        """Each model's confusion, with the cells split by what the other predicted."""
+        data, columns = self.design.data, []
+        for name in self.models:
+            model = data.models[name]
+            assert isinstance(model, Classifier)
+            classes, actual, predicted = model.cells(data, self.metrics[0].source.statistic)
+            if classes > most_classes:
+                classes, actual, predicted = 2, np.ones_like(actual), 1 * (actual == predicted)
+            columns.append(predicted)
+        sums = data.weights.mass, data.weights.squares
+        return Confusion.joint(classes, [actual, *columns], *sums, owners, groups)
+
+    @cached_property
+    def _cells(self) -> list[Confusion]:
+        if not self.paired:
+            return self.statistics
+        groups = self.design.data.groups
+        return self._joint(groups.owner if len(groups) > 1 else None, len(groups), np.inf)
+
+    def influences(self) -> Iterator[Influence]:
+        units = self.design.units
+        assert units
+        by_unit = self._joint(units.codes, len(units.groups.owner), MOST_CLASSES_WITH_SLOPES)
+        cells = by_unit[0]
+        for block in Runs(units.groups.sum(cells.groups.sizes)).blocks(_BLOCK_CELLS):
+            rows = block.rows
+            values, exposure = self._influence([x.single_rows(rows) for x in by_unit], block)
+            sums = cells.weight[rows], cells.squares[rows]
+            yield Influence(block, values, *sums, cells.groups.owner[rows], exposure)
+
+
+def _parts(metrics: list[Metric], single_rows: Confusion) -> Floats:
+    """(Hit, miss) × metrics × rows."""
+    return np.array([metric.share(single_rows) for metric in metrics]).swapaxes(0, 1)
+
+
+def _influence_on_shares(
+    metrics: list[Metric], observed: Confusion, single_rows: Confusion, block: Block
+) -> tuple[Floats, Floats]:
+    (hit, miss), (hits, misses) = _parts(metrics, single_rows), _parts(metrics, observed)
+    share, total = block.broadcast(hits / (hits + misses)), block.broadcast(hits + misses)
+    return (hit - share * (hit + miss)) / total, hit + miss
+
+
+class ShareEstimator(_OfConfusion):
+    """Wilson's interval for a proportion, and McNemar's exact test for two on the same rows."""
+
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats]:
+        each = zip(self.statistics, cells, strict=True)
+        found = [_influence_on_shares([*self.metrics], *model, block) for model in each]
+        return self.contrast([values for values, _ in found]), found[0][1]
+
+    def shape(self) -> Shape:
+        cells, dependence = self._cells[0], self.dependence.cautious()
+        each = [_parts([*self.metrics], x.single_rows(slice(None))) for x in self._cells]
+        (hits, misses), squares = (
+            cells.groups.sum(each[0] * x) for x in (cells.weight, cells.squares)
+        )
+        total, effect = hits + misses, dependence.design_effect
+        typical = squares.sum(axis=0) / total
+        if self.paired:
+            changes = each[0][0] - each[1][0]
+            ups, downs = cells.groups.sum(np.array([changes > 0, changes < 0]) * cells.weight)
+            variance = cells.groups.sum(np.abs(changes) * cells.squares)
+            typical = np.where(variance > 0, variance / (ups + downs), typical) * effect
+            counts = ups / typical, downs / typical, total / typical
+            return partial(shapes.mcnemar, *counts, dependence.degrees)
+        # Each side gets one more typical row, lest a few light rows stand for one not yet seen.
+        hit_weight = (squares[0] + typical**2) / (hits + typical)
+        miss_weight = (squares[1] + typical**2) / (misses + typical)
+        # The size of an unweighted sample with the same variance; without weights, the size itself.
+        share = hits / total
+        rows = np.where(typical > 0, total / ((1 - share) * hit_weight + share * miss_weight), 0)
+        return partial(shapes.wilson, share, rows / effect, dependence.degrees)
+
+
+class CellEstimator(_OfConfusion):
+    """The delta method where every cell of a binary task is well filled; otherwise `CellDraws`."""
+
+    @cached_property
+    def _slopes(self) -> list[Floats]:
+        """For each model, metrics × (tp, fp, fn) × classes × groups, by a small imaginary step."""
+        return [self._slopes_of(confusion.by_class.each) for confusion in self.statistics]
+
+    def _slopes_of(self, observed: Outcomes) -> Floats:
+        sums = np.array([observed.tp, observed.fp, observed.fn])
+        classes, steps = sums.shape[1], _STEP * sums
+        own = np.eye(3 * classes).reshape(3, classes, -1, 1) * steps.reshape(3 * classes, -1)
+        (tp, fp, fn), base = 1j * own, observed[:, None]
+        tn = (tp + fn).sum(axis=0) - tp - fn - fp
+        probed = ByClass(Outcomes(base.tp + tp, base.fp + fp, base.fn + fn, base.tn + tn), base)
+        moved = np.array([metric.of(probed) for metric in self.metrics]).imag
+        return np.asarray(moved.reshape(-1, *steps.shape) / steps)
+
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats | None]:
+        if self.statistics[0].classes > MOST_CLASSES_WITH_SLOPES:
+            each = zip(self.statistics, cells, strict=True)
+            found = self.contrast([_influence_on_shares([accuracy], *x, block)[0] for x in each])
+            return found.repeat(len(self.metrics), axis=0), None
+        group, actual = block.runs.spread(block.groups), cells[0].actual
+        of_models = [
+            np.where(
+                actual == own.predicted,
+                slopes[:, 0, actual, group],
+                slopes[:, 1, own.predicted, group] + slopes[:, 2, actual, group],
+            )
+            for own, slopes in zip(cells, self._slopes, strict=True)
+        ]
+        exposure = class_exposure(self.statistics[0].by_class.each.support)
+        return self.contrast(of_models), exposure[None, actual, group]
+
+    def _errors(self) -> Floats:
+        """By the delta method, on independent rows."""
+        cells = self._cells[0]
+        block = Block(slice(None), np.arange(len(cells.groups)), cells.groups)
+        influence = Influence(
+            block, self._influence(self._cells, block)[0], None, cells.squares, None
+        )
+        return np.sqrt(
+            Variance([influence], len(self.metrics), len(cells.groups), None).independent
+        )
+
+    def shape(self) -> Shape:
+        cells, value, dependence = self._cells[0], self.value, self.dependence.cautious()
+        effect, degrees = dependence.design_effect, dependence.degrees.copy()
+        typical_effect = np.exp(np.log(effect).mean(axis=0))
+        fewest = cells.groups.reduce(np.minimum, cells.weight / cells.squares * cells.weight)
+        full = (cells.groups.sizes == 2 ** (1 + len(self.models))) & (cells.classes == 2)
+        full &= fewest / typical_effect >= _FULL_CELL
+        errors = (
+            np.where(full, self._errors(), np.nan) if full.any() else np.full_like(value, np.nan)
+        )
+        table = np.full((percentiles.KEPT, *value.shape), np.nan)
+        draws = CellDraws(self.metrics, self.design.seed)
+        for group in np.flatnonzero(~full & np.isfinite(value).any(axis=0)).tolist():
+            checkpoint()
+            own = [confusion.of_group(group) for confusion in self._cells]
+            if draws.are_sparse(own[0], typical_effect[group]):
+                errors[:, group], own_degrees = draws.by_halves(own, value[:, group])
+                degrees[:, group] = np.maximum(1 / (1 / own_degrees + 1 / degrees[:, group]), 1)
+            else:
+                table[..., group] = draws.by_gamma(own, typical_effect[group])
+        errors *= np.sqrt(effect)
+        table = percentiles.stretched(table, np.sqrt(effect / typical_effect))
+        method = np.where(full, "paired_delta" if self.paired else "delta", "half_samples")
+        values, ranges, rows = self.values, self.ranges, self.design.sample.rows / dependence.worst
+
+        def intervals(alpha: float) -> Intervals:
+            found = shapes.student(value, errors, degrees, method, alpha)
+            if (drawn := np.isnan(errors)).any():
+                other = percentiles.percentiles(value, table, degrees, "resampled_cells", alpha)
+                found = found.unless(drawn, other)
+            # An average of classes that are all undefined is 0 in every resample.
+            if len(values) == 1 and (flat := found.low == found.high).any():
+                unseen = shapes.unseen_rows(values, ranges, rows, alpha)
+                found = found.unless(flat, unseen.widened_to(found))
+            return found
+
+        return intervals

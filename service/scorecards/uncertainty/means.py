@@ -1,0 +1,133 @@
+"""Student's t for a mean, and the delta method for a function of means.
+
+The two are one computation here: the formula's own slope, applied to the covariance of the means.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from scorecards.contract.columns import Bools, Floats
+from scorecards.metrics.metric import SIGNED_UNIT, Method, Metric
+from scorecards.statistics.arithmetic import bessel, block_rows
+from scorecards.statistics.moments import Means, Moments
+from scorecards.statistics.runs import Block
+from scorecards.uncertainty import shapes
+from scorecards.uncertainty.estimator import Estimator
+from scorecards.uncertainty.shapes import ENOUGH_ROWS, Intervals, Shape
+from scorecards.uncertainty.variance import Influence
+
+_STEP = 1e-10
+# A spread this small beside the value, or beside the spreads that cancel in it, is rounding.
+_BESIDE_VALUE = 1e-10
+_BESIDE_PARTS = 1e-7
+
+
+class MeanEstimator(Estimator):
+    @cached_property
+    def _slopes(self) -> tuple[Floats, Floats]:
+        """Models × metrics × terms × groups, scaled lest squares overflow; and each scale."""
+        gradients = np.array([_gradients(self.metrics, means) for means in self.statistics])
+        scales = np.abs(gradients).max(axis=(0, 2))
+        return gradients / np.where(scales > 0, scales, 1)[:, None], scales
+
+    def influences(self) -> Iterator[Influence]:
+        data, of_models = self.design.data, self.design.sample.statistics
+        terms = [data.models[name].terms(data, of_models[name]) for name in self.models]
+        moments = [means.moments for means in self.statistics]
+        slopes = self._slopes[0] / moments[0].weight
+        for block in data.groups.blocks(block_rows(2 * len(moments[0].mean))):
+            each = zip(terms, moments, slopes, strict=True)
+            found = [_influence(block, values(block), own, slope) for values, own, slope in each]
+            yield self.of_rows(block, self.contrast(found))
+
+    def _errors(self) -> tuple[Floats, Bools]:
+        """The standard errors on independent rows, and where they are only rounding."""
+        moments, (slopes, scales) = self.statistics[0].moments, self._slopes
+        if self.paired:
+            errors, parts = scales * np.sqrt(self.variance.independent * bessel(moments.size)), 0
+        else:
+            products = np.einsum("mtg,tug->mug", slopes[0], moments.covariance) * slopes[0]
+            errors = scales * np.sqrt(np.maximum(products.sum(axis=1), 0))
+            parts = scales * (np.abs(slopes[0]) * moments.errors).sum(axis=1)
+        beside_value = _BESIDE_VALUE * np.abs(self.values).max(axis=0) / np.sqrt(moments.size)
+        flat = ~(errors > np.maximum(_BESIDE_PARTS * parts, beside_value))
+        return np.where(flat, 0, errors), flat
+
+    @property
+    def skewness_by_rows(self) -> Floats:
+        """Of each mean loss on independent rows, which is that of its one term."""
+        terms = np.abs(self._slopes[0][0]).argmax(axis=1)
+        return np.take_along_axis(self.statistics[0].moments.skewness, terms, axis=0)
+
+    def _skewness(self) -> Floats:
+        """NaN for the metrics that are not mean losses."""
+        by_units = self.dependence.skewness
+        skewness = self.skewness_by_rows if by_units is None else by_units
+        return np.where([[m.interval is Method.HALL] for m in self.metrics], skewness, np.nan)
+
+    def shape(self) -> Shape:
+        (errors, flat), dependence = self._errors(), self.dependence
+        means, metrics, values, ranges = self.statistics[0], self.metrics, self.values, self.ranges
+        value, paired, size = self.value, self.paired, means.moments.size
+        errors *= np.sqrt(dependence.design_effect)
+        degrees = dependence.with_degrees(size - 1)
+        rows = size / np.where(flat, dependence.worst, dependence.design_effect)
+        overflowed = flat & np.any([each.moments.overflowed for each in self.statistics], axis=0)
+        unsure = (flat | (rows < ENOUGH_ROWS)) & ~overflowed & np.isfinite(value)
+        by_delta = np.array([[metric.interval is Method.DELTA] for metric in metrics])
+        method = np.where(by_delta, *(("paired_delta", "paired_t") if paired else ("delta", "t")))
+        skewness = np.nan * value if paired else self._skewness()
+        correlations = np.array([[m.range == SIGNED_UNIT] for m in metrics]) & (np.abs(value) < 1)
+
+        def intervals(alpha: float) -> Intervals:
+            found = shapes.student(value, errors, degrees, method, alpha)
+            if not paired:
+                skewed = shapes.hall(value, errors, skewness, degrees, alpha)
+                found = found.unless(np.isfinite(skewness) & ~flat, skewed)
+            if not paired and correlations.any():
+                found = found.unless(
+                    correlations, shapes.fisher(value, errors, degrees, method, alpha)
+                )
+            if not unsure.any():
+                return found
+            if paired:
+                unseen = shapes.unseen_rows(values, ranges, rows, alpha)
+            else:
+                unseen = _with_unseen(metrics, value, means, np.where(unsure, rows, np.inf), alpha)
+            return found.unless(unsure, found.widened_to(unseen).unless(flat, unseen))
+
+        return intervals
+
+
+def _influence(block: Block, terms: Floats, moments: Moments, slopes: Floats) -> Floats:
+    terms -= block.broadcast(moments.mean)
+    found = np.empty((len(slopes), terms.shape[1]))
+    for group, run in zip(block.groups.tolist(), block.runs.slices, strict=True):
+        own = slopes[..., group]
+        used = np.isfinite(moments.mean[:, group]) & own.any(axis=0)
+        np.einsum("mt,tr->mr", own[:, used], terms[used, run], out=found[:, run])
+    return found
+
+
+def _with_unseen(
+    metrics: Sequence[Metric], value: Floats, means: Means, rows: Floats, alpha: float
+) -> Intervals:
+    """A sum grows with the rows added, so the unseen ones are made to replace rows instead."""
+    others = means.with_unseen(shapes.unseen_share(rows.min(axis=0), alpha))
+    others = [replace(x, moments=replace(x.moments, weight=means.total)) for x in others]
+    could_be = np.array([[metric(other) for metric in metrics] for other in others])
+    could_be = np.where(np.isfinite(could_be), could_be, value)
+    low, high = np.minimum(could_be.min(axis=0), value), np.maximum(could_be.max(axis=0), value)
+    return Intervals(low, high, "unseen_rows")
+
+
+def _gradients(metrics: Sequence[Metric], means: Means) -> Floats:
+    """A small imaginary step gives a derivative to the last digit, as nothing is subtracted."""
+    mean, steps = means.moments.mean, _STEP * means.moments.errors
+    probe = np.where(np.isnan(mean), 0, mean)[:, None] + 1j * np.eye(len(mean))[..., None] * steps
+    probed = replace(means, moments=replace(means.moments, mean=probe))
+    moved = np.array([metric(probed) for metric in metrics]).imag
+    return np.asarray(np.divide(moved, steps, out=np.zeros_like(moved), where=steps > 0))

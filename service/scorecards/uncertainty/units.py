@@ -1,0 +1,53 @@
+"""The units in which rows may be alike: clusters, or stretches of time."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from scorecards.contract.columns import Floats, Ints, Weights
+from scorecards.statistics.distribution import Distribution
+from scorecards.statistics.runs import Runs, renumbered
+
+_STRETCHES = 128
+_LONG_STRETCHES = 12
+
+
+@dataclass(frozen=True)
+class Units:
+    codes: Ints
+    """Each row's unit. They are numbered group by group, and in order of time."""
+    groups: Runs
+    """Of the units."""
+    serial: bool = False
+    """Whether they are short stretches of time, whose neighbours may be alike too."""
+
+    @classmethod
+    def of_clusters(cls, cluster: Ints, groups: Runs, *, serial: bool = False) -> Self:
+        """A cluster that has rows in several groups is a unit in each."""
+        width = int(cluster.max()) + 1
+        keys = groups.broadcast(np.arange(len(groups)) * width) + cluster
+        used, codes = renumbered(keys, width * len(groups))
+        return cls(codes, Runs(np.bincount(used // width)), serial)
+
+    @classmethod
+    def of_time(cls, time: Floats, weights: Weights, groups: Runs) -> Self:
+        """Stretches of equally many rows. Rows of the same instant stay together."""
+        counted = Weights(weights.size, None, weights.count)
+        in_order = Distribution.of(time, counted, groups, keep_rows=True)
+        instants = in_order.distinct()
+        totals = instants.runs.broadcast(instants.total)
+        before = totals - instants.weight_from(instants.places, instants.runs)
+        stretch = (before * _STRETCHES / totals).astype(np.intp)
+        codes = np.empty(len(time), dtype=np.intp)
+        codes[in_order.rows] = in_order.repeats.spread(stretch) if in_order.repeats else stretch
+        return cls.of_clusters(codes, groups, serial=True)
+
+    def independent(self) -> Self:
+        """Units that can be dealt out or resampled: for time, a few long stretches."""
+        if not self.serial:
+            return self
+        groups = self.groups
+        places = np.arange(len(groups.owner)) - groups.spread(groups.firsts)
+        longer = self.of_clusters(places * _LONG_STRETCHES // groups.spread(groups.sizes), groups)
+        return type(self)(longer.codes.take(self.codes), longer.groups)
