@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import scorecards
+from scorecards.shift import chance
 
 
 def column(reference, current, **options):
@@ -70,8 +71,8 @@ def test_chance_stays_under_the_noise_floor_95_times_in_100(rows):
     floor = column(np.arange(1000), np.linspace(0, 999, rows)).noise_floor
     random = np.random.default_rng(7)
     p, q = (random.multinomial(size, [0.1] * 10, 20_000) for size in (1000, rows))
-    chance = psi(*(np.pad(each, [(0, 0), (0, 1)]).T for each in (p, q)))
-    assert np.mean(chance <= floor) == pytest.approx(0.95, abs=0.012)
+    drawn = psi(*(np.pad(each, [(0, 0), (0, 1)]).T for each in (p, q)))
+    assert np.mean(drawn <= floor) == pytest.approx(0.95, abs=0.012)
 
 
 def test_small_unshifted_batches_rarely_raise_an_alarm():
@@ -153,3 +154,15 @@ def test_any_numbers_give_a_sound_answer_that_a_profile_repeats(reference, curre
     stored = scorecards.profile({"x": reference}).to_dict()
     assert scorecards.drift({"x": current}, reference=stored).columns == [found]
     assert column(reference, reference).psi == 0
+
+
+def test_the_noise_floors_of_a_very_wide_table_are_exceeded_5_times_in_100(monkeypatch):
+    monkeypatch.setattr(chance, "_BINS_DRAWN_IN_FULL", 1)
+    random = np.random.default_rng(7)
+    before, now = ({f"x{i}": random.random(rows) for i in range(200)} for rows in (1000, 50))
+    exceeded = []
+    for found in scorecards.drift(now, reference=before).columns:
+        shares = [(each.reference + each.current) / 1050 for each in found.bins]
+        draws = (random.multinomial(rows, shares, 500).T for rows in (1000, 50))
+        exceeded.append(np.mean(psi(*draws) > found.noise_floor))
+    assert np.mean(exceeded) == pytest.approx(0.05, abs=0.015)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Labels
 from scorecards.contract.errors import InputError, bad_option
 from scorecards.contract.labels import canonical
@@ -29,6 +30,7 @@ def run(request: ColumnsRequest, limits: Limits) -> Columns:
 
 
 def _listing(table: Table, name: str) -> ColumnListing:
+    checkpoint()
     try:
         column = table.column(name, "table").feature()
     except InputError:

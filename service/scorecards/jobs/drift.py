@@ -1,6 +1,6 @@
 """Table + reference → drift."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scorecards.contract.columns import Feature
@@ -36,9 +36,7 @@ def run(request: DriftRequest, limits: Limits) -> Drift:
     profile = reference.profile
     kinds = {each.column: each.kind for each in profile.columns}
     sent = find_columns(table, kinds, "reference", "Send it, or name it in exclude.")
-    tallies = {each.column: _tally(each, sent[each.column], limits) for each in profile.columns}
-    drawn = DRAWS * sum(map(len, tallies.values()))
-    limits.enforce("max_resampled_rows", drawn, "bins × draws", "Name fewer features at a time.")
+    tallies = _tallies(profile, sent, limits)
     columns = compare(tallies, kinds, request.min_psi, request.confidence)
     return Drift(
         drifted=any(column.drifted for column in columns),
@@ -90,6 +88,19 @@ def _narrowed(profile: Profile, table: Table, request: DriftRequest) -> Profiled
         raise bad_option("exclude", "No column is left to watch. Exclude fewer.", "no_features")
     warnings = [*_untested(table, columns, request)]
     return Profiled(profile=replace(profile, columns=watched), warnings=warnings)
+
+
+def _tallies(
+    profile: Profile, sent: Mapping[str, Column], limits: Limits
+) -> dict[str, list[Tally]]:
+    """Too many bins are refused as soon as they are seen, without reading the other columns."""
+    tallies, bins = {}, 0
+    for reference in profile.columns:
+        tallies[reference.column] = found = _tally(reference, sent[reference.column], limits)
+        bins += len(found)
+        what = f"or more bins × {DRAWS:,} draws"
+        limits.enforce("max_resampled_rows", bins * DRAWS, what, "Name fewer features at a time.")
+    return tallies
 
 
 def _tally(reference: ColumnProfile, column: Column, limits: Limits) -> list[Tally]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Feature, Labels
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
@@ -27,9 +28,11 @@ def profile_of(
     if not features:
         detail = " ".join(["No column is left to watch.", *(each.message for each in warnings)])
         raise bad_option("features", detail, "no_features")
+    columns = []
     for name, values in features.items():
+        checkpoint()
         enforce_categories(name, values, limits)
-    columns = [profile_column(name, values) for name, values in features.items()]
+        columns.append(profile_column(name, values))
     missing_values = list(request.missing_values) or None
     profile = Profile(format=1, rows=table.rows, missing_values=missing_values, columns=columns)
     return Profiled(profile=profile, warnings=warnings)

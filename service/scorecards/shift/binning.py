@@ -1,5 +1,6 @@
 """From a column to counts in bins: the reference's own, and a later table's beside them."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -84,7 +85,7 @@ def _quantile_edges(rising: Floats) -> list[float]:
 
 def _count_ranges(rising: Floats, edges: list[float]) -> list[int]:
     ends: Ints = np.searchsorted(rising, edges, side="right")
-    return [int(count) for count in np.diff(ends, prepend=0, append=len(rising))]
+    return [end - start for start, end in pairwise([0, *ends.tolist(), len(rising)])]
 
 
 def _respelled(rising: Floats, edges: list[float]) -> Floats:
@@ -124,7 +125,7 @@ def _range_labels(edges: list[float]) -> list[str]:
     if not edges:
         return ["any number"]
     # An edge just under the next one stands for "less than" that one.
-    is_open = [np.nextafter(low, high) == high for low, high in pairwise(edges)] + [False]
+    is_open = [math.nextafter(low, high) == high for low, high in pairwise(edges)] + [False]
     values = [edges[place + opened] for place, opened in enumerate(is_open)]
     texts = _told_apart(values)
     labels = [f"{'<' if is_open[0] else '<='} {texts[0]}"]

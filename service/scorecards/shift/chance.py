@@ -11,6 +11,8 @@ from scorecards.contract.columns import Floats
 SMOOTHING = 0.5
 NOISE_LEVEL = 0.95
 DRAWS = 2_000
+_FEWEST_DRAWS = 100
+_BINS_DRAWN_IN_FULL = 4_000
 MIN_EXPECTED = 5
 """The usual least expected count of a cell, for the chi-square distribution to hold."""
 _PLENTY_EXPECTED = 20
@@ -26,7 +28,12 @@ def psi_terms(counts: Floats) -> Floats:
     return terms
 
 
-def noise_floor(counts: Floats) -> float:
+def draws_for(bins: int) -> int:
+    """The draws for each noise floor. A very wide table gets fewer, or they would take a minute."""
+    return max(_FEWEST_DRAWS, min(DRAWS, DRAWS * _BINS_DRAWN_IN_FULL // bins))
+
+
+def noise_floor(counts: Floats, draws: int = DRAWS) -> float:
     """The PSI that two samples of these sizes from one population stay under, 95 times in 100."""
     sizes, expected = counts.sum(axis=1), _expected(counts)
     occupied = counts.any(axis=0)
@@ -36,10 +43,14 @@ def noise_floor(counts: Floats) -> float:
         return float(quantile * (1 / sizes).sum() + psi_terms(expected).sum())
     # Only occupied bins are drawn: rounding could otherwise leave rows to an empty last one.
     shares = counts.sum(axis=0)[occupied] / sizes.sum()
-    samples = np.zeros((2, DRAWS, counts.shape[1]))
-    random = np.random.default_rng(0)
-    samples[..., occupied] = [random.multinomial(int(size), shares, DRAWS) for size in sizes]
-    return float(np.quantile(psi_terms(samples).sum(axis=-1), NOISE_LEVEL))
+    samples = np.zeros((2, draws, counts.shape[1]))
+    # Few draws from one seed would err the same way in every column. And numpy's usual quantile
+    # of them would be exceeded 6 times in 100.
+    few = draws < DRAWS
+    random = np.random.default_rng(counts.astype(np.int64).ravel() if few else 0)
+    samples[..., occupied] = [random.multinomial(int(size), shares, draws) for size in sizes]
+    drawn = psi_terms(samples).sum(axis=-1)
+    return float(np.quantile(drawn, NOISE_LEVEL, method="weibull" if few else "linear"))
 
 
 def p_value(counts: Floats, *, ordered: bool) -> float:

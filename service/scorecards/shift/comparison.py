@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
 from scorecards.contract.results.drift import Bin, ColumnDrift, Kind
 from scorecards.shift.binning import Tally
-from scorecards.shift.chance import holm, noise_floor, p_value, psi_terms
+from scorecards.shift.chance import draws_for, holm, noise_floor, p_value, psi_terms
 
 
 def compare(
@@ -21,15 +22,16 @@ def compare(
     p_values = np.array(
         [p_value(counts[name], ordered=kinds[name] == "numeric") for name in counts]
     )
-    columns = []
+    columns, draws = [], draws_for(sum(map(len, tallies.values())))
     for name, alone, adjusted in zip(counts, p_values, holm(p_values), strict=True):
+        checkpoint()
         psi = float(psi_terms(counts[name]).sum())
         drifted = bool(adjusted <= 1 - confidence and psi >= min_psi)
         column = ColumnDrift(
             column=name,
             kind=kinds[name],
             psi=psi,
-            noise_floor=noise_floor(counts[name]),
+            noise_floor=noise_floor(counts[name], draws),
             p_value=float(alone),
             adjusted_p_value=float(adjusted),
             drifted=drifted,
@@ -45,15 +47,16 @@ def _counts(bins: Sequence[Tally]) -> Floats:
 
 def _bins(tallies: Sequence[Tally], counts: Floats, drifted: bool) -> list[Bin]:
     terms = psi_terms(counts)
+    least_moved = float(terms.mean() / 2)
     reference_rows, rows = counts.sum(axis=1).tolist()
     return [
         Bin(
             **vars(each),
             reference_share=each.reference / reference_rows,
             current_share=each.current / rows,
-            psi=float(term),
+            psi=term,
             new=each.reference == 0 < each.current,
-            moved=drifted and bool(term >= terms.mean() / 2) and each.reference + each.current > 0,
+            moved=drifted and term >= least_moved and each.reference + each.current > 0,
         )
-        for each, term in zip(tallies, terms, strict=True)
+        for each, term in zip(tallies, terms.tolist(), strict=True)
     ]
