@@ -7,12 +7,17 @@ import io
 import json
 import time
 import timeit
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
+import scorecards
 from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted
+from scorecards.jobs import CLASSIFICATION
+from scorecards.python.files import with_files_read
 from scorecards.tables import Document, as_column, load_table
 
 ROWS = 1_000_000
@@ -55,11 +60,34 @@ def files(rows):
         getattr(frame, write)(sink := io.BytesIO())
         bodies[name] = sink.getvalue()
     for name, body in bodies.items():
-        report(f"{rows:,} labels and scores from {name}", lambda body=body: read(body))
+        report(f"{rows:,} labels and scores from {name}", lambda body=body: read(Document(body)))
 
 
-def read(body):
-    table = load_table(Document(body), Wanted(required=("actual", "score")), Limits())
+def parts(rows=10 * ROWS, count=100):
+    """The same rows in one Parquet file and in a folder, in turns, by the clock."""
+    frame = pl.DataFrame({"actual": CHANCE.integers(2, size=rows), "score": CHANCE.random(rows)})
+    with TemporaryDirectory() as folder:
+        whole, split = Path(folder, "whole.parquet"), Path(folder, "parts")
+        frame.write_parquet(whole)
+        split.mkdir()
+        for number, part in enumerate(frame.iter_slices(rows // count)):
+            part.write_parquet(split / f"part-{number}.parquet")
+        for name, work in {"read": read_path, "scored": scorecards.classification}.items():
+            turns = [[seconds(work, path) for path in (whole, split)] for _ in range(3)]
+            one, many = np.min(turns, axis=0)
+            print(f"{rows:,} rows {name}: {count} parts take {many / one:.2f} × one file's time")
+
+
+def seconds(work, path):
+    return timeit.timeit(lambda: work(path), number=1)
+
+
+def read_path(path):
+    return read(with_files_read(CLASSIFICATION, {"table": path})["table"])
+
+
+def read(source):
+    table = load_table(source, Wanted(required=("actual", "score")), Limits())
     return table.column("actual", "actual").labels(), table.column("score", "score").numbers()
 
 
@@ -67,3 +95,4 @@ if __name__ == "__main__":
     arrays()
     files(1000)
     files(ROWS)
+    parts()

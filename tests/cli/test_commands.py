@@ -10,8 +10,10 @@ import subprocess
 import sys
 from contextlib import suppress
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pandas as pd
+import polars as pl
 import pytest
 
 import scorecards
@@ -83,6 +85,7 @@ def test_the_exit_code_is_the_verdict_and_the_log_says_why(run, line, code, why)
         (f"{CHURN} --output report.svg", "not 'svg'"),
         (f"{CHURN} --output report.pdf", "not 'pdf'"),
         (f"{CHURN} --output churn.csv", "not 'csv'"),
+        (f"{CHURN} --format json --format html", "repeat --output"),
         (f"{CHURN} missing=drop", "Did you mean --missing drop?"),
         (f"{CHURN} --output absent/report.json", "cannot be written"),
         (f"{CHURN} --threshold high", "must be a number"),
@@ -104,6 +107,9 @@ def test_an_error_is_one_line_and_exit_code_2(run, line, words):
 def test_a_crash_is_not_mistaken_for_a_failed_check(run, monkeypatch):
     monkeypatch.setattr("scorecards.jobs.profile.run", lambda *_: 1 / 0)
     assert run("profile weather.csv").code == 2
+    panic = Mock(side_effect=pl.exceptions.PanicException("not implemented"))
+    monkeypatch.setattr("scorecards.jobs.profile.run", panic)
+    assert run("profile weather.csv").code == 2
 
 
 @pytest.mark.parametrize(
@@ -119,6 +125,30 @@ def test_a_crash_is_not_mistaken_for_a_failed_check(run, monkeypatch):
 def test_the_suffix_picks_the_format_unless_one_is_named(run, folder, flags, file, start):
     assert run(f"tree weather.csv --target play --output {file} {flags}").out == ""
     assert (folder / file).read_text().startswith(start)
+
+
+def test_every_output_is_written(run, folder):
+    done = run(f"{CHURN} -o a.json -o b.html -o - --format markdown")
+    assert json.loads((folder / "a.json").read_text())["rows"] == 2000
+    assert "<svg" in (folder / "b.html").read_text()
+    assert done.out.startswith("## ")
+
+
+def test_several_files_and_repeated_probabilities(run, folder):
+    for name, rows in (("a", "yes,0.1,0.9\nno,0.8,0.2"), ("b", "yes,0.6,0.4\nno,0.4,0.6")):
+        (folder / f"{name}.part").write_text(f"actual,no,yes\n{rows}")
+    for files in ("a.part b.part", "'*.part'"):
+        done = run(f"classification {files} --probabilities no --probabilities yes")
+        assert json.loads(done.out)["metrics"]["roc_auc"] == 0.75
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437"])
+def test_help_on_a_windows_console(encoding, monkeypatch):
+    for job in JOBS:
+        console = io.TextIOWrapper(io.BytesIO(), encoding)
+        monkeypatch.setattr("sys.stdout", console)
+        assert main([job.name, "--help"]) == 0
+        assert b"Examples:" in console.buffer.getvalue()
 
 
 def test_a_dash_as_the_output_is_standard_output(run, folder):

@@ -101,6 +101,7 @@ def bodies():
         "arrow file with lz4": arrow(large, compression="lz4", batch_rows=2),
         "arrow file with views": arrow(views),
         "arrow stream": stream(coded),
+        "arrow of a categorical": arrow(pd.DataFrame(CLEAN).astype({"city": "category"})),
         "arrow stream with zstd": stream(CLEAN, compression="zstd", batch_rows=3),
     }
 

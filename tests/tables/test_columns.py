@@ -239,6 +239,13 @@ SECONDS = int(NOON.replace(tzinfo=UTC).timestamp())
         ["2026-03-04 04:00:00-08", None],
         ["2026-03-04 13:00:00 +0100", None],
         ["2026-03-04 12:00:00 UTC", None],
+        ["2026-03-04 05:00:00.000 -0700", None],
+        ["2026-03-04 12:00:00.000 +0000 UTC", None],
+        ["4 Mar 2026 12:00", None],
+        ["04MAR2026:12:00:00", None],
+        ["March 4, 2026 12:00 PM", None],
+        ["Wed, 04 Mar 2026 12:00:00 GMT", None],
+        ["Wed, 04 Mar 2026 13:00:00 +0100", None],
         ["2026-03-05T01:00+13:00", None],
         ["20260304T120000Z", None],
         ["2026/03/04 12:00", None],
@@ -260,6 +267,27 @@ def test_times(values):
     assert read(values, "times") == [NOON, None]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "%d/%m/%Y %H:%M",
+        "%m/%d/%Y %I:%M %p",
+        "%d.%m.%Y %H:%M:%S",
+        "%d-%b-%Y %H:%M",
+        "%B %d %Y %H:%M",
+    ],
+)
+def test_one_date_settles_the_order_for_the_whole_column(layout):
+    moments = [datetime(2026, 1, 2) + timedelta(hours=173 * n, minutes=n) for n in range(60)]
+    assert read([each.strftime(layout) for each in moments], "times") == moments
+
+
+def test_dates_with_one_reading():
+    days = [datetime(2026, 3, 1), datetime(2026, 3, 25), datetime(2026, 3, 3)]
+    assert read(["1 Mar 2026", "25/3/2026", "2026-03-03"], "times") == days
+    assert read(["03/03/2026"], "times") == days[2:]
+
+
 def test_a_month_begins_on_its_first_day():
     assert read(["2026-03"], "times") == [datetime(2026, 3, 1)]
 
@@ -278,6 +306,13 @@ def test_any_offset(moments):
     ("values", "code"),
     [
         (["03/04/2026"], "ambiguous_time"),
+        (["25/03/2026", "03/25/2026"], "ambiguous_time"),
+        (["25/03/26"], "ambiguous_time"),
+        (["25/03/2026", "31/02/2026"], "invalid_time"),
+        (["30 Feb 2026"], "invalid_time"),
+        (["1 Foo 2026"], "invalid_time"),
+        (["1 Mar 2026 13:00 PM"], "invalid_time"),
+        (["1 Mar 2026 12:00 EST"], "invalid_time"),
         (["03-04-26 10:00"], "ambiguous_time"),
         (["3.4.2026"], "ambiguous_time"),
         ([20260304, 20260305], "ambiguous_time"),

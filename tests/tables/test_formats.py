@@ -104,8 +104,8 @@ def test_column_types(write):
         "day": ["2026-03-04", None],
     }
     assert plain(table.column("decimal", "x").numbers()) == [100, 0.1]
-    with pytest.raises(InputError, match=r"'nested'.*List"):
-        table.column("nested", "x")
+    with pytest.raises(InputError, match=r"'nested'.*lists"):
+        table.column("nested", "x").numbers()
 
 
 @BINARY

@@ -1,5 +1,6 @@
 """The command line: arguments in, exit code out."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -23,13 +24,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     # Times are read in UTC, so a zone that polars does not know, such as +05:30, does no harm.
     os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows console lacks many signs.
     try:
         return int(_app(arguments[0])(arguments, "scorecards", standalone_mode=False) or 0)
     except typer.TyperException as error:
         problem = usage_problem(error)
     except ScorecardsError as error:
         problem = error.detail
-    except Exception as error:
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in polars is no `Exception`.
         problem = f"{type(error).__name__}: {error}"
     exits.complain(f"error: {problem}")
     return exits.ERROR

@@ -3,6 +3,8 @@
 import inspect
 import sys
 from collections.abc import Callable
+from functools import reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from scorecards.contract.errors import bad_option
 from scorecards.jobs import MERGE, Job
 from scorecards.python.calls import Calls, InProcess
 from scorecards.python.files import with_files_read
+from scorecards.python.paths import names_files
 from scorecards.reports import prepare
 
 Url = Annotated[
@@ -23,14 +26,13 @@ Url = Annotated[
 ApiKey = Annotated[
     str | None, typer.Option(envvar="SCORECARDS_API_KEY", metavar="KEY", help="The server's key.")
 ]
-Output = Annotated[
-    Path | None,
+Outputs = Annotated[
+    list[Path] | None,
     typer.Option(
         "--output",
         "-o",
         metavar="FILE",
-        help="Write here. Its suffix picks a format.",
-        callback=lambda path: None if path == Path("-") else path,
+        help="Write here. Its suffix picks a format. May be repeated.",
     ),
 ]
 _CATALOGUE_FORMATS = ("json",)
@@ -39,31 +41,31 @@ _NO_DATA = "There is no data. Name a file to read, or pipe one in."
 
 def _format_flag(formats: tuple[str, ...]) -> Any:
     explanation = f"text, {', '.join(formats)}.  [default: text on a terminal, else json]"
-    return Annotated[str | None, typer.Option(metavar="WORD", help=explanation)]
+    return Annotated[list[str] | None, typer.Option(metavar="WORD", help=explanation)]
 
 
 def command_for(job: Job[Any, Any]) -> Callable[..., int]:
     def command(
         files: list[str] | None = None,
         *,
-        format: str | None = None,
-        to: Output = None,
+        format: list[str] | None = None,
+        to: Outputs = None,
         url: Url = None,
         api_key: ApiKey = None,
         **flags: list[str] | None,
     ) -> int:
-        format = output.choose_format(job.formats, format, to)
+        formats = output.choose_formats(job.formats, format or [], to or [])
         options = job_options(job, flags) | _input(job, files or [])
         with output.progress() as step:
             step("Reading")
             options = with_files_read(job, options)
-            request = prepare(job.request.parse(options), format)
+            request = reduce(prepare, dict.fromkeys(formats.values()), job.request.parse(options))
             options = {name: getattr(request, name) for name in request.model_fields_set}
             step("Waiting for the server" if url else "Computing")
             result = getattr(_runner(url, api_key), job.name)(**options)
             step("Writing")
-            written = output.written(result, format, to)
-        return output.deliver(result, written, to)
+            written = output.written(result, formats)
+        return output.deliver(result, written)
 
     files, format, *common, _ = inspect.signature(command).parameters.values()
     argument = typer.Argument(metavar="FILE", hidden=True)
@@ -81,14 +83,14 @@ def command_for(job: Job[Any, Any]) -> Callable[..., int]:
 
 def show_catalogue(
     format: _format_flag(_CATALOGUE_FORMATS) = None,  # type: ignore[valid-type]
-    to: Output = None,
+    to: Outputs = None,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> int:
     """List every metric and split criterion, with its meaning."""
-    format = output.choose_format(_CATALOGUE_FORMATS, format, to)
+    formats = output.choose_formats(_CATALOGUE_FORMATS, format or [], to or [])
     result = _runner(url, api_key).catalogue()
-    return output.deliver(result, output.written(result, format, to), to)
+    return output.deliver(result, output.written(result, formats))
 
 
 def _runner(url: str | None, api_key: str | None) -> Calls:
@@ -103,12 +105,16 @@ def _input(job: Job[Any, Any], files: list[str]) -> dict[str, object]:
     option = "summaries" if job is MERGE else "table"
     if not files and sys.stdin.isatty():
         raise bad_option(option, _NO_DATA)
-    if len(files) > 1 and job is not MERGE:
-        detail = f"{job.name} reads one file, but {files[1]!r} came after {files[0]!r}. "
-        advice = "Repeat a flag for each of its values, and quote a value that has spaces."
-        raise bad_option(option, detail + (mistaken_flag(job, files[1]) or advice))
-    sources = [_standard_input(option) if file == "-" else file for file in files or ["-"]]
-    return {option: sources if job is MERGE else sources[0]}
+    if job is MERGE:
+        return {option: [_standard_input(option) if f == "-" else f for f in files or ["-"]]}
+    if files in ([], ["-"]):
+        return {option: _standard_input(option)}
+    for before, stray in pairwise(files):
+        if not names_files(stray):
+            detail = f"{stray!r} came after {before!r}, but is not a file. "
+            advice = "Repeat a flag for each of its values, and quote a value that has spaces."
+            raise bad_option(option, detail + (mistaken_flag(job, stray) or advice))
+    return {option: files}
 
 
 def _standard_input(option: str) -> object:

@@ -17,14 +17,17 @@ from scorecards.python.calls.base import Array
 _PLACEHOLDERS = {
     Tree: "FILE",
     Profile: "FILE",
-    Mapping: "PREFIX",
+    Mapping: "COLUMNS",
     Array: "COLUMN",
     str: "TEXT",
     float: "NUMBER",
     int: "NUMBER",
 }
 # For the options whose description speaks of forms that a flag cannot take.
-_COMMAND_LINE_HELP = {"probabilities": "The prefix of the classes' columns, such as `p_`."}
+_COMMAND_LINE_HELP = {
+    "probabilities": "The classes' columns: a prefix such as `p_`, a pattern such as `*_prob`, "
+    "one column of lists, or each column's name."
+}
 
 
 def job_flags(job: Job[Any, Any]) -> list[inspect.Parameter]:
@@ -62,7 +65,7 @@ def usage_problem(error: typer.TyperException) -> str:
 
 
 def mistaken_flag(job: Job[Any, Any], argument: str) -> str:
-    """Messages suit every door, so their `missing=drop` is apt to be typed as it stands."""
+    """Messages suit every entry point, so their `missing=drop` is apt to be typed as it stands."""
     name, _, value = argument.partition("=")
     known = value and name in job.request.model_fields
     return f"Did you mean {_dashed(name)} {value}?" if known else ""
@@ -84,7 +87,10 @@ def _flag(job: Job[Any, Any], keyword: inspect.Parameter) -> Any:
         explanation = f"{explanation}  [required]"
     elif field.default is not None:
         explanation = f"{explanation}  [default: {field.default}]"
-    return typer.Option(_dashed(keyword.name), metavar=placeholder, help=explanation)
+    # The minus sign is not in Windows' usual code page.
+    return typer.Option(
+        _dashed(keyword.name), metavar=placeholder, help=str(explanation).replace("−", "-")
+    )
 
 
 def _kinds(annotation: object) -> Iterator[object]:

@@ -54,7 +54,7 @@ def introduction(job: Job[Any, Any]) -> str:
     if job is MERGE:
         files = "Each FILE is a saved summary, or a scorecard that holds one"
     else:
-        files = "FILE is one table, as CSV, JSON, Parquet or Arrow"
+        files = "FILE is CSV, JSON, Parquet or Arrow. Several files, or a folder, are one table"
     return f"{job.request.__doc__}\n\n{files}. By default, standard input is read."
 
 

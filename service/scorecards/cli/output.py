@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,10 @@ from scorecards.contract.errors import bad_option
 from scorecards.contract.results.base import Result
 from scorecards.reports import check_format, render
 
+STANDARD_OUTPUT = Path("-")
+
 _SUFFIXES = {
+    ".json": "json",
     ".txt": "text",
     ".html": "html",
     ".htm": "html",
@@ -26,14 +29,22 @@ _SUFFIXES = {
 }
 
 
-def choose_format(offered: Sequence[str], named: str | None, to: Path | None) -> str:
-    """The format named, else the one that suits the destination."""
-    if to is not None:
-        format = named or _SUFFIXES.get(to.suffix.lower(), "json")
-    else:
-        format = named or ("text" if sys.stdout.isatty() else "json")
-    check_format(format, offered)
-    return format
+def choose_formats(
+    offered: Sequence[str], named: Sequence[str], paths: Sequence[Path]
+) -> dict[Path, str]:
+    """For each destination, the format named, or else the one that suits it."""
+    if len(set(named)) > 1:
+        detail = "--format takes one value. For several formats, repeat --output."
+        raise bad_option("format", detail, "repeated_option")
+    formats = {}
+    for path in paths or [STANDARD_OUTPUT]:
+        by_suffix = _SUFFIXES.get(path.suffix.lower())
+        usual = "text" if path == STANDARD_OUTPUT and sys.stdout.isatty() else "json"
+        # Several files are there to differ, so their suffixes come before the format named.
+        choices = (by_suffix, *named) if len(paths) > 1 else (*named, by_suffix)
+        formats[path] = next(filter(None, choices), usual)
+        check_format(formats[path], offered)
+    return formats
 
 
 @contextmanager
@@ -51,24 +62,29 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: line.update(task, description=step)
 
 
-def written(result: Result, format: str, to: Path | None) -> bytes | None:
+def written(result: Result, formats: Mapping[Path, str]) -> dict[Path, bytes | None]:
     """The bytes to write. `None` for text on standard output, which is fitted as it is shown."""
-    if format == "text" and to is None:
-        return None
-    return render(result, format).removesuffix("\n").encode() + b"\n"
+    return {
+        path: None
+        if (path, format) == (STANDARD_OUTPUT, "text")
+        else render(result, format).removesuffix("\n").encode() + b"\n"
+        for path, format in formats.items()
+    }
 
 
-def deliver(result: Result, data: bytes | None, to: Path | None) -> int:
+def deliver(result: Result, outputs: Mapping[Path, bytes | None]) -> int:
     """Write the result, show it to whoever is watching, and give the exit code."""
-    if to and data:
-        _save(data, to)
-    shows_tables = sys.stdout.isatty() if to else data is None
+    for path, data in outputs.items():
+        if data and path != STANDARD_OUTPUT:
+            _save(data, path)
+    data = outputs.get(STANDARD_OUTPUT)
+    shows_tables = data is None if STANDARD_OUTPUT in outputs else sys.stdout.isatty()
     try:
         if shows_tables:
             from scorecards.reports.terminal import tables
 
             sys.stdout.write(tables(result, sys.stdout))
-        elif to is None and data:
+        elif data:
             sys.stdout.buffer.write(data)
         sys.stdout.flush()
     except BrokenPipeError:  # As under `| head`. The verdict still decides the exit code.

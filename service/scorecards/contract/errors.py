@@ -1,4 +1,4 @@
-"""What can go wrong, in words that suit every door."""
+"""What can go wrong, in words that suit every entry point."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """Which columns a request needs, so that readers and the client can leave the rest alone."""
 
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,22 +11,41 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip().casefold())
 
 
+def ends_of(pattern: str) -> Iterator[tuple[str, str]]:
+    """How the names that a pattern takes begin and end: as a prefix, or else around its `*`."""
+    yield pattern, ""
+    if pattern.count("*") == 1:
+        start, _, end = pattern.partition("*")
+        yield start, end
+
+
+class ColumnNames(tuple[str, ...]):
+    """The names of several columns, where an option could also hold values."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
     required: tuple[str, ...] = ()
     """Names that the header must hold."""
     optional: tuple[str, ...] = ()
-    prefixes: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    """Each a prefix, or a pattern with one `*`."""
     everything: bool = False
 
     @cached_property
     def _names(self) -> frozenset[str]:
         return frozenset(map(folded, self.required + self.optional))
 
+    @cached_property
+    def _ends(self) -> list[tuple[str, str]]:
+        return [(folded(a), folded(b)) for each in self.patterns for a, b in ends_of(each)]
+
+    def names(self, name: str) -> bool:
+        """Whether the request asks for this column, by its name or by a pattern."""
+        name = folded(name)
+        matches = (name.startswith(start) and name.endswith(end) for start, end in self._ends)
+        return name in self._names or any(matches)
+
     def covers(self, name: str) -> bool:
         """Whether the request could use the column of this name."""
-        return (
-            self.everything
-            or folded(name) in self._names
-            or folded(name).startswith(tuple(map(folded, self.prefixes)))
-        )
+        return self.everything or self.names(name)

@@ -2,15 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from scorecards.contract.errors import Fault, InputError, UnreadableError, located
+from scorecards.contract.errors import InputError, located
 from scorecards.contract.limits import UNLIMITED
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs import Job
+from scorecards.python.paths import files_of, partitions, reading, unreadable
 
-_MAX_SHOWN_PATH = 200
+if TYPE_CHECKING:
+    from scorecards.tables import Document
+
+_NEVER_EMPTY = {".parquet", ".arrow", ".feather", ".ipc"}
 
 
 def with_files_read(job: Job[Any, Any], options: Mapping[str, object]) -> dict[str, Any]:
@@ -22,23 +27,41 @@ def with_files_read(job: Job[Any, Any], options: Mapping[str, object]) -> dict[s
     return read
 
 
-def _table(option: str, given: object) -> Any:
+def _table(option: str, given: Any) -> Any:
+    """A file, or as one table a folder, a glob or a list of any of those."""
     # Imported late, here and below, so that `--help` loads no polars.
+    from scorecards.tables.parts import Part, Parts
+    from scorecards.tables.streams import kept_whole
+
+    paths = given if isinstance(given, list | tuple) else [given]
+    if not (paths and all(map(_is_path, paths))):
+        return kept_whole(given, option)
+    files = files_of(option, paths)
+    if files == [Path(paths[0]).expanduser()]:
+        return _document(option, files[0])
+    parts = [
+        Part(str(file), _document(option, file), partition)
+        for file, partition in zip(files, partitions(files), strict=True)
+    ]
+    # Spark leaves an empty file for an empty partition of text. An empty binary one is damaged.
+    filled = [p for p in parts if p.document.data or Path(p.path).suffix in _NEVER_EMPTY]
+    if not filled:
+        raise unreadable(option, paths[0], "its files are all empty")
+    return Parts(tuple(filled))
+
+
+def _is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _document(option: str, path: Any) -> "Document":
     from scorecards.tables import Document
 
-    if not isinstance(given, str | os.PathLike):
-        return given
-    try:
-        file = Path(given).expanduser()
+    with reading(option, path):
+        file = Path(path).expanduser()
         # The first bytes tell every other format, but one JSON line looks like a JSON object.
         lines = {".jsonl", ".ndjson"}.intersection(file.suffixes)
         return Document(file.read_bytes(), "application/jsonl" if lines else None)
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        path = os.fspath(given)[:_MAX_SHOWN_PATH]
-        detail = f"{option}: the file {path!r} cannot be read: {cause}. Check the path."
-        fault = Fault(field=option, message=detail)
-        raise UnreadableError("unreadable_file", detail, [fault]) from None
 
 
 def _reference(option: str, given: object) -> object:
@@ -51,7 +74,7 @@ def _reference(option: str, given: object) -> object:
 def _saved_json(option: str, given: object) -> object:
     from scorecards.tables import Document, decompress, parse_json
 
-    source = _table(option, given)
+    source = _document(option, given) if _is_path(given) else given
     if not isinstance(source, Document):
         return source
     try:
@@ -66,7 +89,7 @@ def _summaries(option: str, given: object) -> list[object]:
     lone = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
     items: Any = [given] if lone else given
     summaries: list[object] = []
-    for item in items:
+    for item in chain.from_iterable(files_of(option, [i]) if _is_path(i) else [i] for i in items):
         found = item.to_dict() if isinstance(item, Scorecard) else _saved_json(option, item)
         summaries += found if isinstance(found, list) else [found]
     return summaries

@@ -12,6 +12,7 @@ from scorecards.contract.errors import InputError, bad_option
 from scorecards.tables.lists import from_list
 from scorecards.tables.typed.codes import Array, encode_categories, encode_fixed_width
 from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.nested import NestedColumn, first_of, is_list, is_nested
 from scorecards.tables.typed.numeric import NumberColumn
 from scorecards.tables.typed.temporal import TimeColumn
 from scorecards.tables.typed.text import TextColumn
@@ -22,14 +23,24 @@ def as_column(values: object, field: str, missing_values: Iterable[str] = ()) ->
     return to_column(values, Origin(field, None, tuple(missing_values)))
 
 
+def is_matrix(values: Any) -> bool:
+    """Whether it has rows and columns, rather than being one column, perhaps of vectors."""
+    if (named := frame_columns(values)) is not None:
+        return len(named) != 1
+    if isinstance(values, list | tuple):
+        first = first_of(values)
+        return first is None or (is_list(first) and not is_nested(first_of(first)))
+    if isinstance(values, pl.Series) or hasattr(values, "to_pylist"):
+        return False
+    return getattr(values, "ndim", 2) != 1
+
+
 def as_matrix(values: Any, field: str, missing_values: Iterable[str] = ()) -> list[Column]:
     """The columns of a list of rows, a two-dimensional array or a frame."""
     origin = Origin(field, None, tuple(missing_values))
     if (named := frame_columns(values)) is not None:
         return [to_column(cells, replace(origin, name=name)) for name, cells in named]
-    if isinstance(values, pl.Series) or hasattr(values, "to_pylist"):
-        values = pl.Series(values).to_list()
-    elif hasattr(values, "__array__"):
+    if hasattr(values, "__array__"):
         values = _as_array(values)
     if isinstance(values, np.ndarray) and values.ndim == 2:
         columns = list(values.T)
@@ -62,8 +73,6 @@ def check_rows(rows: Any, field: str, width: int | None = None) -> None:
     for number, row in enumerate(rows, start=1):
         if not isinstance(row, list | tuple) and not getattr(row, "ndim", 0):
             detail = f"Row {number} of {field} is not a list. Give a list of values for each row."
-            if field.endswith("probabilities"):
-                detail += " One class's probability goes in score."
             raise bad_option(field, detail, "invalid_table")
         width = len(row) if width is None else width
         if len(row) != width:
@@ -79,6 +88,14 @@ def to_column(values: Any, origin: Origin) -> Column:
         raise bad_option(origin.field, detail, "unsupported_type") from None
 
 
+def unreadable_type(origin: Origin) -> InputError:
+    detail = (
+        f"{origin} is of a type that cannot be read, such as an interval, a union or a decimal "
+        "of 256 bits. Cast it to a float or to text."
+    )
+    return bad_option(origin.field, detail, "unsupported_type")
+
+
 def _dispatch(values: Any, origin: Origin) -> Column:
     if isinstance(values, list | tuple):
         return from_list(values, origin)
@@ -88,25 +105,26 @@ def _dispatch(values: Any, origin: Origin) -> Column:
         return _from_polars(values, origin)
     if (named := frame_columns(values)) is not None:
         if len(named) != 1:
-            raise _not_a_column(origin, f"a table of {len(named)} columns")
+            raise origin.not_a_column(f"a table of {len(named)} columns")
         return _dispatch(named[0][1], origin)
     if hasattr(values, "isna") and hasattr(values, "dtype"):
         return _from_pandas(values, origin)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
-        return _from_polars(pl.Series(values), origin)
+        return _from_arrow(values, origin)
     if hasattr(values, "__array__"):
         return _from_numpy(_as_array(values), origin)
     if isinstance(values, Sequence) and not isinstance(values, str | bytes):
         return from_list(list(values), origin)
     kind = "an object" if isinstance(values, Mapping) else f"of type {type(values).__name__}"
-    raise _not_a_column(origin, kind)
+    raise origin.not_a_column(kind)
 
 
-def _not_a_column(origin: Origin, found: str) -> InputError:
-    detail = f"{origin} is {found}. Give an array with one number, label or time for each row."
-    if origin.field.endswith("score"):
-        detail += " A matrix from predict_proba goes in probabilities."
-    return bad_option(origin.field, detail, "unsupported_type")
+def _from_arrow(values: Any, origin: Origin) -> Column:
+    try:
+        series = pl.Series(values)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise unreadable_type(origin) from None
+    return _from_polars(series, origin)
 
 
 def _as_array(values: Any) -> Array:
@@ -116,7 +134,7 @@ def _as_array(values: Any) -> Array:
 def _from_numpy(values: Array, origin: Origin) -> Column:
     absent: Bools | None = None
     if values.ndim != 1 and values.shape[1:] != (1,):
-        raise _not_a_column(origin, f"an array of shape {values.shape}")
+        raise origin.not_a_column(f"an array of shape {values.shape}")
     if np.ma.is_masked(values) and not values.dtype.names:
         absent = np.ma.getmaskarray(values).reshape(-1)
     values = np.asarray(values).reshape(-1)
@@ -126,7 +144,7 @@ def _from_numpy(values: Array, origin: Origin) -> Column:
         times = values if absent is None else np.where(absent, np.datetime64("NaT"), values)
         return TimeColumn(origin, times)
     if values.dtype.kind not in "OSTU":
-        raise _not_a_column(origin, f"of type {values.dtype}")
+        raise origin.not_a_column(f"of type {values.dtype}")
     if absent is not None:
         return from_list(np.where(absent, np.array(None), values.astype(object)).tolist(), origin)
     if values.dtype.kind == "U" and values.nbytes:
@@ -135,10 +153,11 @@ def _from_numpy(values: Array, origin: Origin) -> Column:
 
 
 def _from_polars(series: pl.Series, origin: Origin) -> Column:
-    kind = series.dtype
+    # A series' methods look it up by its name, and would take `^g$` for a pattern.
+    series, kind = series.alias(""), series.dtype
     if isinstance(kind, pl.BaseExtension):
         if kind.ext_name() == "pandas.period":  # Its numbers would pass for seconds.
-            raise _not_a_column(origin, "of pandas' periods: convert it with .dt.to_timestamp()")
+            raise origin.not_a_column("of pandas' periods: convert it with .dt.to_timestamp()")
         return _from_polars(series.ext.storage(), origin)
     if kind.is_decimal():
         # As text it is exact. Without the zeros that pad it, 1.50 is the label 1.5.
@@ -148,15 +167,21 @@ def _from_polars(series: pl.Series, origin: Origin) -> Column:
     if kind in (pl.String, pl.Null, pl.Int128, pl.UInt128, pl.Time, pl.Binary):
         return TextColumn(origin, series.cast(pl.String))
     if kind.is_numeric() or kind == pl.Boolean:
-        if kind.is_float() or not series.has_nulls():
-            return NumberColumn(origin, series.to_numpy())
-        filled = series.fill_null(strategy="zero")
-        return NumberColumn(origin, filled.to_numpy(), series.is_null().to_numpy())
+        return _from_polars_numbers(series, origin)
     if kind in (pl.Date, pl.Datetime):
         return TimeColumn(origin, series.to_numpy())
+    if kind.is_nested():
+        return NestedColumn(origin, len(series), lambda: series, to_column)
     if kind == pl.Object:
         return from_list(series.to_list(), origin)
-    raise _not_a_column(origin, f"of type {kind.base_type()}")
+    raise origin.not_a_column(f"of type {kind.base_type()}")
+
+
+def _from_polars_numbers(series: pl.Series, origin: Origin) -> Column:
+    if series.dtype.is_float() or not series.has_nulls():
+        return NumberColumn(origin, series.to_numpy())
+    filled = series.fill_null(strategy="zero")
+    return NumberColumn(origin, filled.to_numpy(), series.is_null().to_numpy())
 
 
 def _from_pandas(series: Any, origin: Origin) -> Column:
@@ -165,7 +190,7 @@ def _from_pandas(series: Any, origin: Origin) -> Column:
     if isinstance(kind, np.dtype) and kind.kind != "O":
         return _from_numpy(series.to_numpy(), origin)
     if getattr(kind, "storage", None) == "pyarrow":
-        return _from_polars(pl.Series(getattr(series, "array", series).__arrow_array__()), origin)
+        return _from_arrow(getattr(series, "array", series).__arrow_array__(), origin)
     if kind.name == "category":
         return _from_categorical(getattr(series, "array", series), origin)
     if kind.kind == "M":

@@ -1,16 +1,17 @@
 """Tables and arrays as Arrow, on their way from the client to the server, meaning the same."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
 from scorecards.contract.errors import InputError, bad_option
 from scorecards.contract.limits import UNLIMITED, Limits
-from scorecards.contract.wanted import Wanted
-from scorecards.tables import Column, Document, Table, as_column, as_matrix, load_table
-from scorecards.tables.typed.numeric import NumberColumn
-from scorecards.tables.typed.text import TextColumn
+from scorecards.contract.wanted import ColumnNames, Wanted
+from scorecards.tables import Document, Table, as_column, as_matrix, is_matrix, load_table
+from scorecards.tables.series import as_series
+from scorecards.tables.typed.nested import NestedColumn
 
 MEDIA_TYPE = "application/vnd.apache.arrow.file"
 _OBJECT = f"{MEDIA_TYPE}; form=object"
@@ -26,25 +27,27 @@ def write_table(source: object, wanted: Wanted, exclude: Collection[str], field:
     named = filter(None, map(table.find, wanted.required + wanted.optional))
     withheld = set(map(table.find, exclude)) - set(map(table.find, wanted.required))
     blank = pl.repeat(None, table.rows, eager=True)
-    return _written(
-        {
-            name: _sendable(table, name) if wanted.covers(name) and name not in withheld else blank
-            for name in dict.fromkeys([*table.names, *named])
-        }
-    )
+    columns = dict.fromkeys([*table.names, *named], blank)
+    for name in filter(wanted.covers, columns.keys() - withheld):
+        columns[name] = _sendable(table, name, wanted.names(name))
+    return _written(columns)
 
 
 def write_column(values: object, field: str) -> Document:
-    return _written({field: _series(as_column(values, field))})
+    return _written({field: as_series(as_column(values, field))})
 
 
-def write_classes(values: object, field: str, missing_values: Collection[str]) -> Document:
-    """Probabilities, a column for each class, in a part that says which form they had."""
+def write_classes(values: object, field: str, missing_values: Collection[str]) -> Document | None:
+    """Probabilities, in a part that says which form they had. Columns' names need no part."""
+    if isinstance(values, ColumnNames):
+        return None
     if isinstance(values, Mapping):
-        columns = {f"{_KEY}{key}": _series(as_column(values[key], field)) for key in values}
+        columns = {f"{_KEY}{key}": as_series(as_column(values[key], field)) for key in values}
         if len(set(map(len, columns.values()))) != 1 or len(columns) < len(values):
             raise bad_option(field, f"{field} needs one column for each class, all of one length.")
         return _written(columns, _OBJECT)
+    if not is_matrix(values):
+        return write_column(values, field)
     matrix = as_matrix(values, field, missing_values)
     if any(column.name is not None for column in matrix):
         return write_table(values, Wanted(everything=True), (), field)
@@ -56,29 +59,19 @@ def read_option(document: Document, field: str, limits: Limits) -> object:
     table = load_table(document, Wanted(everything=True), limits, field=field)
     columns = {name: table.column(name, field) for name in table.names}
     if document.content_type == _OBJECT:
-        return {name.removeprefix(_KEY): _series(each) for name, each in columns.items()}
+        return {name.removeprefix(_KEY): as_series(each) for name, each in columns.items()}
     if document.content_type == _MATRIX:
         return np.array([each.numbers() for each in columns.values()]).T
-    return pl.DataFrame({name: _series(each) for name, each in columns.items()})
+    return pl.DataFrame({name: as_series(each) for name, each in columns.items()})
 
 
-def _sendable(table: Table, name: str) -> pl.Series:
-    try:
-        return _series(table.column(name, "table"))
-    except InputError:
-        # Nested values, or a name used twice: a column that is refused only if the job reads it.
-        return pl.repeat(None, table.rows, dtype=pl.List(pl.Null), eager=True)
-
-
-def _series(column: Column) -> pl.Series:
-    if isinstance(column, NumberColumn):
-        series = pl.Series(column.values.astype(column.values.dtype.newbyteorder("="), copy=False))
-        return series if column.absent is None else series.set(pl.Series(column.absent), None)
-    if isinstance(column, TextColumn):
-        if column.codes is None:
-            return column.text
-        return column.text.extend_constant(None, 1).gather(column.codes)  # -1 is missing.
-    return pl.Series(column.times())
+def _sendable(table: Table, name: str, named: bool) -> pl.Series:
+    with suppress(InputError):
+        column = table.column(name, "table")
+        if named or not isinstance(column, NestedColumn):
+            return as_series(column)
+    # A rare type, or a name used twice: a column that is refused only if the job reads it.
+    return pl.repeat(None, table.rows, dtype=pl.List(pl.Null), eager=True)
 
 
 def _written(columns: Mapping[str, pl.Series], media_type: str = MEDIA_TYPE) -> Document:

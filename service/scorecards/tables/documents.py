@@ -40,6 +40,7 @@ _FOREIGN = {
 }
 # A header such as `[id],[score]` or `{name}` is not JSON.
 _JSON_START = re.compile(r'\s*(\{\s*(["\'}]|\w+\s*:|$)|\[\s*([-\[\]{"\d]|$))')
+_COMMENTS = re.compile(r"(?>\s*(//.*|/\*(?s:.*?)\*/))++(?=\s*[\[{])")
 _HEAD_BYTES = 4096
 
 
@@ -76,11 +77,14 @@ class Document:
                     "unsupported_format",
                     f"The data is {what}. Save it as CSV, or send JSON, Parquet or Arrow.",
                 )
+        text = head.decode(json.detect_encoding(head), errors="replace")
+        if (comment := _COMMENTS.match(text)) and _JSON_START.match(text, comment.end()):
+            detail = "The JSON begins with a comment, which JSON does not allow. Remove it."
+            raise UnreadableError("invalid_json", detail)
         subtype = self._header.get_content_subtype()
         for spelling, known in _SUBTYPES.items():
             if re.fullmatch(spelling, subtype):
                 return known
-        text = head.decode(json.detect_encoding(head), errors="replace")
         return Format.JSON if _JSON_START.match(text) else Format.CSV
 
     @property

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scorecards.contract.errors import MAX_FAULTS
-from scorecards.tables.typed.column import Column, Origin, refusal
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.nested import NestedColumn, described, is_nested
 from scorecards.tables.typed.numeric import EXACT_INTEGERS, NumberColumn
 from scorecards.tables.typed.text import TextColumn
 
@@ -20,7 +20,7 @@ _MISSING_TYPES = ("NAType", "NaTType", "MaskedConstant")
 _LONGEST_INTEGER_BITS = 1024
 
 
-def from_list(values: Sequence[Any], origin: Origin) -> Column:
+def from_list(values: Any, origin: Origin) -> Column:
     """Values of one type are converted in bulk. Mixed ones are read as a CSV file of them is."""
     types = set(map(type, values))
     kinds = types - {NoneType}
@@ -53,10 +53,15 @@ def _mixed(values: Sequence[Any], origin: Origin) -> Column:
         return TextColumn(origin, pl.Series(list(map(_spell, values)), dtype=pl.String))
     examples = dict(zip(map(type, values), values, strict=True))
     unreadable = {kind for kind, example in examples.items() if not _can_spell(example)}
-    rows = np.flatnonzero([type(value) in unreadable for value in values])
-    problem = "is not a single number, label or time"
-    faults = [origin.fault(int(row), problem, _describe(values[row])) for row in rows[:MAX_FAULTS]]
-    raise refusal("unsupported_type", faults, len(rows), "Give one plain value for each row.")
+    if all(is_nested(example) for example in examples.values() if example is not None):
+        if origin.name and examples.keys() == {list} and set(map(len, values)) == {1}:
+            raise origin.not_a_column("a column of lists")
+        return NestedColumn(origin, len(values), lambda: values, from_list)
+    rows = np.array([type(value) in unreadable for value in values])
+    problem, remedy = "is not a single number, label or time", "Give one plain value for each row."
+    raise origin.refusal(
+        rows, "unsupported_type", problem, remedy, lambda row: described(values[row])
+    )
 
 
 def _can_spell(value: object) -> bool:
@@ -65,12 +70,6 @@ def _can_spell(value: object) -> bool:
     except TypeError:
         return False
     return True
-
-
-def _describe(value: object) -> str:
-    """Never the value itself, which may be of any size."""
-    kind = type(value).__name__
-    return {"list": "[…]", "dict": "{…}"}.get(kind, f"<{kind}>")
 
 
 def _spell(value: object) -> str | None:

@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from scorecards.contract.columns import Ints
 from scorecards.contract.errors import bad_option, shorten
@@ -13,11 +12,13 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted
 from scorecards.tables.arrays import check_rows, frame_columns, to_column
 from scorecards.tables.documents import Document, Format
-from scorecards.tables.formats.columnar import read_arrow, read_parquet
+from scorecards.tables.formats.columnar import read_columnar
 from scorecards.tables.formats.csv_file import read_csv
 from scorecards.tables.formats.json_text import JsonLines, parse_json_body
+from scorecards.tables.parts import Parts, join_parts
+from scorecards.tables.streams import is_query, kept_whole, query_columns
 from scorecards.tables.table import Table, enforce_size, wanted_places
-from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.column import Column, Origin, RowPlaces
 
 _SHAPES = 'an object of columns, a list of records, or {"columns": […], "data": […]}'
 
@@ -30,7 +31,11 @@ def load_table(
     field: str = "table",
 ) -> Table:
     """The table in a document, a frame or a JSON value. Only `wanted` columns may be asked for."""
-    if isinstance(source, Document):
+    if isinstance(source, Parts):
+        source = join_parts(
+            source.parts, lambda part: _load_part(part, wanted, limits, missing_values, field)
+        )
+    elif isinstance(source, Document):
         source = _read(source.opened(limits), wanted, limits, missing_values)
     table = source if isinstance(source, Table) else _from_object(source, wanted, limits, field)
     return table.with_missing_values(missing_values)
@@ -40,20 +45,26 @@ def _read(
     document: Document, wanted: Wanted, limits: Limits, missing_values: Collection[str]
 ) -> object:
     match document.format:
-        case Format.PARQUET:
-            return read_parquet(document.data, wanted, limits)
-        case Format.ARROW:
-            return read_arrow(document.data, wanted, limits)
+        case Format.PARQUET | Format.ARROW as kind:
+            return read_columnar(document.data, kind.name.title(), wanted, limits)
         case Format.CSV:
             return read_csv(document.data, document.charset, wanted, limits, missing_values)
         case Format.JSON | Format.JSON_LINES as kind:
             return parse_json_body(document.data, limits, lines=kind is Format.JSON_LINES)
 
 
+def _load_part(
+    document: Document, wanted: Wanted, limits: Limits, missing_values: Collection[str], field: str
+) -> Table:
+    source = _read(document.opened(limits), wanted, limits, missing_values)
+    # A part of JSON Lines may have a single line.
+    if isinstance(source, dict) and not all(isinstance(each, list) for each in source.values()):
+        source = [source]
+    return load_table(source, wanted, limits, field=field)
+
+
 def _from_object(source: Any, wanted: Wanted, limits: Limits, field: str) -> Table:
-    if isinstance(source, pl.LazyFrame):
-        names = source.collect_schema().names()
-        source = source.select(pl.nth(wanted_places(names, wanted, limits) or 0)).collect()
+    source = kept_whole(source, field)
     if isinstance(source, JsonLines):
         table = _from_records(source.records, field, source.lines)
     elif isinstance(source, list | tuple):
@@ -64,6 +75,8 @@ def _from_object(source: Any, wanted: Wanted, limits: Limits, field: str) -> Tab
         table = _from_columns([(str(name), cells) for name, cells in source.items()], field)
     elif isinstance(source, np.ndarray) and source.dtype.names:
         table = _from_columns([(name, source[name]) for name in source.dtype.names], field)
+    elif is_query(source):
+        table = _from_columns(query_columns(source, wanted, limits, field), field)
     elif (columns := frame_columns(source)) is not None:
         table = _from_columns(columns, field)
     else:
@@ -133,4 +146,6 @@ def _from_records(records: Sequence[Any], field: str, lines: Ints | None = None)
         key = keys[place]
         return to_column([record.get(key) for record in records], origin)
 
-    return Table([str(key) for key in keys], len(records), read, lines)
+    return Table(
+        [str(key) for key in keys], len(records), read, RowPlaces(lines), omits_missing=True
+    )

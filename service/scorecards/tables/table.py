@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Self
 
-from scorecards.contract.columns import Ints
 from scorecards.contract.errors import (
     MOST_NAMES_SHOWN,
     Fault,
@@ -17,7 +16,7 @@ from scorecards.contract.errors import (
 )
 from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted, folded
-from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.column import Column, Origin, RowPlaces
 
 # What R, pandas, readr and jsonlite call the column of row numbers that they write.
 _UNNAMED = re.compile(r"\s*|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1|_row")
@@ -29,21 +28,24 @@ class Table:
         header: Sequence[str],
         rows: int,
         read: Callable[[int, Origin], Column],
-        lines: Ints | None = None,
+        places: RowPlaces | None = None,
         header_line: int | None = None,
+        omits_missing: bool = False,
     ) -> None:
         """`read` gives the column at a place in the header, so unused ones are never converted."""
         self.rows = rows
         self.names = tuple(name for name in header if not _UNNAMED.fullmatch(name))
+        self.places = places or RowPlaces()
+        self.omits_missing = omits_missing
+        """Whether a column of only missing values would leave no trace, as in JSON records."""
         self._header = header
         self._read = read
-        self._lines = lines
         self._header_line = header_line
         self._missing_values: tuple[str, ...] = ()
-        self._places: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
         for place, name in enumerate(header):
             if name.strip():
-                self._places[folded(name)].append(place)
+                self._by_name[folded(name)].append(place)
 
     def with_missing_values(self, missing_values: Iterable[str]) -> Self:
         table = copy(self)
@@ -60,6 +62,8 @@ class Table:
         if not places:
             several = "," in name and all(map(self._matching, name.split(",")))
             hint = f" For several, repeat {field}." if several else did_you_mean(name, self.names)
+            if name.isdigit() and self._header_line:
+                hint += " Columns go by name, not by place: a file with no header needs one."
             raise self._refusal(
                 "unknown_column",
                 f"{field} names the column {shorten(name)!r}, which the table does not have."
@@ -76,11 +80,11 @@ class Table:
                 name,
                 field,
             )
-        origin = Origin(field, self._header[places[0]], self._missing_values, self._lines)
+        origin = Origin(field, self._header[places[0]], self._missing_values, self.places)
         return self._read(places[0], origin)
 
     def _matching(self, name: str) -> list[int]:
-        alike = self._places.get(folded(name), [])
+        alike = self._by_name.get(folded(name), [])
         return [place for place in alike if self._header[place] == name] or alike
 
     def _refusal(self, code: str, detail: str, name: str, field: str) -> InputError:
@@ -100,4 +104,8 @@ def enforce_columns(columns: int, limits: Limits) -> None:
 
 def enforce_size(rows: int, columns: int, limits: Limits) -> None:
     limits.enforce("max_rows", rows, "rows", "Send the rows in shards, and merge them.")
-    limits.enforce("max_cells", rows * columns, "cells", "Send fewer rows or columns at a time.")
+    enforce_values(rows * columns, limits)
+
+
+def enforce_values(values: float, limits: Limits) -> None:
+    limits.enforce("max_cells", values, "cells", "Send fewer rows or columns at a time.")

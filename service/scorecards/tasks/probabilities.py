@@ -1,4 +1,4 @@
-"""Reads class probabilities, in any of their three forms."""
+"""Reads class probabilities, in any of their forms."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ import numpy as np
 from scorecards.contract.columns import Floats
 from scorecards.contract.errors import Fault, InputError, bad_option, listing, shorten
 from scorecards.contract.labels import Label, canonical, spelled
-from scorecards.contract.wanted import folded
-from scorecards.tables import Column, as_matrix
+from scorecards.contract.wanted import ColumnNames, Wanted
+from scorecards.tables import Column, as_matrix, holds_vectors, is_matrix, read_vectors
+from scorecards.tasks.class_columns import as_labels, by_label, match_classes
 from scorecards.tasks.inputs import Inputs, Selection
 from scorecards.tasks.label_checks import enforce_classes
 
@@ -36,16 +37,20 @@ class Probabilities:
         slack = min(_SLACK_PER_CLASS * len(self.by_label), _MOST_SLACK)
         wrong = np.flatnonzero(np.abs(total - 1) > slack + 1e-9)
         if len(wrong):
-            rows = (np.arange(selection.sent)[selection.kept][wrong] + 1).tolist()
+            rows = np.arange(selection.sent)[selection.kept][wrong].tolist()
+            places = column.origin.places
             message = f"The row does not sum to 1 within {slack:g}."
             faults = (
-                Fault(message=message, field=self.field, row=row, value=f"{value:.6g}")
-                for row, value in zip(rows, total[wrong], strict=True)
+                Fault(message=message, field=self.field, row=row, line=line, value=f"{value:.6g}")
+                for (row, line, _), value in zip(
+                    map(places.locate, rows), total[wrong], strict=True
+                )
             )
             raise InputError(
                 "probabilities_do_not_sum",
                 f"{self.field} must sum to 1 within {slack:g}, but {len(wrong):,} rows do not: "
-                f"row {rows[0]} sums to {total[wrong[0]]:.6g}. Send a column for every class.",
+                f"{places.describe(rows[0])} sums to {total[wrong[0]]:.6g}. "
+                "Send a column for every class, and no other.",
                 faults,
             )
 
@@ -61,73 +66,108 @@ def read_probabilities(
     seen: Sequence[Label],
     other: Any,
 ) -> Probabilities:
-    """`other` is the other model's option: if it is a longer prefix, its columns are not ours."""
+    """`other` is the other model's option: if it is a longer pattern, its columns are not ours."""
     if isinstance(given, str):
-        given = _with_prefix(inputs, field, given, listed or seen, other)
+        given = _in_table(inputs, field, given, listed or seen, other)
+    if isinstance(given, ColumnNames):
+        labels = _labels_of(field, as_labels(given, listed or seen), len(given), listed)
+        given = by_label(field, labels, given)
     if isinstance(given, Mapping):
-        enforce_classes(len(given), inputs.limits)
-        labels = [canonical(key.item() if hasattr(key, "item") else key) for key in given]
-        if not all(isinstance(label, Label) for label in labels):
-            raise bad_option(
-                field, f"The keys of {field} must be labels: text, numbers or booleans."
-            )
-        columns = [
-            inputs.column(f"{field}.{shorten(spelled(label))}", value)
-            for label, value in zip(labels, given.values(), strict=True)
-        ]
+        labels, columns = _of_mapping(inputs, field, given)
+    elif isinstance(given, str) or not is_matrix(given):
+        labels, columns = _of_vectors(inputs, inputs.column(field, given), listed)
     else:
         columns = as_matrix(given, field, inputs.request.missing_values)
         inputs.check_length(field, len(columns[0]) if columns else 0)
         enforce_classes(len(columns), inputs.limits)
-        labels = _matrix_labels(field, columns, listed)
+        names = [canonical(column.name) for column in columns if column.name is not None]
+        labels = _labels_of(field, names, len(columns), listed)
     if len(set(labels)) < max(len(labels), 2):
-        detail = (
-            f"{field} needs a column each for two or more classes, but has: {listing(labels)}. "
-            "For one class's probability, use score."
-        )
-        raise bad_option(field, detail)
+        raise _one_class(field, f"has: {listing(labels)}")
     pairs = zip(labels, columns, strict=True)
     return Probabilities(field, {label: (column, column.numbers()) for label, column in pairs})
 
 
-def _with_prefix(
-    inputs: Inputs, field: str, prefix: str, known: Sequence[Label], other: Any
-) -> dict[Label, str]:
-    table, free = inputs.require_table(field), inputs.unused_columns()
-    if isinstance(other, str) and len(other) > len(prefix):
-        free = [name for name in free if not folded(name).startswith(folded(other))]
-    start = prefix.lstrip()
-    free = [name for name in free if len(name.strip()) > len(start)]
-    names = [name for name in free if name.strip().startswith(start)]
-    names = names or [name for name in free if name.strip().lower().startswith(start.lower())]
-    if not names:
-        detail = (
-            f"{field} gives the prefix {shorten(prefix)!r}, but no column is that and a label. "
-            f"For one class's probability, use score. The columns are: {listing(table.names)}."
-        )
-        raise bad_option(field, detail, "unknown_column")
-    # A header may be in another case than the labels are.
-    exact, by_case = set(known), {folded(spelled(label)): label for label in known}
-    suffixes = [canonical(name.strip()[len(start) :]) for name in names]
-    labels = [s if s in exact else by_case.get(folded(spelled(s)), s) for s in suffixes]
-    if len(set(labels)) < len(labels):
-        detail = (
-            f"Two of the columns {listing(names)} are for the same class. Rename or remove one."
-        )
-        raise bad_option(field, detail, "duplicate_column")
-    return dict(zip(labels, names, strict=True))
+def _in_table(
+    inputs: Inputs, field: str, pattern: str, known: Sequence[Label], other: Any
+) -> str | dict[Label, str]:
+    """The name of a column of vectors, or else each class's column."""
+    table, wanted = inputs.require_table(field), inputs.request.wanted()
+    if table.find(pattern) and holds_vectors(table.column(pattern, field)):
+        return pattern
+    longer = isinstance(other, str) and len(other) > len(pattern)
+    of_others = Wanted(required=wanted.required, patterns=(other,) if longer else ())
+    free = [name for name in inputs.unused_columns() if not of_others.names(name)]
+    if found := match_classes(field, pattern, free, known):
+        _refuse_strays(inputs, field, found, known)
+        return found
+    if table.find(pattern):
+        raise _one_class(field, f"the column {shorten(pattern)!r} has one value in each row")
+    detail = (
+        f"{field} is {shorten(pattern)!r}, which is neither a column nor a prefix or pattern, "
+        f"such as p_ or *_prob, that any column has. The columns are: {listing(table.names)}."
+    )
+    raise bad_option(field, detail, "unknown_column")
 
 
-def _matrix_labels(field: str, columns: Sequence[Column], listed: Sequence[Label]) -> list[Label]:
-    """A frame's column names, if they are the labels; otherwise `labels`, in order."""
-    names = [canonical(column.name) for column in columns if column.name is not None]
+def _refuse_strays(
+    inputs: Inputs, field: str, found: Mapping[Label, str], known: Sequence[Label]
+) -> None:
+    """A short prefix may catch a column of words, such as `plan` beside `p0` and `p1`."""
+    for label in found.keys() - known:
+        if inputs.require_table(field).column(found[label], field).holds_categories():
+            detail = (
+                f"{field} also takes the column {shorten(found[label])!r}, which holds no "
+                f"probabilities. Rename it, or give {field} as a list of the classes' columns, "
+                "with labels in the same order."
+            )
+            raise bad_option(field, detail, "not_a_number")
+
+
+def _of_mapping(
+    inputs: Inputs, field: str, given: Mapping[Any, object]
+) -> tuple[list[Label], list[Column]]:
+    enforce_classes(len(given), inputs.limits)
+    labels = [canonical(key.item() if hasattr(key, "item") else key) for key in given]
+    if not all(isinstance(label, Label) for label in labels):
+        raise bad_option(field, f"The keys of {field} must be labels: text, numbers or booleans.")
+    return labels, [
+        inputs.column(f"{field}.{shorten(spelled(label))}", value)
+        for label, value in zip(labels, given.values(), strict=True)
+    ]
+
+
+def _of_vectors(
+    inputs: Inputs, column: Column, listed: Sequence[Label]
+) -> tuple[list[Label], list[Column]]:
+    if not holds_vectors(column):
+        raise _one_class(column.field, "it has one value in each row")
+    vectors = read_vectors(column, inputs.limits)
+    width = len(vectors.columns)
+    labels = vectors.labels or _labels_of(column.field, list(range(width)), width, listed)
+    return labels, vectors.columns
+
+
+def _labels_of(field: str, names: list[Label], width: int, listed: Sequence[Label]) -> list[Label]:
+    """The columns' names, if they are the labels; otherwise `labels`, in order."""
+    if width < 2:
+        raise _one_class(field, f"it has {width} in each row")
     positions = names == list(range(len(names)))
     if names and (not listed or (set(names) == set(listed) and not positions)):
         return names
-    if len(listed) != len(columns):
+    if len(listed) != width:
         detail = (
-            f"{field} is a matrix of {len(columns)} columns, but labels lists {len(listed)}. "
-            "Give labels in the order of the columns, such as a model's classes_."
+            f"{field} has {width} values in each row, but labels lists {len(listed)}. "
+            "Give labels in the order of the values, such as a model's classes_."
         )
         raise bad_option("labels", detail)
     return list(listed)
+
+
+def _one_class(field: str, found: str) -> InputError:
+    score = field.replace("probabilities", "score")
+    detail = (
+        f"{field} needs a value for each of two or more classes, but {found}. "
+        f"One class's probability goes in {score}, so use {score} instead."
+    )
+    return bad_option(field, detail)

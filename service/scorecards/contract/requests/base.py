@@ -42,7 +42,7 @@ class Request(BaseModel):
 
     @classmethod
     def parse(cls, options: Mapping[str, object]) -> Self:
-        """Validate options from any door. `None` means that an option was not given."""
+        """Validate options from any entry point. `None` means that an option was not given."""
         known = cls.model_fields
         # Before pydantic, which would describe every one of a million unknown names.
         if unknown := [*islice((name for name in options if name not in known), MAX_FAULTS)]:
@@ -58,7 +58,9 @@ class Request(BaseModel):
     def takes_list(cls, name: str) -> bool:
         """Whether the option is a list, which a query or a command line gives by repeating it."""
         field = cls.model_fields.get(name)
-        return field is not None and get_origin(field.annotation) in (tuple, list)
+        if field is None:
+            return False
+        return get_origin(field.annotation) in (tuple, list) or name.endswith("probabilities")
 
     @classmethod
     def nearest_option(cls, name: str) -> str | None:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from scorecards.contract.labels import Label, canonical
+from scorecards.contract.wanted import ColumnNames
 
 T = TypeVar("T")
 
@@ -35,10 +36,27 @@ def _column(value: object) -> object:
     return _unicode(value)
 
 
-def _probabilities(value: object) -> object:
+def _probabilities(value: Any) -> object:
+    # A query, a command line and a multipart body give a list, as they may repeat the option.
+    if isinstance(value, list) and len(value) == 1 and _stands_alone(value[0]):
+        value = value[0]
+    is_listing = isinstance(value, list | tuple) or type(value).__name__ in ("Index", "ndarray")
+    if is_listing and getattr(value, "ndim", 1) == 1 and _are_names(value):
+        return ColumnNames(_unicode(str(name)) for name in value)
     if isinstance(value, Mapping):
         return {_unicode(label): _column(column) for label, column in value.items()}
     return _column(value)
+
+
+def _stands_alone(item: Any) -> bool:
+    """Whether it is probabilities by itself, and not the one row of a matrix."""
+    if isinstance(item, Mapping):
+        return all(getattr(column, "shape", ()) for column in item.values())
+    return isinstance(item, str) or len(getattr(item, "shape", ())) == 2
+
+
+def _are_names(values: Any) -> bool:
+    return len(values) > 0 and all(isinstance(value, str) for value in values)
 
 
 def _python_value(value: Any) -> Any:
@@ -97,7 +115,7 @@ Probabilities = Annotated[
             "anyOf": [
                 {"type": "string"},
                 {"type": "object", "additionalProperties": _COLUMN},
-                {"type": "array", "items": _ARRAY},
+                {"type": "array", "items": {"anyOf": [{"type": "string"}, _ARRAY]}},
             ]
         }
     ),

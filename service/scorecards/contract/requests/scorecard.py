@@ -16,7 +16,7 @@ from scorecards.contract.requests.fields import (
     Seed,
 )
 from scorecards.contract.requests.trees import _explained
-from scorecards.contract.wanted import Wanted
+from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "rows", "weak_spots", "summary"]
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
@@ -79,18 +79,20 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
         for option in self.prediction_options:
             roles += [option, f"baseline_{option}"]
         names: list[object] = [*self.features, *self.categorical]
-        prefixes: list[str] = []
+        patterns: list[str] = []
         for role in roles:
             given = getattr(self, role)
             if role.endswith("probabilities") and isinstance(given, str):
-                prefixes.append(given)
+                patterns.append(given)
+            elif isinstance(given, ColumnNames):
+                names += given
             else:
                 names += given.values() if isinstance(given, dict) else [given]
         crossed = [part for cross in self.by for part in cross.split("*")]
         return Wanted(
             required=tuple(name for name in names if isinstance(name, str)),
             optional=("predicted", "score", "weight", "count", *self.by, *crossed),
-            prefixes=tuple(prefixes),
+            patterns=tuple(patterns),
             everything="weak_spots" in self.include and not self.features,
         )
 
@@ -107,7 +109,7 @@ class ClassificationRequest(ScorecardRequest):
     score: Column | None = None
     """Higher means more likely positive. If no prediction is named, the column `score`."""
     probabilities: Probabilities | None = None
-    """`{label: column}`, a rows × classes matrix with `labels`, or a column prefix such as `p_`."""
+    """The classes' columns (`p_`, `*_prob`, a list, `{label: column}`), vectors, or a matrix."""
     baseline_score: Column | None = None
     """Another model's scores for the same rows, to compare with."""
     baseline_probabilities: Probabilities | None = None

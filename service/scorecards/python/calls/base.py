@@ -18,8 +18,14 @@ class Array(Protocol):
     def __len__(self) -> int: ...
 
 
+class ArrowStream(Protocol):
+    """Anything that offers its rows to Arrow, such as a DuckDB relation."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
 Path = str | PathLike[str]
-Table = Path | Array
+Table = Path | Array | ArrowStream
 Column = str | Array
 Probabilities = str | Mapping[Any, Column] | Array
 Names = str | Collection[str]

@@ -1,80 +1,70 @@
 """Parquet and Arrow IPC."""
 
-from collections.abc import Iterator
+import struct
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import polars as pl
-from polars.datatypes import DataTypeClass
 
 from scorecards.contract.errors import InputError, UnreadableError, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted
-from scorecards.tables.arrays import to_column
-from scorecards.tables.formats import arrow_outline, parquet_outline
+from scorecards.tables.arrays import to_column, unreadable_type
+from scorecards.tables.formats.arrow_file import ArrowFile
 from scorecards.tables.formats.budget import ByteBudget, expect
+from scorecards.tables.formats.parquet_file import ParquetFile
 from scorecards.tables.table import Table, enforce_size, wanted_places
+from scorecards.tables.typed.column import Column, Origin
+from scorecards.tables.typed.nested import NestedColumn
 
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
-
-
-def read_parquet(data: bytes, wanted: Wanted, limits: Limits) -> Table:
-    with _reading("Parquet"):
-        outline = parquet_outline.Outline(data, limits)
-        scan = pl.scan_parquet(data)
-        schema = scan.collect_schema()
-        places = _places_to_load(schema, outline.rows, wanted, limits)
-        outline.check_columns(places)
-        return _table(schema, outline.rows, scan.select(pl.nth(places)).collect(), limits)
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, struct.error)
+_READERS: dict[str, type[ParquetFile | ArrowFile]] = {"Parquet": ParquetFile, "Arrow": ArrowFile}
 
 
-def read_arrow(data: bytes, wanted: Wanted, limits: Limits) -> Table:
-    with _reading("Arrow"):
-        rows = arrow_outline.count_rows(data, limits)
-        if data.startswith(arrow_outline.FILE_SIGNATURE):
-            scan = pl.scan_ipc(data)
-            schema = scan.collect_schema()
-            frame = scan.select(pl.nth(_places_to_load(schema, rows, wanted, limits))).collect()
-        else:
-            schema = pl.read_ipc_stream(arrow_outline.schema_of_stream(data)).schema
-            places = _places_to_load(schema, rows, wanted, limits)
-            frame = pl.read_ipc_stream(data, columns=places) if places else pl.DataFrame()
-        return _table(schema, rows, frame, limits)
+def read_columnar(data: bytes, format: str, wanted: Wanted, limits: Limits) -> Table:
+    """`format` is `Parquet` or `Arrow`."""
+    with _reading(format):
+        file = _READERS[format](data, limits)
+    header, budget = [column.name for column in file.columns], ByteBudget(limits)
 
+    def load(places: Sequence[int]) -> dict[int, pl.Series]:
+        with _reading(format):
+            found = file.read(places) if places else []
+            expect(all(len(each) == file.rows for each in found), "its row counts disagree")
+            # Rows that share one long string cost nothing so far, but trimming gives each a copy.
+            budget.spend(sum(map(_text_bytes, found)))
+            return dict(zip(places, found, strict=True))
 
-def _places_to_load(schema: pl.Schema, rows: int, wanted: Wanted, limits: Limits) -> list[int]:
-    """No job can use a nested column, and a single cell of one may be of any size."""
-    kinds = [_storage(kind) for kind in schema.dtypes()]
-    places = [p for p in wanted_places(schema.names(), wanted, limits) if not kinds[p].is_nested()]
-    enforce_size(rows, len(places), limits)
-    return places
+    uses = Counter(header)
+    # One cell of a nested column may be of any size, so it is loaded only if a role reads it.
+    plain = [c.readable and not c.nested and uses[c.name] == 1 for c in file.columns]
+    places = [place for place in wanted_places(header, wanted, limits) if plain[place]]
+    enforce_size(file.rows, len(places), limits)
+    loaded = load(places)
 
+    def read(place: int, origin: Origin) -> Column:
+        if not file.columns[place].readable:
+            raise unreadable_type(origin)
+        if file.columns[place].nested:
+            return NestedColumn(origin, file.rows, lambda: load([place])[place], to_column)
+        return to_column((loaded if place in loaded else load([place]))[place], origin)
 
-def _storage(kind: pl.DataType | DataTypeClass) -> pl.DataType | DataTypeClass:
-    return _storage(kind.ext_storage()) if isinstance(kind, pl.BaseExtension) else kind
-
-
-def _table(schema: pl.Schema, rows: int, frame: pl.DataFrame, limits: Limits) -> Table:
-    expect(not frame.width or frame.height == rows, "its row counts disagree")
-    # Rows that share one long string cost nothing so far, but each gets a copy when it is trimmed.
-    budget = ByteBudget(limits)
-    for series in frame:
-        if _storage(series.dtype) in (pl.String, pl.Binary, pl.Categorical, pl.Enum):
-            budget.spend(_text_bytes(series))
-    header, loaded = schema.names(), frame.to_dict()
-
-    def series_at(place: int) -> pl.Series:
-        name = header[place]
-        return loaded[name] if name in loaded else pl.Series(dtype=schema[name])
-
-    return Table(header, rows, lambda place, origin: to_column(series_at(place), origin))
+    return Table(header, file.rows, read)
 
 
 def _text_bytes(series: pl.Series) -> int:
-    if isinstance(series.dtype, pl.BaseExtension):
+    series, kind = series.alias(""), series.dtype
+    if isinstance(kind, pl.BaseExtension):
         return _text_bytes(series.ext.storage())
-    if series.dtype in (pl.Categorical, pl.Enum):
+    if kind == pl.Struct:
+        return sum(map(_text_bytes, series.struct.unnest()))
+    if kind.is_nested():
+        return _text_bytes(series.to_physical().explode())
+    if kind in (pl.Categorical, pl.Enum):
         series = series.unique().cast(pl.String)
-    return int(series.cast(pl.Binary).bin.size().cast(pl.Int64).sum())
+    is_text = series.dtype in (pl.String, pl.Binary)
+    return int(series.cast(pl.Binary).bin.size().cast(pl.Int64).sum()) if is_text else 0
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Decimal commas, as spreadsheets write them in much of the world."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -69,4 +70,4 @@ class DecimalMarks:
         pointed = text.str.replace(",", ".", literal=True).zip_with(pl.Series(commas), text)
         missing = [spelling.replace(",", ".") for spelling in origin.missing_values]
         spellings = (*origin.missing_values, *missing)
-        return TextColumn(Origin(origin.field, origin.name, spellings, origin.lines), pointed)
+        return TextColumn(replace(origin, missing_values=spellings), pointed)

@@ -6,14 +6,15 @@ from collections.abc import Collection
 
 import charset_normalizer
 
-from scorecards.contract.errors import UnreadableError, shorten
+from scorecards.contract.errors import Fault, InputError, UnreadableError, listing, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted
 from scorecards.tables.formats.csv_decimals import DecimalMarks
-from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, find_header
+from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, Line, find_header
 from scorecards.tables.formats.csv_records import scan_records, with_regular_quotes
 from scorecards.tables.formats.csv_rows import CsvRows
 from scorecards.tables.table import Table, enforce_size, wanted_places
+from scorecards.tables.typed.column import RowPlaces
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LARGE_BYTES = 2**25
@@ -32,6 +33,8 @@ def read_csv(
     data = _with_plain_line_ends(_as_utf8(data, charset))
     layout = find_header(data, wanted)
     separator, header_line = layout.separator, data.count(b"\n", 0, layout.start) + 1
+    if layout.is_data(wanted):
+        raise _no_header(layout, header_line)
     data = with_regular_quotes(data[layout.start :] or b"\n", separator, header_line)
     rows = CsvRows(data, separator, scan_records(data, separator, header_line, limits))
     places = wanted_places(rows.header, wanted, limits)
@@ -47,9 +50,18 @@ def read_csv(
         rows.header,
         len(lines),
         lambda place, origin: marks.column(origin, frame[str(place)]),
-        lines,
+        RowPlaces(lines),
         header_line,
     )
+
+
+def _no_header(first: Line, number: int) -> InputError:
+    detail = (
+        f"The file seems to have no header: line {number} holds the values "
+        f"{listing(first.cells)}. Add a first line that names the columns, such as "
+        "actual,predicted. From Spark, write it with header=True."
+    )
+    return InputError("no_header", detail, [Fault(message=detail, line=number)])
 
 
 def _as_utf8(data: bytes, charset: str | None) -> bytes:

@@ -40,7 +40,7 @@ def with_regular_quotes(data: bytes, separator: str, first_line: int) -> bytes:
         return data
     if _is_quoted_as(data, _SPARK_TEXT, end):
         return _SPARK_FIELD.sub(_with_doubled_quotes, data)
-    pad = "[ ]*+" if separator == "\t" else r"[ \t]*+"
+    pad = {"\t": "[ ]*+", " ": ""}.get(separator, r"[ \t]*+")
     quoted = rf'{pad}("(?:[^"]++|"")*+"){pad}(?=\r?[{end}])'
     with_quote = re.compile(rf'(?<![^{end}])(?:{quoted}|[^"{end}]*+"[^\r{end}]*+)'.encode())
     mended, done = io.BytesIO(), 0

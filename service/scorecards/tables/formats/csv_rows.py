@@ -16,6 +16,7 @@ from scorecards.tables.typed.spellings import MISSING_AMONG_NUMBERS
 _HEAD_ROWS = 20
 _TAIL_BYTES = 2**12
 _TOTAL = re.compile(rb"\b(totals?|sum|summe|gesamt\w*|ergebnis)\b", re.IGNORECASE)
+_CLOCK = re.compile(r"[0-9]{2}:[0-9]{2}:[0-9.]+")
 _RULE = re.compile(r":?-{3,}:?")
 
 
@@ -38,6 +39,8 @@ class CsvRows:
         head = self._scan.head(_HEAD_ROWS + 1).collect().rows()
         header, *self._head = ([(cell or "").strip() for cell in row] for row in head)
         self.header = header[: records.widths[0]]
+        if self._has_row_names(data, separator):
+            self.header = ["", *self.header]
 
     def read(self, places: Sequence[int]) -> tuple[pl.DataFrame, Bools]:
         """Those columns, and which rows are not empty. Ragged rows and headers are refused."""
@@ -96,6 +99,25 @@ class CsvRows:
                 fault = Fault(message=detail, column=shorten(column), row=len(cells), line=line)
                 raise InputError("totals_row", detail, [fault])
 
+    def _has_row_names(self, data: bytes, separator: str) -> bool:
+        """R's `write.table` begins each row with its name, for which the header has no field.
+
+        A wrong guess would shift every column, so the names must be just as R makes them.
+        """
+        if self.width != len(self.header) + 1 or (self._widths == self.width).sum() == 0:
+            return False
+        if separator == " " and any(map(_CLOCK.fullmatch, self._head[0])):
+            return False  # R leaves the space in a time unquoted.
+        names = self._scan.select("0").collect().to_series().slice(1).drop_nulls()
+        if len(names) != (self._widths == self.width).sum() or names.is_duplicated().any():
+            return False
+        if self._blank([self.width - 1]).all():
+            return False  # Only a trailing separator.
+        numbers = names.cast(pl.Int64, strict=False)
+        if data.startswith(b'"') and data.count(b'\n"') >= len(names):
+            return separator == " " or not numbers.has_nulls()
+        return separator in " \t" and numbers.equals(pl.int_range(1, len(names) + 1, eager=True))
+
     def _blank(self, places: Sequence[int]) -> Bools:
         return _blank(self._scan, places)[1:]
 
@@ -124,8 +146,8 @@ class CsvRows:
         ]
         more = f" In all, {len(rows):,} rows are ragged." if len(rows) > 1 else ""
         remedy = "Give each row a field for each column, and quote values that hold the separator."
-        if (widths[filled] == expected + 1).all():
-            remedy += " If rows begin with R's row names, write the file with col.names=NA."
+        if (widths[filled] > expected).all():
+            remedy += " From R, write the file with write.csv."
         raise InputError("ragged_row", f"{faults[0].message}{more} {remedy}", faults)
 
     def _refuse_repeated_header(self, frame: pl.DataFrame, places: Sequence[int]) -> None:

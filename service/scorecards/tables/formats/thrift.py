@@ -10,6 +10,13 @@ Struct = dict[int, Any]
 _TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _DOUBLE, _BINARY, _LIST, _SET, _MAP, _STRUCT = range(1, 13)
 
 
+class _Stored(Struct):
+    """A struct that was read, and that `write` gives back as it was."""
+
+    __slots__ = ("span",)
+    span: tuple[memoryview, int, int]
+
+
 class Reader:
     """Raises `IndexError` at the end of the data, and `ValueError` on other damage."""
 
@@ -18,12 +25,13 @@ class Reader:
         self.at = 0
 
     def struct(self, depth: int = 0) -> Struct:
-        fields, number = {}, 0
+        fields, number, start = _Stored(), 0, self.at
         while head := self._byte():
             number = number + (head >> 4) if head >> 4 else self._signed()
             kind = head & 15
             expect(number not in fields, "its metadata repeats a field")
             fields[number] = kind == _TRUE if kind <= _FALSE else self._value(kind, depth + 1)
+        fields.span = self._data, start, self.at
         return fields
 
     def _value(self, kind: int, depth: int) -> Any:
@@ -63,7 +71,10 @@ class Reader:
 
 
 def write(fields: Struct) -> bytes:
-    """A struct of booleans, integers, bytes, structs and short lists, with field numbers to 15."""
+    """A struct of booleans, integers, bytes, structs and lists, with field numbers to 15."""
+    if isinstance(fields, _Stored):
+        data, start, end = fields.span
+        return bytes(data[start:end])
     written, last = b"", 0
     for number, value in sorted(fields.items()):
         kind, content = _written(value)
@@ -81,8 +92,11 @@ def _written(value: Any) -> tuple[int, bytes]:
         return _BINARY, _varint(len(value)) + value
     if isinstance(value, dict):
         return _STRUCT, write(value)
+    if not value:
+        return _LIST, bytes([_STRUCT])
     kinds, contents = zip(*map(_written, value), strict=True)
-    return _LIST, bytes([len(value) << 4 | kinds[0]]) + b"".join(contents)
+    size = b"" if len(value) < 15 else _varint(len(value))
+    return _LIST, bytes([min(len(value), 15) << 4 | kinds[0]]) + size + b"".join(contents)
 
 
 class Long(int):

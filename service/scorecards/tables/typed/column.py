@@ -1,19 +1,43 @@
 """What every column can do, however its cells are stored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels, Times
-from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, shorten
+from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, bad_option, shorten
 from scorecards.contract.limits import UNLIMITED, Limits
 
 Enforce = Callable[[int], None]
 """Refuses a number of distinct values, before the work of ordering them."""
+
+
+@dataclass(frozen=True)
+class RowPlaces:
+    """Where the sender will find each row of a table."""
+
+    lines: Ints | None = None
+    """The line of a text file on which each row starts."""
+    files: Mapping[str, tuple[int, Self]] | None = None
+    """For a table of several files, each one's number of rows and their places."""
+
+    def locate(self, row: int) -> tuple[int, int | None, str | None]:
+        """For a row that is counted from 0: its number in its file, its line, and that file."""
+        for path, (rows, places) in (self.files or {}).items():
+            if row < rows:
+                return *places.locate(row)[:2], path
+            row -= rows
+        return row + 1, None if self.lines is None else int(self.lines[row]), None
+
+    def describe(self, row: int) -> str:
+        number, line, path = self.locate(row)
+        in_file = f" of the file {path!r}" if path else ""
+        return f"row {number}" + (f" (line {line})" if line else "") + in_file
 
 
 @dataclass(frozen=True)
@@ -23,8 +47,7 @@ class Origin:
     field: str
     name: str | None = None
     missing_values: tuple[str, ...] = ()
-    lines: Ints | None = None
-    """The line of a text file on which each row starts."""
+    places: RowPlaces = RowPlaces()
 
     def __str__(self) -> str:
         if self.name is None:
@@ -39,26 +62,35 @@ class Origin:
                 numbers.append(float(spelling))
         return numbers
 
-    def fault(self, row: int, problem: str, value: object) -> Fault:
-        """The fault in a row that is counted from 0."""
+    def refusal(
+        self, rows: Bools, code: str, problem: str, remedy: str, cell: Callable[[int], object]
+    ) -> InputError:
+        """The error that says of the marked rows that the column has this `problem` there."""
+        marked = np.flatnonzero(rows)
+        faults = [self._fault(row, problem, cell(row)) for row in marked[:MAX_FAULTS].tolist()]
+        place = self.places.describe(int(marked[0]))
+        if len(marked) > 1:
+            place = f"{len(marked):,} rows, first in {place}"
+        found = f": {faults[0].value!r}" if faults[0].value else ""
+        return InputError(code, f"{self} {problem} in {place}{found}. {remedy}", faults)
+
+    def not_a_column(self, found: str) -> InputError:
+        detail = f"{self} is {found}. Give one number, label or time for each row."
+        if self.field.endswith("score"):
+            option = self.field.replace("score", "probabilities")
+            detail += f" A value for each class, as from predict_proba, goes in {option}."
+        return bad_option(self.field, detail, "unsupported_type")
+
+    def _fault(self, row: int, problem: str, value: object) -> Fault:
+        number, line, path = self.places.locate(row)
         return Fault(
-            message=f"{self} {problem}.",
+            message=f"{self} {problem}" + (f" in the file {path!r}." if path else "."),
             field=self.field,
             column=None if self.name is None else shorten(self.name),
-            row=row + 1,
-            line=None if self.lines is None else int(self.lines[row]),
+            row=number,
+            line=line,
             value=None if value is None else shorten(value),
         )
-
-
-def refusal(code: str, faults: list[Fault], rows: int, remedy: str) -> InputError:
-    """The error for `rows` rows with one problem, of which `faults` are the first."""
-    first = faults[0]
-    place = f"row {first.row}" + (f" (line {first.line})" if first.line else "")
-    if rows > 1:
-        place = f"{rows:,} rows, first in {place}"
-    found = f": {first.value!r}" if first.value else ""
-    return InputError(code, f"{first.message[:-1]} in {place}{found}. {remedy}", faults)
 
 
 class Column(ABC):
@@ -103,11 +135,7 @@ class Column(ABC):
         return self.labels() if self.holds_categories() else self.numbers()
 
     def refusal(self, rows: Bools, code: str, problem: str, remedy: str) -> InputError:
-        """The error that says of the marked rows that the column has this `problem` there."""
-        marked = np.flatnonzero(rows)
-        first = marked[:MAX_FAULTS].tolist()
-        faults = [self.origin.fault(row, problem, self.cell(row)) for row in first]
-        return refusal(code, faults, len(marked), remedy)
+        return self.origin.refusal(rows, code, problem, remedy, self.cell)
 
     def refuse_any(self, rows: Bools, code: str, problem: str, remedy: str) -> None:
         if rows.any():

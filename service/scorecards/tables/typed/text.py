@@ -9,9 +9,10 @@ import polars as pl
 from scorecards.contract.columns import MISSING, Bools, Floats, Ints, Labels, Times
 from scorecards.tables.typed.codes import Array, code_type, distinct_share, encode_text
 from scorecards.tables.typed.column import Column, Enforce, Origin
+from scorecards.tables.typed.dates import could_be_dates, from_text
 from scorecards.tables.typed.numeric import EXACT_INTEGERS
 from scorecards.tables.typed.spellings import Spellings, matches
-from scorecards.tables.typed.timestamps import DAY_OR_MONTH_FIRST, from_epoch, from_iso
+from scorecards.tables.typed.timestamps import from_epoch
 
 _ZERO_PADDED = r"^0[0-9]+$"
 _WHOLE = r"^-?[0-9]+$"
@@ -21,6 +22,8 @@ _WITH_SEPARATORS = (
 )
 _PLACEHOLDER = r"^[^\pL\pN]+$|^#[A-Z/0]+[!?]$"  # Such as ? or -, and a spreadsheet's #DIV/0!.
 _RANGE = r"^[0-9]+\s?(\+|[-–]\s?[0-9]+)$"  # Such as 3+ or 5-10.
+_LIST_OF_ONE = r"^\[\s*[-+.0-9eEna]+\s*\]$"  # Keras's predictions, once in a CSV file.
+_VECTOR = r"(?s)^(\[.*[\s,].*\]|\([0-9]+, ?\[.*\]\))$"
 _FEW_WORDS = 3
 _FEW_QUANTITIES = 20
 _NUMBERS_A_WORD = 5
@@ -48,13 +51,24 @@ class TextColumn(Column):
         place = row if self.codes is None else int(self.codes[row])
         return None if place == MISSING else self.text[place]
 
+    def in_rows(self) -> pl.Series:
+        """A string for each row."""
+        if self.codes is None:
+            return self.text
+        return self.text.extend_constant(None, 1).gather(self.codes)  # -1 is missing.
+
     def numbers(self) -> Floats:
         cells = self._spellings
         if cells.words.any():
+            if self._words_match(_LIST_OF_ONE):
+                bare = cells.trimmed.str.strip_chars("[] ")
+                return TextColumn(self.origin, bare, self.codes).numbers()
+            if self._words_match(_VECTOR):
+                raise self.origin.not_a_column("a column of lists")
             remedy = "Correct it, or if it stands for no value, list it in missing_values."
             self._refuse_words(remedy)
         self.refuse_infinite(self._marked(np.isinf(cells.numbers)))
-        return self._in_rows(cells.numbers, np.nan)
+        return self._by_row(cells.numbers, np.nan)
 
     def categories(self, enforce: Enforce) -> Labels:
         if self.codes is None and not distinct_share(self.text) > _ALL_DIFFERENT:
@@ -83,17 +97,16 @@ class TextColumn(Column):
         cells = self._spellings
         if not (cells.words | cells.booleans).any():
             return from_epoch(self.numbers(), self)
-        times = from_iso(
-            cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=pl.String))
-        )
+        words = cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=pl.String))
+        times = from_text(words)
         given = cells.words | cells.booleans | ~np.isnan(cells.numbers)
         if (unread := given & np.isnat(times)).any():
             remedy = "Write it as in 2026-03-04 or 2026-03-04T15:30:00+01:00."
-            ambiguous = self._marked(unread & matches(cells.trimmed, DAY_OR_MONTH_FIRST))
+            ambiguous = self._marked(unread & could_be_dates(words))
             problem = "is ambiguous, as either the day or the month may come first,"
             self.refuse_any(ambiguous, "ambiguous_time", problem, remedy)
             raise self.refusal(self._marked(unread), "invalid_time", "is not a time", remedy)
-        return self._in_rows(times, np.datetime64("NaT"))
+        return self._by_row(times, np.datetime64("NaT"))
 
     @cached_property
     def _spellings(self) -> Spellings:
@@ -105,9 +118,9 @@ class TextColumn(Column):
 
     def _marked(self, spellings: Bools) -> Bools:
         """The rows that hold one of the marked spellings."""
-        return self._in_rows(spellings, False)
+        return self._by_row(spellings, False)
 
-    def _in_rows(self, by_spelling: Array, missing: Any) -> Array:
+    def _by_row(self, by_spelling: Array, missing: Any) -> Array:
         return by_spelling if self.codes is None else np.append(by_spelling, missing)[self.codes]
 
     def _refuse_words(self, remedy: str) -> None:

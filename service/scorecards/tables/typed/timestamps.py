@@ -9,8 +9,6 @@ import polars as pl
 from scorecards.contract.columns import Floats, Times
 from scorecards.tables.typed.column import Column
 
-DAY_OR_MONTH_FIRST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"
-
 # Seconds reach the year 2286 here, while milliseconds are still in April 1970.
 _MOST_SECONDS = 1e10
 _DAY_COUNTS = (10_000, 60_000)  # As R counts from 1997, and spreadsheets until 2064.
@@ -64,6 +62,8 @@ def from_iso(text: pl.Series) -> Times:
     """Times in UTC, which is assumed where there is no offset; NaT for what is not ISO 8601."""
     times = np.full(len(text), np.datetime64("NaT", "us"))
     text = text.str.strip_suffix(" UTC").str.replace(" ", "T", literal=True)
+    if text.str.contains(" ", literal=True).any():
+        text = text.str.replace(r" ([-+][0-9:]+|Z)$", "$1")
     common = text.str.contains(_COMMON).fill_null(False).to_numpy()
     for pattern in _COMMON_FORMATS:
         if len(rows := np.flatnonzero(common & np.isnat(times))):

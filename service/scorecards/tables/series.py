@@ -1,0 +1,34 @@
+"""From a column back to a polars series that means the same."""
+
+import polars as pl
+
+from scorecards.contract.errors import bad_option
+from scorecards.contract.labels import spelled
+from scorecards.contract.limits import UNLIMITED
+from scorecards.tables.typed.column import Column
+from scorecards.tables.typed.nested import NestedColumn
+from scorecards.tables.typed.numeric import NumberColumn
+from scorecards.tables.typed.text import TextColumn
+from scorecards.tables.vectors import read_vectors
+
+
+def as_series(column: Column) -> pl.Series:
+    if isinstance(column, NumberColumn):
+        series = pl.Series(column.values.astype(column.values.dtype.newbyteorder("="), copy=False))
+        return series if column.absent is None else series.set(pl.Series(column.absent), None)
+    if isinstance(column, TextColumn):
+        return column.in_rows()
+    if isinstance(column, NestedColumn):
+        return column.cells if isinstance(column.cells, pl.Series) else _of_python_vectors(column)
+    return pl.Series(column.times())
+
+
+def _of_python_vectors(column: Column) -> pl.Series:
+    vectors = read_vectors(column, UNLIMITED)
+    by_class = [as_series(each) for each in vectors.columns]
+    if not by_class:
+        raise bad_option(column.field, f"{column.origin} holds only empty lists. Fill them in.")
+    if vectors.labels is None:
+        return pl.select(pl.concat_list(by_class)).to_series()
+    names = map(spelled, vectors.labels)
+    return pl.DataFrame(dict(zip(names, by_class, strict=True))).to_struct()

@@ -1,0 +1,75 @@
+"""Dates as people write them: `1 Mar 2026`, `March 1, 2026 3:30 PM`, `25/03/2026`."""
+
+import numpy as np
+import polars as pl
+
+from scorecards.contract.columns import Bools, Times
+from scorecards.tables.typed.spellings import matches
+from scorecards.tables.typed.timestamps import from_iso
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: str(number)
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, None)
+}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_YEAR_AND_CLOCK = (
+    r"(?<year>[0-9]{4})(?:(?:,? +|[t:])(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
+    r"(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))?\s?(?<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?<offset>[-+][0-9:]+)?)?$"
+)
+_DAY, _MONTH, _NAME = r"(?<day>[0-9]{1,2})", r"(?<month>[0-9]{1,2})", r"(?<month>[a-z]{3,9})\.?"
+_BY_NAME = (f"^{_WEEKDAY}{_DAY}[-/ ]?{_NAME}[-/, ]*", f"^{_WEEKDAY}{_NAME}[- ]{_DAY}[-, ]+")
+_BY_NUMBER = (f"^{_DAY}[-/.]{_MONTH}[-/.]", f"^{_MONTH}[-/.]{_DAY}[-/.]")
+_SHORT_YEAR = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}\b"
+
+
+def from_text(text: pl.Series) -> Times:
+    """Times in UTC; NaT for what is no time, and where day and month could be swapped."""
+    times = from_iso(text)
+    for start in _BY_NAME:
+        if len(rows := _unread(text, times)):
+            times[rows] = _read(text.gather(rows), start)
+    if len(rows := _unread(text, times)):
+        times[rows] = _only_reading(*(_read(text.gather(rows), start) for start in _BY_NUMBER))
+    return times
+
+
+def could_be_dates(text: pl.Series) -> Bools:
+    """The strings that are a date with either the day or the month first."""
+    read = [~np.isnat(_read(text, start)) for start in _BY_NUMBER]
+    either: Bools = read[0] | read[1] | matches(text, _SHORT_YEAR)
+    return either
+
+
+def _unread(text: pl.Series, times: Times) -> np.ndarray:
+    return np.flatnonzero(np.isnat(times) & text.is_not_null().to_numpy())
+
+
+def _only_reading(day_first: Times, month_first: Times) -> Times:
+    """One order must suit the whole column: a single 25/03/2026 settles every 01/02/2026."""
+    only_day = (np.isnat(month_first) & ~np.isnat(day_first)).any()
+    only_month = (np.isnat(day_first) & ~np.isnat(month_first)).any()
+    if only_day != only_month:
+        return day_first if only_day else month_first
+    return np.where(day_first == month_first, day_first, np.datetime64("NaT", "us"))
+
+
+def _read(text: pl.Series, start: str) -> Times:
+    """By writing each as ISO 8601."""
+    parts = text.str.to_lowercase().str.extract_groups(start + _YEAR_AND_CLOCK).struct.unnest()
+    hour, half = pl.col("hour").cast(pl.Int32), pl.col("half")
+    of_twelve = pl.when(hour.is_between(1, 12)).then(hour % 12 + 12 * (half == "pm"))
+    hour = pl.when(half.is_null()).then(hour.fill_null(0)).otherwise(of_twelve)
+    iso = pl.format(
+        "{}-{}-{}T{}:{}:{}{}",
+        "year",
+        pl.col("month").replace(_MONTH_NUMBERS).str.zfill(2),
+        pl.col("day").str.zfill(2),
+        hour.cast(pl.String).str.zfill(2),
+        pl.col("minute").fill_null("00"),
+        pl.col("second").fill_null("00"),
+        pl.col("offset").fill_null(""),
+    )
+    return from_iso(parts.select(iso).to_series())
