@@ -33,14 +33,23 @@ def requests(draw):
     }
 
 
-@settings(max_examples=80)
-@given(requests())
-def test_splits(options):
-    splits = scorecards.splits(**options)
+BINS = {"bins": 3, "min_bin_share": 0, "branching": "multiway"}
+
+
+@settings(max_examples=160)
+@given(requests(), st.sampled_from([{}, BINS]))
+def test_splits(options, more):
+    splits = scorecards.splits(**options | more)
+    assert " nan" not in scorecards.render(splits, "markdown")
     json.dumps(splits.to_dict(), allow_nan=False)
     for split in splits.features:
         assert 0 <= split.p_value <= 1
         assert sum(branch.rows for branch in split.branches) == sum(options["count"])
+
+
+def test_a_class_of_vanishing_weight_makes_no_bins():
+    table = {"kind": list("ppqq"), "target": list("abab")}
+    assert scorecards.splits(table, weight=[1e90, 1e-300] * 2, **BINS).best is None
 
 
 @settings(max_examples=40)

@@ -64,6 +64,8 @@ class Chart:
     wide: bool = False
     legend: Sequence[str] = ()
     """The names of the series, in the order of the palette."""
+    key: Sequence[str] = ()
+    """What the numbers 1, 2, 3… in the picture stand for."""
 
 
 @dataclass(frozen=True)

@@ -163,5 +163,5 @@ def _threshold(value: float | str) -> str:
 def _float(value: float) -> str:
     """The exponent makes it a float. Spare digits keep an inexact parser from its neighbour."""
     brief = f"{value:.15G}"
-    digits = brief if float(brief) == value else f"{value:.18G}"
+    digits = brief if float(brief) == value and "E" not in brief else f"{value:.18G}"
     return digits if "E" in digits else f"{digits}E0"

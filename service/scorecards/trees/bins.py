@@ -19,8 +19,8 @@ _MOST_CUTS = 200
 """Up to this many values, every set of cuts is weighed."""
 _MOST_GROUPED_IN_FULL = 10
 _MOST_SWEEPS = 4
-_STEPS_OF_AN_ARC = 30
-"""What it costs to make and sort one, beside a step for each bin and class."""
+_STEPS_OF_A_GRAPH, _STEPS_OF_AN_ARC = 400_000, 90
+"""What it costs to make and sort them, before the passes for each bin and class."""
 
 # The totals of some rows. After these two comes each class's weight, or the target's sum.
 _ROWS, _WEIGHT, _TARGET = 0, 1, 2
@@ -57,7 +57,8 @@ class Binning:
         self._shares = self._root.shares[:, 0]
         if not isinstance(sample.target, Labels):
             centred = sample.target - self._root.totals[0]
-            spread = math.sqrt(self._root.impurity[0]) or 1
+            # A row of slight weight may lie so far out that its square would overflow.
+            spread = max(math.sqrt(self._root.impurity[0]), 1e-100 * abs(centred).max()) or 1
             self._sample, self._shares = replace(sample, target=centred / spread), np.zeros(1)
 
     def best(self, feature: Feature) -> Division:
@@ -97,6 +98,8 @@ class Binning:
         totals = self._totals(rows[order], items)
         if len(codes) <= _MOST_GROUPED_IN_FULL:
             path = self._best_path(Graph.of_subsets(totals), monotonic=False)[1]
+            if not len(path):
+                return Division.undivided(feature)
             group = (path[1:, np.newaxis] >> np.arange(len(codes)) & 1).argmax(axis=0)
         else:
             group = self._by_rate(rows, item_of, totals)
@@ -162,8 +165,8 @@ class Binning:
 
     def _best_path(self, graph: Graph, monotonic: bool) -> tuple[float, Ints]:
         directions, width = (1, -1) if monotonic else (0,), self._sample.width
-        steps = (_STEPS_OF_AN_ARC + self._bins.most) * len(directions) + width
-        self._budget.spend(steps * (len(graph.ends) + OVERHEAD // 10))
+        steps = (_STEPS_OF_AN_ARC + 3 * self._bins.most) * len(directions) + 2 * width
+        self._budget.spend(_STEPS_OF_A_GRAPH + steps * len(graph.ends))
         leading = graph.totals[: _TARGET + 2]
         graph = graph.only(self._make_bins(np.array([graph.in_bins(each) for each in leading])))
         weight, gains = graph.in_bins(graph.totals[_WEIGHT]), self._gains(graph)

@@ -33,13 +33,10 @@ def charts(splits: Splits) -> Section | None:
 
 
 def _chart(split: FeatureSplit) -> Chart:
-    bins, name = split.branches, text.one_line(split.feature)
-    key = " · ".join(
-        f"{place}: {text.rule(each.rule, 200).removeprefix(f'{name} ')[:80]}"
-        for place, each in enumerate(bins, start=1)
-    )
+    bins = split.branches
     draw = plots.weight_of_evidence([each.woe or 0 for each in bins], [each.rows for each in bins])
-    return Chart(text.label(split.feature), key, draw)
+    note = f"Information value {text.number(split.information_value)}."
+    return Chart(text.label(split.feature), note, draw, key=[text.rule(b.rule, 120) for b in bins])
 
 
 def lead(splits: Splits) -> str:
