@@ -223,6 +223,21 @@ def test_bins_and_clusters_are_offered(page, server_url):
     expect(report(page)).to_contain_text("Decision tree for churned")
 
 
+def test_a_scorecard_can_allow_for_dependent_rows(page, server_url):
+    visit(page, server_url)
+    upload(page, EXAMPLE_TABLES / "churn.csv")
+    page.get_by_text("More options").click()
+    choose(page, actual="churned", cluster="tenure_months")
+    run(page)
+    assert json.loads(downloaded(page, "JSON"))["clusters"] > 1
+    choose(page, cluster="", time="time", serial="true")
+    with page.expect_response("**/v1/classification") as response:
+        run(page)
+    assert response.value.ok
+    expect(page.locator("#run")).to_have_text("Run")
+    assert "serial=True" in copied(page, "Python")
+
+
 def test_the_page_asks_for_a_key_and_keeps_it_out_of_commands(page):
     with running_server(api_keys="open-sesame") as server:
         visit(page, server.url)

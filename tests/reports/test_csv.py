@@ -69,10 +69,12 @@ def test_a_lone_leaf_keeps_columns_too():
     ]
 
 
-@pytest.mark.parametrize(("keep", "message"), [("idd", "Did you mean"), ("leaf_id", "Rename")])
+@pytest.mark.parametrize(
+    ("keep", "message"), [("idd", "Did you mean"), ("leaf_id", "Rename"), ("tags", "lists")]
+)
 def test_refusals_name_the_remedy(keep, message):
     with pytest.raises(InputError, match=message):
-        rows({"x": [1], "id": [1], "leaf_id": [1]}, keep=keep)
+        rows({"x": [1], "id": [1], "leaf_id": [1], "tags": [["a"]]}, keep=keep)
 
 
 def test_kept_text_counts_against_the_limit():

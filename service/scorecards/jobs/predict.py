@@ -14,6 +14,7 @@ from scorecards.contract.requests.trees import PredictRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.trees import Predictions, Tree
 from scorecards.tables import Column, Table
+from scorecards.tables.typed.nested import NestedColumn
 from scorecards.tasks.features import read_table, read_times
 from scorecards.tasks.later_rows import find_columns, read_categories
 from scorecards.trees.applying import class_shares, router_for
@@ -76,6 +77,8 @@ def _kept(table: Table, names: Sequence[str], limits: Limits) -> dict[str, list[
     size = 0
     for name in names:
         column = table.column(name, "keep")
+        if isinstance(column, NestedColumn):
+            raise column.origin.not_a_column("a column of lists or objects")
         cells = kept[column.name or name] = []
         for row in range(table.rows):
             cells.append(cell := _plain(column.cell(row)))

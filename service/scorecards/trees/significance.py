@@ -111,13 +111,13 @@ class Significance:
 
     def _chi_square(self, branch: Ints) -> float:
         plain = _Contingency(self._cells(branch, self._count), self._dispersion).chi_square()
-        weight, squares = self._weights.mass, self._weights.squares
-        if self._weights.weight is None or weight is None or squares is None:
+        sums, squares = self._weights.mass, self._weights.squares
+        if self._weights.weight is None or sums is None or squares is None:
             return plain
         # With weights the evidence must show both in the rows as sampled, and in the weighted
         # branches, each shrunk to its effective size.
-        shrink = np.bincount(branch, weight) / np.maximum(np.bincount(branch, squares), 1e-300)
-        cells = self._cells(branch, weight) * shrink[:, np.newaxis]
+        shrink = np.bincount(branch, sums) / np.maximum(np.bincount(branch, squares), 1e-300)
+        cells = self._cells(branch, sums) * shrink[:, np.newaxis]
         return min(plain, _Contingency(cells, self._dispersion).chi_square())
 
     def _cells(self, branch: Ints, weight: Floats) -> Floats:
