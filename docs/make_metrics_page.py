@@ -11,6 +11,18 @@ INTRODUCTION = """\
 Generated from the catalogue (`GET /v1/catalogue`) by `docs/make_metrics_page.py`.
 [Scorecards](scorecards.md) has the rules for edge cases, and [Methods](methods.md) the intervals.
 """
+DIFFERENCES = """
+## Where we differ from scikit-learn
+
+| Metric | Here | In scikit-learn | Why |
+| --- | --- | --- | --- |
+| `top_k_accuracy` | Of classes with equal probability, the earlier ranks first | The later does | \
+With `top_k=1` it then equals `accuracy`, as `argmax` also takes the earlier |
+| `log_loss` | A certain mistake costs 36.04, whatever the type of the scores | \
+It costs 15.94 for float32 scores | The same scores give the same loss in every format |
+| `rmsle` | Undefined if any value is negative | Computed for values between −1 and 0 | \
+The metric is for amounts, and near −1 a single row can make it as large as you like |
+"""
 SECTIONS = {
     "Regression": ["regression"],
     "Binary and multiclass": ["binary", "multiclass"],
@@ -50,7 +62,9 @@ def page():
         table(title, [entry for entry in catalogue.metrics if entry.tasks == tasks])
         for title, tasks in SECTIONS.items()
     ]
-    return "".join([INTRODUCTION, *tables, table("Split criteria", catalogue.criteria)])
+    return "".join(
+        [INTRODUCTION, *tables, DIFFERENCES, table("Split criteria", catalogue.criteria)]
+    )
 
 
 if __name__ == "__main__":

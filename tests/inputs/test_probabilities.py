@@ -182,6 +182,7 @@ NAMED = {
         {"actual": WORDS, ".pred_class": WORDS, ".pred_no": Q, ".pred_yes": P},
         {"probabilities": ".pred_"},
     ),
+    "a class's column in by": ({"actual": Y, "p0": Q, "p1": P}, {"probabilities": "p", "by": "p1"}),
     "a weight with the prefix": (
         {"actual": Y, "people": [2] * 4, "p0": Q, "p1": P},
         {"probabilities": "p", "weight": "people"},

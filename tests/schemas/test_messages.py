@@ -30,7 +30,10 @@ def refusal(options, model=ClassificationRequest):
         ({"confidence": 95}, "confidence must be under 1, not 95."),
         ({"beta": 0}, "beta must be over 0, not 0."),
         ({"seed": 1.5}, "seed must be a whole number, not 1.5."),
-        ({"by": {"a": 1}}, "by must be a list, not an object."),
+        (
+            {"by": {"a": 1}},
+            "by cannot be an object: give columns' names, or an array for each name.",
+        ),
         ({"by": ["sex", None]}, "by (item 2) must be text, not null."),
         ({"require": ["f1 > 0"] * 101}, "require must hold at most 100, not a list of 101."),
         (

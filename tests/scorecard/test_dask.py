@@ -54,3 +54,34 @@ def test_partitions_give_the_whole_frames_scorecard(job, options):
 def test_refusals_reach_the_caller(options, words):
     with pytest.raises(scorecards.InputError, match=words):
         scorecards.dask.classification(dd.from_pandas(FRAME, npartitions=2), **options)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", "NA", "0", "1", "a", "NA"],
+        ["1", "0", "NA", "NA", "1", "NA"],
+        ["NA", "NA", "a", "b", "1", "NA"],
+    ],
+)
+def test_na_is_read_as_in_one_request(cells):
+    frame = pd.DataFrame({"actual": cells, "predicted": cells, "group": cells[::-1]})
+    options = {"by": "group", "missing": "drop"}
+    card = scorecards.dask.classification(dd.from_pandas(frame, npartitions=3), **options)
+    whole = scorecards.classification(frame, **options)
+    assert (card.confusion, card.dropped) == (whole.confusion, whole.dropped)
+    assert [(s.where, s.rows) for s in card.segments] == [(s.where, s.rows) for s in whole.segments]
+
+
+def test_categorical_and_lists_of_columns_carry_through():
+    frame = pd.DataFrame({"shop": range(40), "actual": ["no", "yes"] * 20, "no": 0.25, "yes": 0.75})
+    options = {"probabilities": ["no", "yes"], "by": "shop", "categorical": "shop"}
+    card = scorecards.dask.classification(dd.from_pandas(frame, npartitions=4), **options)
+    assert [each.metrics["accuracy"] for each in card.segments] == [0, 1] * 20
+
+
+@pytest.mark.parametrize(("predicted", "warned"), [(list("xyxy"), True), (list("bbbb"), False)])
+def test_a_warning_must_hold_for_every_partition(predicted, warned):
+    frame = pd.DataFrame({"actual": list("aabb"), "predicted": predicted})
+    card = scorecards.dask.classification(dd.from_pandas(frame, npartitions=2))
+    assert ("no_shared_label" in [each.code for each in card.warnings]) == warned

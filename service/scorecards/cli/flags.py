@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
+from os import PathLike
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
@@ -17,7 +18,7 @@ from scorecards.python.calls.base import Array
 _PLACEHOLDERS = {
     Tree: "FILE",
     Profile: "FILE",
-    Mapping: "COLUMNS",
+    PathLike: "FILE",
     Array: "COLUMN",
     str: "TEXT",
     float: "NUMBER",
@@ -25,8 +26,9 @@ _PLACEHOLDERS = {
 }
 # For the options whose description speaks of forms that a flag cannot take.
 _COMMAND_LINE_HELP = {
+    "by": "A column to segment by; `sex*pclass` crosses two.",
     "probabilities": "The classes' columns: a prefix such as `p_`, a pattern such as `*_prob`, "
-    "one column of lists, or each column's name."
+    "one column of lists, or each column's name.",
 }
 
 

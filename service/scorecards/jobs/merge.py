@@ -1,13 +1,17 @@
 """Summaries → the scorecard of all their rows."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 
+from scorecards.contract.labels import Label
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, MergeRequest
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.planning import make_plan
 from scorecards.scoring.classes import check_positive_label
 from scorecards.scoring.scorecard import build_scorecard
+from scorecards.scoring.warnings import similar_segments
 from scorecards.summaries.stored import load_summary, store_summary
 from scorecards.summaries.summary import Summary, cannot_summarise, merge
 from scorecards.tasks.grouping import enforce_groups
@@ -25,7 +29,11 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
     enforce_classes(labels, limits)
     limits.enforce("max_cells", labels * len(summaries), "classes × summaries", in_stages)
     enforce_groups(len({key for each in summaries for key in each.segments}), "segments", limits)
-    return score_summary(merge(summaries), request, limits)
+    merged = merge(summaries)
+    setup = merged.task.setup
+    if not (setup.labels or setup.probability_labels or isinstance(setup.positive_label, str)):
+        check_merged_labels(merged.labels, [each.labels for each in summaries])
+    return score_summary(merged, request, limits)
 
 
 def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
@@ -33,12 +41,17 @@ def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> 
     needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job == "regression" else [])}
     if refused := [section for section in request.include if section in needs_rows]:
         raise cannot_summarise(f"include={refused[0]}")
-    if not (setup.labels or setup.probability_labels or isinstance(setup.positive_label, str)):
-        check_merged_labels(summary.labels)
     check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
     plan = make_plan(request, summary.task, summary.all_groups, limits)
     if plan.bootstrapped:
         raise cannot_summarise(f"The interval of {plan.bootstrapped[0]}, a row bootstrap,")
     card = build_scorecard(summary.task, plan, summary.evaluation(plan))
-    return replace(card, summary=store_summary(summary)) if keep else card
+    values: dict[str, dict[Label | None, None]] = defaultdict(dict)
+    for name, value in chain.from_iterable(summary.segments):
+        values[name][value] = None
+    return replace(
+        card,
+        summary=store_summary(summary) if keep else None,
+        warnings=[*similar_segments(values), *card.warnings],
+    )

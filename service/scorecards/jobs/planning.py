@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scorecards.contract.errors import bad_option, did_you_mean, shorten
+from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.grouping import Group
+from scorecards.scoring.metric_names import advice_on
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.requirements import parse_check, vet_check
 from scorecards.scoring.task import BASELINE, MODEL, Task
@@ -72,7 +73,7 @@ def _allows(inputs: tuple[str, ...], metric: Metric, task: Task) -> bool:
 def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
     metric, choices = METRICS.get(name), f"These inputs give: {', '.join(offered)}."
     if metric is None:
-        return f"There is no metric {shorten(name)!r}.{did_you_mean(name, offered)} {choices}"
+        return f"There is no metric {shorten(name)!r}.{advice_on(shorten(name), offered)} {choices}"
     if task.name not in metric.tasks:
         remedy = {
             "binary": " For a multiclass scorecard, list three or more labels.",

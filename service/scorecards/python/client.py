@@ -219,12 +219,14 @@ def _parts(request: Request) -> Parts:
 
 def _as_arrow(request: Any, name: str, value: object) -> Document | None:
     is_reference = isinstance(request, DriftRequest) and name == "reference" and not request.stored
-    if name == "table" or is_reference:
+    if name in ("table", "actual_table") or is_reference:
         return arrow_parts.write_table(
             value, request.wanted(), getattr(request, "exclude", ()), name
         )
     if isinstance(value, str) or not isinstance(value, Sized):
         return None
+    if name == "by" and isinstance(value, Mapping):
+        return arrow_parts.write_object(value, name)
     if name.endswith("probabilities"):
         if isinstance(value, Mapping) and any(isinstance(each, str) for each in value.values()):
             return None

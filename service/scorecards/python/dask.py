@@ -9,11 +9,14 @@ from scorecards.contract.limits import UNLIMITED
 from scorecards.contract.requests.scorecard import ClassificationRequest, RegressionRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.wanted import ColumnNames, Wanted
 from scorecards.jobs import Job, RequestT, ResultT
 from scorecards.jobs.merge import score_summary
 from scorecards.python.calls import Calls
 from scorecards.scoring.requirements import parse_check
 from scorecards.summaries.summary import Summary, merge
+from scorecards.tables import Table, load_table
+from scorecards.tables.typed.spellings import are_words
 from scorecards.tasks import classification as classifying
 from scorecards.tasks import regression as regressing
 from scorecards.tasks.reader import refuse_what_needs_rows
@@ -33,7 +36,7 @@ _MERGED_AT_ONCE = 8
 class _Part(NamedTuple):
     summary: Summary
     warnings: list[Notice]
-    """About the table's columns, so the same for every partition."""
+    """Those that every partition earned. One alone may be a sorted or odd slice of the rows."""
 
 
 class _OnDask(Calls):
@@ -56,8 +59,9 @@ def _score(frame: Any, request: _Request) -> Scorecard:
     if set(wanted.required) <= set(frame.columns):
         frame = frame[[name for name in frame.columns if wanted.covers(str(name))]]
     of_shards = request.model_copy(update={"include": ("summary",)})
+    among_words = _columns_of_words(frame, request)
     parts = [
-        delayed(_summarise)(partition, of_shards, number)
+        delayed(_summarise)(partition, of_shards, among_words, number)
         for number, partition in enumerate(frame.to_delayed())
     ]
     while len(parts) > 1:
@@ -69,21 +73,57 @@ def _score(frame: Any, request: _Request) -> Scorecard:
     ):
         raise bad_option("table", "The DataFrame has no rows to score.", "no_rows")
     card = score_summary(whole.summary, request, UNLIMITED)
-    return replace(card, warnings=[*whole.warnings, *card.warnings])
+    codes = {each.code for each in card.warnings}
+    own = [each for each in whole.warnings if each.code not in codes]
+    return replace(card, warnings=[*own, *card.warnings])
 
 
 def _refuse_arrays(request: _Request) -> None:
-    for option in ("actual", "weight", "count", *request.prediction_options):
+    if request.actual_table is not None:
+        detail = "With Dask, join the truth to the predictions first, by DataFrame.merge."
+        raise bad_option("actual_table", detail)
+    for option in ("actual", "weight", "count", "time", "by", *request.prediction_options):
         given = getattr(request, option)
         columns = given.values() if isinstance(given, Mapping) else [given]
+        if isinstance(given, ColumnNames) or (option == "by" and isinstance(given, tuple)):
+            continue
         if not all(column is None or isinstance(column, str) for column in columns):
             raise bad_option(option, f"With Dask, {option} is the name of a column, not an array.")
 
 
-def _summarise(partition: Any, request: _Request, number: int) -> _Part | None:
+def _columns_of_words(frame: Any, request: _Request) -> dict[str, bool]:
+    """`NA` is a label among words and missing among numbers, which no one partition can tell.
+
+    So the columns of text that are read as labels take a first pass of their own.
+    """
+    roles = [*request.by, *(part for cross in request.by for part in cross.split("*"))]
+    if isinstance(request, ClassificationRequest):
+        roles += [request.actual, request.predicted or "predicted"]
+    wanted = Wanted(optional=tuple(roles))
+    kinds = frame.dtypes.items()
+    names = [name for name, kind in kinds if wanted.names(str(name)) and kind.kind not in "biufM"]
+    if not names:
+        return {}
+    of_partitions = [delayed(_contents)(each, request) for each in frame[names].to_delayed()]
+    found = delayed(list)(of_partitions).compute()
+    return {name: are_words([each[name] for each in found]) for name in found[0]}
+
+
+def _contents(partition: Any, request: _Request) -> dict[str, tuple[bool, bool]]:
+    table = _table(partition, request)
+    return {name: table.column(name, "table").contents() for name in table.names}
+
+
+def _table(partition: Any, request: _Request) -> Table:
+    return load_table(partition, request.wanted(), UNLIMITED, request.missing_values)
+
+
+def _summarise(
+    partition: Any, request: _Request, among_words: dict[str, bool], number: int
+) -> _Part | None:
     if not len(partition):
         return None
-    request = request.model_copy(update={"table": partition})
+    request = request.model_copy(update={"table": _table(partition, request).as_part(among_words)})
     try:
         if isinstance(request, RegressionRequest):
             reading = regressing.read(request, UNLIMITED)
@@ -96,7 +136,11 @@ def _summarise(partition: Any, request: _Request, number: int) -> _Part | None:
 
 def _merge(parts: Sequence[_Part | None]) -> _Part | None:
     found = [part for part in parts if part]
-    return _Part(merge([part.summary for part in found]), found[0].warnings) if found else None
+    if not found:
+        return None
+    shared = set.intersection(*({each.code for each in part.warnings} for part in found))
+    warnings = [each for each in found[0].warnings if each.code in shared]
+    return _Part(merge([part.summary for part in found]), warnings)
 
 
 _on_dask = _OnDask()

@@ -97,6 +97,7 @@ def _summaries(option: str, given: object) -> list[object]:
 
 _READERS: dict[str, Callable[[str, object], object]] = {
     "table": _table,
+    "actual_table": _table,
     "reference": _reference,
     "tree": _saved_json,
     "summaries": _summaries,

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from scorecards.contract.errors import listing
+from scorecards.contract.errors import listing, shorten
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scores
@@ -39,17 +39,27 @@ def _of_rows(scores: Scores) -> Iterator[tuple[str, str]]:
         yield "rows_dropped", message
 
 
-def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
+def similar_segments(values: Mapping[str, Iterable[Label | None]]) -> list[Notice]:
+    """Of each column of `by`. Ranges of numbers differ only in punctuation, and are left alone."""
+    found = []
+    for name, own in values.items():
+        if twins := _twins(x for x in own if isinstance(x, str) and x.lower() != x.upper()):
+            found.append(Notice(code="similar_labels", message=f"In {shorten(name)!r}: {twins}"))
+    return found
+
+
+def _twins(labels: Iterable[Label]) -> str | None:
     alike: dict[str, list[Label]] = defaultdict(list)
-    for label in classes.seen:
+    for label in labels:
         if isinstance(label, str) and (bare := _PUNCTUATION.sub("", label.casefold())):
             alike[bare].append(label)
-    if twins := [listing(labels) for labels in alike.values() if len(labels) > 1]:
-        named = "; ".join(twins[:10])
-        yield (
-            "similar_labels",
-            f"These differ only in case or punctuation, and stay apart: {named}.",
-        )
+    named = "; ".join([listing(each) for each in alike.values() if len(each) > 1][:10])
+    return f"These differ only in case or punctuation, and stay apart: {named}." if named else None
+
+
+def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
+    if twins := _twins(classes.seen):
+        yield "similar_labels", twins
     if placeholders := [label for label in classes.seen if label in _LOOK_MISSING]:
         yield (
             "label_looks_missing",

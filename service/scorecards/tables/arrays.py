@@ -18,9 +18,11 @@ from scorecards.tables.typed.temporal import TimeColumn
 from scorecards.tables.typed.text import TextColumn
 
 
-def as_column(values: object, field: str, missing_values: Iterable[str] = ()) -> Column:
+def as_column(
+    values: object, field: str, missing_values: Iterable[str] = (), name: str | None = None
+) -> Column:
     """The column of an option that holds its values itself."""
-    return to_column(values, Origin(field, None, tuple(missing_values)))
+    return to_column(values, Origin(field, name, tuple(missing_values)))
 
 
 def is_matrix(values: Any) -> bool:

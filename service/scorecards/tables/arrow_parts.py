@@ -37,15 +37,19 @@ def write_column(values: object, field: str) -> Document:
     return _written({field: as_series(as_column(values, field))})
 
 
+def write_object(values: Mapping[object, object], field: str) -> Document:
+    columns = {f"{_KEY}{key}": as_series(as_column(values[key], field)) for key in values}
+    if len(set(map(len, columns.values()))) != 1 or len(columns) < len(values):
+        raise bad_option(field, f"{field} needs a column for each name, all of the same length.")
+    return _written(columns, _OBJECT)
+
+
 def write_classes(values: object, field: str, missing_values: Collection[str]) -> Document | None:
     """Probabilities, in a part that says which form they had. Columns' names need no part."""
     if isinstance(values, ColumnNames):
         return None
     if isinstance(values, Mapping):
-        columns = {f"{_KEY}{key}": as_series(as_column(values[key], field)) for key in values}
-        if len(set(map(len, columns.values()))) != 1 or len(columns) < len(values):
-            raise bad_option(field, f"{field} needs one column for each class, all of one length.")
-        return _written(columns, _OBJECT)
+        return write_object(values, field)
     if not is_matrix(values):
         return write_column(values, field)
     matrix = as_matrix(values, field, missing_values)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Self
 
@@ -42,6 +42,7 @@ class Table:
         self._read = read
         self._header_line = header_line
         self._missing_values: tuple[str, ...] = ()
+        self._among_words: Mapping[str, bool] = {}
         self._by_name: dict[str, list[int]] = defaultdict(list)
         for place, name in enumerate(header):
             if name.strip():
@@ -50,6 +51,12 @@ class Table:
     def with_missing_values(self, missing_values: Iterable[str]) -> Self:
         table = copy(self)
         table._missing_values = (*self._missing_values, *missing_values)
+        return table
+
+    def as_part(self, among_words: Mapping[str, bool]) -> Self:
+        """As some rows of a longer table, in which these columns are or are not of words."""
+        table = copy(self)
+        table._among_words = among_words
         return table
 
     def find(self, name: str) -> str | None:
@@ -80,7 +87,8 @@ class Table:
                 name,
                 field,
             )
-        origin = Origin(field, self._header[places[0]], self._missing_values, self.places)
+        name = self._header[places[0]]
+        origin = Origin(field, name, self._missing_values, self.places, self._among_words.get(name))
         return self._read(places[0], origin)
 
     def _matching(self, name: str) -> list[int]:

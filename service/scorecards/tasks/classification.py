@@ -17,12 +17,14 @@ from scorecards.scoring.task import BASELINE, MODEL, Setup, Task, threshold_for
 from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.models import Classifier, most_probable
 from scorecards.tables import Column
+from scorecards.tasks.confidence import of_positive, warn_of_chances, warn_of_confidence
 from scorecards.tasks.inputs import Selection
 from scorecards.tasks.label_checks import (
     check_labels,
     check_same_kind,
     enforce_classes,
     is_placeholder,
+    warn_of_other_labels,
     without_placeholders,
 )
 from scorecards.tasks.probabilities import Probabilities, read_probabilities
@@ -36,11 +38,29 @@ class _Model:
     predicted: tuple[Column, Labels] | None = None
     score: tuple[Column, Floats] | None = None
     probabilities: Probabilities | None = None
+    score_is_predicted: bool = False
 
     def needed(self) -> Iterator[tuple[Column, Feature]]:
         yield from filter(None, (self.predicted, self.score))
         if self.probabilities:
             yield from self.probabilities.by_label.values()
+
+    def warnings(
+        self, actual: Labels, classes: Classes, selection: Selection, listed: bool
+    ) -> Iterator[Notice]:
+        says_positive = None
+        if self.predicted:
+            labels = selection.take(self.predicted[1])
+            says_positive = classes.codes(labels) == 1 if self.score else None
+            yield from (
+                () if listed else warn_of_other_labels(actual, labels, self.predicted[0].field)
+            )
+        if self.score:
+            field, scores = self.score[0].field, selection.take(self.score[1])
+            if not self.score_is_predicted:
+                yield from warn_of_confidence(field, scores, says_positive)
+            elif says_positive is not None:
+                yield from warn_of_chances(field, scores, says_positive)
 
     def classifier(
         self, classes: Classes, selection: Selection, request: ClassificationRequest
@@ -55,6 +75,10 @@ class _Model:
         )
         threshold = threshold_for(request.threshold, are_probabilities)
         predicted = classes.codes(selection.take(self.predicted[1])) if self.predicted else None
+        if self.score_is_predicted:
+            assert scores is not None
+            assert predicted is not None
+            scores = of_positive(scores, predicted == 1)
         if predicted is None and scores is not None and scores.ndim == 2:
             predicted = most_probable(scores)[0]
         elif predicted is None and scores is not None and threshold is not None:
@@ -77,11 +101,14 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
                 each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
     selection = reader.select([actual, *(each for model in models for each in model.needed())])
     classes = _decide_classes(request, actual, models, selection, limits)
+    if request.score_is == "predicted":
+        _take_scores_as_confidence(models, classes, selection)
     classifiers = [each.classifier(classes, selection, request) for each in models]
-    cuts_scores = classes.positive is not None and not all(each.predicted for each in models)
-    if request.threshold is not None and not cuts_scores:
-        message = "threshold was not used: it applies to a binary task's score, without predicted."
-        reader.inputs.warnings.append(Notice(code="unused_threshold", message=message))
+    truth, warnings = selection.take(actual[1]), reader.inputs.warnings
+    for each in models:
+        warnings += each.warnings(truth, classes, selection, listed=bool(request.labels))
+    if request.threshold is not None and (message := _unused_threshold(models, classes)):
+        warnings.append(Notice(code="unused_threshold", message=message))
     probabilities = models[0].probabilities
     setup = Setup(
         job="classification",
@@ -91,11 +118,48 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
     )
     task = Task(setup=setup, classes=classes, are_probabilities=classifiers[0].are_probabilities)
     named = dict(zip((MODEL, BASELINE), classifiers, strict=False))
-    data = Dataset.of(classes.codes(selection.take(actual[1])), named, selection.weights)
+    data = Dataset.of(classes.codes(truth), named, selection.weights)
     return reader.reading(task, data, selection)
 
 
 _PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+
+
+def _take_scores_as_confidence(
+    models: list[_Model], classes: Classes, selection: Selection
+) -> None:
+    """The baseline's too, if it has both labels and a score."""
+    if not (models[0].predicted and models[0].score):
+        detail = (
+            "score_is=predicted needs both predicted, the labels, and score, their probability."
+        )
+        raise bad_option("score_is", detail)
+    if classes.rest:
+        detail = (
+            f"score_is=predicted is for two classes, and there are more: {listing(classes.seen)}. "
+            "Give every class's probability as probabilities, or leave out score and score_is."
+        )
+        raise bad_option("score_is", detail)
+    for model in models:
+        if model.predicted and model.score:
+            (column, scores), model.score_is_predicted = model.score, True
+            outside = np.zeros(len(scores), dtype=bool)
+            outside[selection.kept] = ((scores < 0) | (scores > 1))[selection.kept]
+            remedy = "With score_is=predicted it must be a probability."
+            column.refuse_any(outside, "not_a_probability", "is outside [0, 1]", remedy)
+
+
+def _unused_threshold(models: list[_Model], classes: Classes) -> str | None:
+    uncut = [model.predicted[0].field for model in models if model.predicted]
+    if classes.positive is None or len(uncut) == len(models):
+        return "threshold was not used: it applies to a binary task's score, without predicted."
+    if not uncut:
+        return None
+    cut = "baseline" if models[0].predicted else "model"
+    return (
+        f"threshold was used only for the {cut}, as {uncut[0]} already holds labels. "
+        "The two may be judged at different thresholds: give both as scores, or both as labels."
+    )
 
 
 def _read_models(

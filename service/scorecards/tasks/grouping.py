@@ -1,5 +1,6 @@
 """Reads `by`, `time` and `window`, and cuts the rows into segments and windows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,13 @@ from scorecards.contract.columns import Labels, Times
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
+from scorecards.contract.results.base import Notice
 from scorecards.scoring import segments
+from scorecards.scoring.checks import NUMBERS_CUT
 from scorecards.scoring.grouping import Grouping, Key
+from scorecards.scoring.warnings import similar_segments
 from scorecards.scoring.windows import Period
-from scorecards.summaries.summary import cannot_summarise
-from scorecards.tables import Column
+from scorecards.tables import Column, as_column
 from scorecards.tasks.inputs import Inputs, Selection
 
 
@@ -58,65 +61,110 @@ def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
 
 
 @dataclass(frozen=True)
+class Segments:
+    groupings: list[Grouping]
+    categorical: set[str]
+    """The columns whose numbers a merge must keep apart, however many they become."""
+
+
+@dataclass(frozen=True)
 class Segmenting:
     crosses: dict[tuple[str, ...], list[Column]]
     """For each way to segment, its columns, keyed by their names."""
     categorical: set[str | None]
 
-    def segments(
-        self, selection: Selection, limits: Limits, *, for_summary: bool
-    ) -> list[Grouping]:
-        groupings: list[Grouping] = []
+    def segments(self, selection: Selection, inputs: Inputs, *, for_summary: bool) -> Segments:
+        found = Segments([], set())
+        labelled: dict[str, Labels] = {}
         for names, columns in self.crosses.items():
-            labelled = [self._labels(column, selection, limits, for_summary) for column in columns]
-            codes, places = segments.crossed(labelled)
-            if selection.left_out:
-                # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
-                shown = np.bincount(codes, selection.sent_with_weight()) > 0
-                # Those that weights of 0 deleted go to a spare group.
-                codes = np.where(shown, shown.cumsum() - 1, shown.sum()).take(codes)
-                places = places[:, shown]
-            so_far = sum(len(each.groups) for each in groupings)
-            enforce_groups(so_far + places.shape[1], "segments", limits)
-            keys: list[Key] = [*segments.where(names, labelled, places)]
-            dropped = selection.dropped_by(codes, len(keys) + 1)
-            groupings.append(Grouping.of(codes[selection.kept], keys, dropped[:-1]))
-        return groupings
+            for name, column in zip(names, columns, strict=True):
+                if name not in labelled:
+                    labelled[name], apart = self._labels(column, selection, inputs, for_summary)
+                    found.categorical.update([name] if apart else [])
+            so_far = sum(len(each.groups) for each in found.groupings)
+            cross = {name: labelled[name] for name in names}
+            found.groupings.append(_grouping(cross, selection, so_far, inputs.limits))
+        inputs.warnings += similar_segments({name: x.values for name, x in labelled.items()})
+        return found
 
     def _labels(
-        self, column: Column, selection: Selection, limits: Limits, for_summary: bool
-    ) -> Labels:
-        if column.name in self.categorical or column.holds_categories(segments.MAX_UNCUT_VALUES):
+        self, column: Column, selection: Selection, inputs: Inputs, for_summary: bool
+    ) -> tuple[Labels, bool]:
+        """And whether they are categorical, though they may be numbers."""
+        named = column.name in self.categorical
+        if named or column.holds_categories(segments.MAX_UNCUT_VALUES):
             # A row of weight 0 may take a value away with it.
             deleted = selection.sent - int(np.count_nonzero(selection.sent_with_weight()))
-            return column.categories(
-                lambda found: enforce_groups(found - deleted, "segments", limits)
+            labels = column.categories(
+                lambda found: enforce_groups(found - deleted, "segments", inputs.limits)
             )
+            return labels, named or any(type(value) is int for value in labels.values)
         values = column.numbers()
         kept = selection.take(values)
         if not segments.has_many_values(kept):
-            return column.labels()
+            labels = column.labels()  # Dropped rows may have further values.
+            return labels, len(labels.values) > segments.MAX_UNCUT_VALUES
+        name = shorten(column.name)
         if for_summary:
-            name = shorten(column.name)
-            raise cannot_summarise(f"Cutting {name!r} into fifths, as it is not in categorical,")
-        return segments.Fifths.of(kept, selection.weights).labels(values)
+            detail = (
+                f"Cutting {name!r} into fifths needs all the rows at once, and a summary keeps "
+                "none. Name it in categorical to segment by each value, or cut it beforehand."
+            )
+            raise bad_option("by", detail, "needs_rows")
+        if not (kept > np.floor(kept)).any():
+            message = (
+                f"{name!r} was cut into fifths, as it has over {segments.MAX_UNCUT_VALUES} "
+                "numbers. If they are IDs or codes, name it in categorical to judge each alone."
+            )
+            inputs.warnings.append(Notice(code=NUMBERS_CUT, message=message))
+        return segments.Fifths.of(kept, selection.weights).labels(values), False
+
+
+def _grouping(
+    cross: dict[str, Labels], selection: Selection, so_far: int, limits: Limits
+) -> Grouping:
+    labelled = list(cross.values())
+    codes, places = segments.crossed(labelled)
+    if selection.left_out:
+        # A segment all of whose rows lack a value is still shown, lest it vanish unnoticed.
+        shown = np.bincount(codes, selection.sent_with_weight()) > 0
+        # Those that weights of 0 deleted go to a spare group.
+        codes = np.where(shown, shown.cumsum() - 1, shown.sum()).take(codes)
+        places = places[:, shown]
+    enforce_groups(so_far + places.shape[1], "segments", limits)
+    keys: list[Key] = [*segments.where(list(cross), labelled, places)]
+    dropped = selection.dropped_by(codes, len(keys) + 1)
+    return Grouping.of(codes[selection.kept], keys, dropped[:-1])
 
 
 def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:
+    arrays: Mapping[str, object] = request.by if isinstance(request.by, Mapping) else {}
     crosses: dict[tuple[str, ...], list[Column]] = {}
     for text in request.by:
-        table = inputs.require_table("by")
-        columns = [
-            table.column(name, "by") for name in ([text] if table.find(text) else text.split("*"))
-        ]
+        columns = [_of_array(text, arrays[text], inputs)] if arrays else _of_table(text, inputs)
         by_name = {column.name or "": column for column in columns}
         if set(by_name) not in map(set, crosses):
             crosses[tuple(by_name)] = list(by_name.values())
     remedy = "Segment by fewer columns at a time."
     cells = sum(len(column) for columns in crosses.values() for column in columns)
     inputs.limits.enforce("max_cells", cells, "cells to segment by", remedy)
-    categorical = (
-        inputs.require_table("categorical").column(name, "categorical")
+    categorical = {
+        name
+        if name in arrays
+        else inputs.require_table("categorical").column(name, "categorical").name
         for name in request.categorical
-    )
-    return Segmenting(crosses, {column.name for column in categorical})
+    }
+    return Segmenting(crosses, categorical)
+
+
+def _of_array(name: str, values: object, inputs: Inputs) -> Column:
+    column = as_column(values, "by", inputs.request.missing_values, name)
+    inputs.check_length(f"by.{shorten(name)}", len(column))
+    return column
+
+
+def _of_table(text: str, inputs: Inputs) -> list[Column]:
+    if not (table := inputs.table):
+        detail = "by names columns of a table, and none was sent. For values, give {name: array}."
+        raise bad_option("by", detail, "missing_table")
+    return [table.column(name, "by") for name in ([text] if table.find(text) else text.split("*"))]

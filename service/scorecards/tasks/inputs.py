@@ -1,6 +1,6 @@
 """From a request's column options to typed columns of equal length, and the rows that count."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.results.base import Notice
 from scorecards.tables import Column, Table, as_column, load_table
+from scorecards.tables.joining import join_truth
 from scorecards.tables.table import enforce_size
 
 ColumnT = TypeVar("ColumnT", bound=Feature | Times)
@@ -85,8 +86,22 @@ class Inputs:
         self.table: Table | None = None
         self._first: tuple[str, int] | None = None
         if request.table is not None:
-            self.table = load_table(request.table, request.wanted(), limits, request.missing_values)
+            self.table = self._load("table")
             self.check_length("table", self.table.rows)
+
+    def _load(self, field: str) -> Table:
+        request = self.request
+        source = getattr(request, field)
+        return load_table(source, request.wanted(), self.limits, request.missing_values, field)
+
+    def join_truth(self, keys: Sequence[str], actual: str) -> None:
+        """Take `actual` from the request's `actual_table`. Call it before reading any column."""
+        predictions = self.require_table("actual_table")
+        self.table = join_truth(predictions, self._load("actual_table"), keys, actual)
+        enforce_size(self.table.rows, 0, self.limits)
+        self._first = "table, joined with actual_table,", self.table.rows
+        for number, key in enumerate(keys):
+            self.columns[f"id.{number}" if number else "id"] = self.table.find(key) or key
 
     def require_table(self, field: str) -> Table:
         if self.table is None:

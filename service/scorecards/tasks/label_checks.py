@@ -1,13 +1,14 @@
 """Refuses labels that cannot be the classes that the caller meant."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from scorecards.contract.columns import MISSING, Labels
 from scorecards.contract.errors import bad_option, listing
-from scorecards.contract.labels import Label
+from scorecards.contract.labels import Label, conventional_pair
 from scorecards.contract.limits import Limits
+from scorecards.contract.results.base import Notice
 from scorecards.tables import MISSING_AMONG_NUMBERS, Column
 
 
@@ -26,10 +27,11 @@ def without_placeholders(labels: Labels) -> Labels:
     return labels
 
 
-def check_merged_labels(labels: Collection[Label]) -> None:
+def check_merged_labels(labels: Collection[Label], shards: Iterable[Collection[Label]]) -> None:
     """A shard of nothing but `NA` took it for a class, where all the rows together would not."""
     words = [label for label in labels if isinstance(label, str)]
-    if 0 < len(words) < len(labels) and all(map(is_placeholder, words)):
+    mistaken = any(own and all(map(is_placeholder, own)) for own in shards)
+    if mistaken and len(words) < len(labels) and all(map(is_placeholder, words)):
         detail = (
             f"Some summaries have the class {listing(words)}, and the others have numbers. If it "
             "means no value, make them again with it in missing_values; if not, with labels."
@@ -68,3 +70,21 @@ def check_same_kind(actual: Labels, predicted: Labels, field: str) -> None:
             f"{listing(predicted.values)}. They share none: map both to the same labels.",
             "labels_differ",
         )
+
+
+def warn_of_other_labels(actual: Labels, predicted: Labels, field: str) -> list[Notice]:
+    """Two ways to name the same classes, which make a good model look hopeless."""
+    truth, guesses = set(actual.values), set(predicted.values)
+    if not truth or guesses <= truth or conventional_pair(truth | guesses):
+        return []
+    found = (
+        f"actual has the labels {listing(actual.values)}, and {field} has "
+        f"{listing(predicted.values)}."
+    )
+    numbers = [label for label in guesses if isinstance(label, int)]
+    for step, side in ((1, "below"), (-1, "above")):
+        if len(numbers) == len(guesses) > 1 and {each + step for each in numbers} <= truth:
+            message = f"{found} Each seems to be one {side} the class it stands for. Shift them."
+            return [Notice(code="labels_shifted", message=message)]
+    message = f"{found} They share none, so every row is wrong. Map both to the same labels."
+    return [] if truth & guesses else [Notice(code="no_shared_label", message=message)]

@@ -92,11 +92,15 @@ def _in_table(
     inputs: Inputs, field: str, pattern: str, known: Sequence[Label], other: Any
 ) -> str | dict[Label, str]:
     """The name of a column of vectors, or else each class's column."""
-    table, wanted = inputs.require_table(field), inputs.request.wanted()
+    table = inputs.require_table(field)
     if table.find(pattern) and holds_vectors(table.column(pattern, field)):
         return pattern
     longer = isinstance(other, str) and len(other) > len(pattern)
-    of_others = Wanted(required=wanted.required, patterns=(other,) if longer else ())
+    later = (getattr(inputs.request, role, None) for role in ("weight", "count", "cluster"))
+    of_others = Wanted(
+        optional=tuple(name for name in later if isinstance(name, str)),
+        patterns=(other,) if longer else (),
+    )
     free = [name for name in inputs.unused_columns() if not of_others.names(name)]
     if found := match_classes(field, pattern, free, known):
         _refuse_strays(inputs, field, found, known)

@@ -63,8 +63,22 @@ class Reader:
             )
             raise bad_option("serial", detail)
         self.inputs = Inputs(request, limits, _LEAST_WEIGHT)
+        if request.actual_table is not None or request.id:
+            self._join_truth()
         self._timeline = read_timeline(request, self.inputs)
         self._by = read_by(request, self.inputs)
+
+    def _join_truth(self) -> None:
+        request = self.request
+        if request.table is None or request.actual_table is None or not request.id:
+            detail = (
+                "To join two tables, give the predictions as table, the truth as actual_table, "
+                "and the column that matches their rows as id."
+            )
+            raise bad_option("id" if request.actual_table is not None else "actual_table", detail)
+        if not isinstance(request.actual, str):
+            raise bad_option("actual", "With actual_table, actual is the name of its column.")
+        self.inputs.join_truth(request.id, request.actual)
 
     def predictions(self) -> dict[str, Any]:
         """The model's options that were given; if none, those that the table has a column for."""
@@ -96,9 +110,10 @@ class Reader:
     def reading(self, task: Task, data: Dataset, selection: Selection) -> Reading:
         """Adds what all tasks share to what one has read."""
         timeline, limits = self._timeline, self.inputs.limits
+        segments = self._by.segments(selection, self.inputs, for_summary=self.for_summary)
         groupings = [
             Grouping([Group(None, data.weights.size, selection.dropped())]),
-            *self._by.segments(selection, limits, for_summary=self.for_summary),
+            *segments.groupings,
             *(timeline.windows(selection, limits) if timeline else ()),
         ]
         setup = replace(
@@ -112,9 +127,7 @@ class Reader:
             setup=setup,
             baseline_inputs=tuple(self.baseline()),
             columns=self.inputs.columns,
-            categorical=tuple(
-                sorted({n for names in setup.by for n in names} & self._by.categorical)
-            ),
+            categorical=tuple(sorted(segments.categorical)),
             clustered=self.request.cluster is not None,
         )
         if timeline:

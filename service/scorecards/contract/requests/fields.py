@@ -9,7 +9,14 @@ from collections.abc import Mapping, Set
 from sys import float_info
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+)
 
 from scorecards.contract.labels import Label, canonical
 from scorecards.contract.wanted import ColumnNames
@@ -29,17 +36,19 @@ def _unicode(value: T) -> T:
     return value
 
 
+def _is_array(value: object) -> bool:
+    is_sized = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
+    return is_sized and not isinstance(value, Mapping | Set | bytes | str)
+
+
 def _column(value: object) -> object:
-    is_array = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
-    if isinstance(value, Mapping | bytes | Set) or not is_array:
+    if not (isinstance(value, str) or _is_array(value)):
         raise ValueError("give an array of values, or the name of a column of the table")
     return _unicode(value)
 
 
 def _probabilities(value: Any) -> object:
-    # A query, a command line and a multipart body give a list, as they may repeat the option.
-    if isinstance(value, list) and len(value) == 1 and _stands_alone(value[0]):
-        value = value[0]
+    value = _unwrapped(value)
     is_listing = isinstance(value, list | tuple) or type(value).__name__ in ("Index", "ndarray")
     if is_listing and getattr(value, "ndim", 1) == 1 and _are_names(value):
         return ColumnNames(_unicode(str(name)) for name in value)
@@ -48,11 +57,14 @@ def _probabilities(value: Any) -> object:
     return _column(value)
 
 
-def _stands_alone(item: Any) -> bool:
-    """Whether it is probabilities by itself, and not the one row of a matrix."""
-    if isinstance(item, Mapping):
-        return all(getattr(column, "shape", ()) for column in item.values())
-    return isinstance(item, str) or len(getattr(item, "shape", ())) == 2
+def _unwrapped(value: Any) -> Any:
+    """A query, a command line and a multipart body give a list, as they may repeat the option."""
+    if not isinstance(value, list) or len(value) != 1:
+        return value
+    (only,) = value
+    if isinstance(only, Mapping):  # Of columns, unlike one row's object of numbers.
+        return only if all(getattr(each, "shape", ()) for each in only.values()) else value
+    return only if isinstance(only, str) or len(getattr(only, "shape", ())) == 2 else value
 
 
 def _are_names(values: Any) -> bool:
@@ -89,8 +101,17 @@ def _not_boolean(value: object) -> object:
 
 def _not_values(value: object) -> object:
     if type(value).__name__ == "Series":
-        raise ValueError("give the column's name, and the table that holds it")
+        raise ValueError("give a column's name, or name the values, as in {'region': values}")
     return value
+
+
+def _segments(value: Any, as_names: ValidatorFunctionWrapHandler) -> object:
+    value = _unwrapped(value)
+    if not isinstance(value, Mapping):
+        return as_names(_not_values(value))
+    if not all(map(_is_array, value.values())):
+        raise ValueError("give columns' names, or an array for each name")
+    return dict(zip(as_names(list(value)), value.values(), strict=True))
 
 
 Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
@@ -98,7 +119,8 @@ Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
 
 Names = Many[Annotated[str, BeforeValidator(_number_as_text)]]
 NotBoolean = BeforeValidator(_not_boolean)
-NotValues = BeforeValidator(_not_values)
+Segments = Annotated[Names, Field(max_length=100), WrapValidator(_segments)]
+"""Names of columns, or else a dict of arrays."""
 LabelOption = Annotated[
     Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
 ]

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from scorecards.contract.requests.base import Request, WeightedRequest
 from scorecards.contract.requests.fields import (
@@ -11,9 +12,10 @@ from scorecards.contract.requests.fields import (
     Many,
     Names,
     NotBoolean,
-    NotValues,
     Probabilities,
     Seed,
+    Segments,
+    TableSource,
 )
 from scorecards.contract.requests.trees import _explained
 from scorecards.contract.wanted import ColumnNames, Wanted
@@ -55,14 +57,18 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """The truth."""
     predicted: Column | None = None
     """The predicted value or label. If no prediction is named, the column `predicted`."""
+    actual_table: SkipJsonSchema[TableSource | None] = None
+    """A second table that holds `actual`, such as labels that came later. Needs `id`."""
+    id: Annotated[Names, Field(max_length=100)] = ()
+    """The column or columns by which the rows of `table` and `actual_table` are matched."""
     baseline_predicted: Column | None = None
     """Another model's predictions for the same rows, to compare with."""
     resamples: Annotated[int, Field(ge=0), NotBoolean] = 0
     """Row bootstraps for the metrics with no cheap interval. Off, unless a check needs one."""
-    by: Annotated[Names, Field(max_length=100), NotValues] = ()
-    """Columns to segment by, each on its own; `sex*pclass` crosses two."""
-    time: str | None = None
-    """The column of timestamps, for `window` or `serial`. Alone, it warns of dependent rows."""
+    by: Segments = ()
+    """Columns to segment by, each on its own; `sex*pclass` crosses two. Or `{name: array}`."""
+    time: Column | None = None
+    """The timestamps, for `window` or `serial`. Alone, it warns of dependent rows."""
     window: str | None = None
     """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
     cluster: Column | None = None
@@ -88,10 +94,12 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
                 names += given
             else:
                 names += given.values() if isinstance(given, dict) else [given]
+        named = tuple(name for name in names if isinstance(name, str))
         crossed = [part for cross in self.by for part in cross.split("*")]
         return Wanted(
-            required=tuple(name for name in names if isinstance(name, str)),
-            optional=("predicted", "score", "weight", "count", *self.by, *crossed),
+            # Two tables share the columns between them, and only the key is sure to be in each.
+            required=self.id or named,
+            optional=(*named, *self.by, *crossed, "predicted", "score", "weight", "count"),
             patterns=tuple(patterns),
             everything="weak_spots" in self.include and not self.features,
         )
@@ -108,6 +116,8 @@ class ClassificationRequest(ScorecardRequest):
 
     score: Column | None = None
     """Higher means more likely positive. If no prediction is named, the column `score`."""
+    score_is: Literal["positive", "predicted"] = "positive"
+    """The label of which `score` is the probability: the positive one, or that in `predicted`."""
     probabilities: Probabilities | None = None
     """The classes' columns (`p_`, `*_prob`, a list, `{label: column}`), vectors, or a matrix."""
     baseline_score: Column | None = None

@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 from scorecards import jobs
 from scorecards.jobs import Job, RequestT, ResultT
 from scorecards.python.files import with_files_read
+from scorecards.python.indexes import with_index_warning
 
 
 class Array(Protocol):
@@ -53,7 +54,7 @@ def runs(job: Job[Any, Any]) -> Callable[[MethodT], MethodT]:
                 raise TypeError(f"{job.name}() got {first} both by position and by name")
             if values:
                 options[first] = values[0]
-            return self._run(job, with_files_read(job, options))
+            return with_index_warning(self._run(job, with_files_read(job, options)), options)
 
         fields = job.request.model_fields
         listed = [

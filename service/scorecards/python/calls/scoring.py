@@ -3,13 +3,15 @@
 # A job's method is a signature and a docstring: `runs` supplies what it does.
 # mypy: disable-error-code="empty-body"
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal
 
 from scorecards import jobs
 from scorecards.contract.labels import Label
 from scorecards.contract.requests.scorecard import Section
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.python.calls.base import (
+    Array,
     Column,
     Missing,
     Names,
@@ -29,6 +31,8 @@ class ScoringCalls(Runner):
         *,
         actual: Column = "actual",
         predicted: Column | None = None,
+        actual_table: Table | None = None,
+        id: Names = (),
         weight: Column | None = None,
         count: Column | None = None,
         missing: Missing = "refuse",
@@ -38,9 +42,9 @@ class ScoringCalls(Runner):
         resamples: int = 0,
         seed: int = 0,
         baseline_predicted: Column | None = None,
-        by: Names = (),
+        by: Names | Mapping[str, Array] = (),
         min_segment_rows: int = 30,
-        time: str | None = None,
+        time: Column | None = None,
         window: str | None = None,
         cluster: Column | None = None,
         serial: bool = False,
@@ -63,10 +67,13 @@ class ScoringCalls(Runner):
         actual: Column = "actual",
         predicted: Column | None = None,
         score: Column | None = None,
+        score_is: Literal["positive", "predicted"] = "positive",
         probabilities: Probabilities | None = None,
         labels: Collection[Label] = (),
         positive_label: Label | None = None,
         threshold: float | None = None,
+        actual_table: Table | None = None,
+        id: Names = (),
         weight: Column | None = None,
         count: Column | None = None,
         missing: Missing = "refuse",
@@ -82,9 +89,9 @@ class ScoringCalls(Runner):
         baseline_predicted: Column | None = None,
         baseline_score: Column | None = None,
         baseline_probabilities: Probabilities | None = None,
-        by: Names = (),
+        by: Names | Mapping[str, Array] = (),
         min_segment_rows: int = 30,
-        time: str | None = None,
+        time: Column | None = None,
         window: str | None = None,
         cluster: Column | None = None,
         serial: bool = False,

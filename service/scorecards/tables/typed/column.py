@@ -48,6 +48,8 @@ class Origin:
     name: str | None = None
     missing_values: tuple[str, ...] = ()
     places: RowPlaces = RowPlaces()
+    among_words: bool | None = None
+    """For part of a longer column: whether `NA` is a word there, or missing among numbers."""
 
     def __str__(self) -> str:
         if self.name is None:
@@ -129,6 +131,10 @@ class Column(ABC):
         what = f"distinct labels in {self.origin}"
         remedy = "If they are scores or amounts rather than classes, use score or regression."
         return self.categories(lambda found: limits.enforce("max_classes", found, what, remedy))
+
+    def contents(self) -> tuple[bool, bool]:
+        """Whether it has any number, and any word. They decide `among_words` for a longer one."""
+        return False, False
 
     def feature(self) -> Feature:
         """Numbers if that is what the column holds, and otherwise labels."""

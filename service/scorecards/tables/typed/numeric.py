@@ -49,6 +49,9 @@ class NumberColumn(Column):
         long = (self.values >= EXACT_INTEGERS) | (self.values <= -EXACT_INTEGERS)
         return bool(long.any() and not np.isnan(self.numbers()[long]).all())
 
+    def contents(self) -> tuple[bool, bool]:
+        return not np.isnan(self.values).all(), False
+
     def times(self) -> Times:
         if self.values.dtype.kind == "b":
             remedy = "Give ISO 8601 text, or seconds or milliseconds since 1970."

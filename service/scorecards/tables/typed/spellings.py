@@ -1,5 +1,6 @@
 """What each string of a column means: a number, a boolean, a word, or nothing."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
 
@@ -25,6 +26,11 @@ def _among(text: pl.Series, spellings: tuple[str, ...]) -> Bools:
     return text.is_in(spellings).fill_null(False).to_numpy()
 
 
+def are_words(contents: Sequence[tuple[bool, bool]]) -> bool:
+    """Whether a column is of words, given the `Column.contents` of each of its parts."""
+    return any(words for _, words in contents) or not any(numbers for numbers, _ in contents)
+
+
 class Spellings:
     numbers: Floats
     """NaN for a word or a missing value; 1 and 0 for true and false."""
@@ -34,6 +40,7 @@ class Spellings:
 
     def __init__(self, text: pl.Series, origin: Origin) -> None:
         self._text = text
+        self._among_words = origin.among_words
         self._missing_values = tuple(spelling.strip() for spelling in origin.missing_values)
         parsed = text.cast(pl.Float64, strict=False)
         self.numbers = parsed.to_numpy()
@@ -69,6 +76,10 @@ class Spellings:
             self.words &= ~self.booleans
             self.numbers[true], self.numbers[false] = 1, 0
 
+    def contents(self) -> tuple[bool, bool]:
+        numbers = ~np.isnan(self.numbers) | self._says_boolean | self._listed
+        return bool(numbers.any()), bool((self.words & ~self._says_boolean).any())
+
     def more_than(self, few: int) -> bool:
         """Whether it spells more than so many labels."""
         return self.trimmed.filter(~self._blank).str.strip_suffix(".0").n_unique() > few
@@ -76,7 +87,7 @@ class Spellings:
     def labels(self, enforce: Enforce) -> tuple[tuple[Label, ...], Ints]:
         """The labels, and each spelling's place among them. `enforce` may refuse their number."""
         present = ~np.isnan(self.numbers) | self._says_boolean
-        if not (present | self._listed).any() or (self.words & ~self._says_boolean).any():
+        if are_words([self.contents()]) if self._among_words is None else self._among_words:
             present = ~self._blank
         text = self.trimmed.filter(present)
         if len(text) > _QUICKLY_SPELLED:

@@ -80,7 +80,12 @@ class TextColumn(Column):
         lookup = np.append(places, MISSING).astype(code_type(len(values)))
         return Labels(lookup[:-1] if self.codes is None else lookup.take(self.codes), values)
 
+    def contents(self) -> tuple[bool, bool]:
+        return (self._encoded if self.codes is None else self)._spellings.contents()
+
     def holds_categories(self, few: int = 0) -> bool:
+        if self.origin.among_words and not self._spellings.words.any():
+            return True
         if self.codes is None and distinct_share(self.text) < _REPEATING:
             return self._encoded.holds_categories(few)
         cells = self._spellings

@@ -1,0 +1,70 @@
+"""What other tools call our metrics, to answer a name that we do not have."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from scorecards.metrics import METRICS
+
+# From scikit-learn's scorers, Spark, H2O, Keras, XGBoost, yardstick and medicine.
+_OTHER_NAMES = {
+    "roc_auc": "auc auroc aucroc roc area_under_roc c_statistic roc_auc_ovr roc_auc_macro",
+    "roc_auc_weighted": "roc_auc_ovr_weighted",
+    "average_precision": "pr_auc auc_pr auprc ap area_under_pr",
+    "recall": "sensitivity sens tpr true_positive_rate",
+    "specificity": "spec tnr true_negative_rate",
+    "precision": "ppv positive_predictive_value",
+    "npv": "negative_predictive_value",
+    "fpr": "false_positive_rate fall_out",
+    "fnr": "false_negative_rate miss_rate",
+    "accuracy": "acc binary_accuracy categorical_accuracy",
+    "balanced_accuracy": "bal_accuracy",
+    "f1": "f f_measure f_meas dice",
+    "f_beta": "f2 f05",
+    "f1_macro": "macro_f1",
+    "f1_micro": "micro_f1",
+    "f1_weighted": "weighted_f1 weighted_f_measure",
+    "precision_weighted": "weighted_precision",
+    "recall_weighted": "weighted_recall weighted_true_positive_rate",
+    "cohen_kappa": "kappa kap",
+    "mcc": "matthews phi",
+    "log_loss": "cross_entropy binary_crossentropy categorical_crossentropy mlogloss mn_log_loss",
+    "brier": "brier_class",
+    "ks": "kolmogorov_smirnov",
+    "ece": "calibration_error expected_calibration_error",
+    "r2": "r_squared rsq_trad",
+    "median_ae": "medae mdae",
+    "pearson": "r corr correlation pearsonr",
+    "bias": "mean_error",
+    "wape": "wmape",
+}
+# Each is spelled much like one of ours, and is another metric.
+_LACKING = (
+    "mase rmsse msle rmspe nrmse mdape maape spearman kendall adjusted_r2 partial_auc "
+    "roc_auc_ovo_weighted f1_samples precision_samples recall_samples precision_at_k recall_at_k "
+    "hamming_loss hinge_loss jaccard weighted_kappa mean_squared_log_error "
+    "mean_absolute_scaled_error mean_average_precision"
+)
+_SHORTEST_WITH_TYPOS = 6
+
+
+def _bare(name: str) -> str:
+    """`neg_brier_score`, `brierScore` and `brier` are one name."""
+    return re.sub(r"^neg_|_?score(_loss)?$|[\W_]", "", name.lower())
+
+
+def advice_on(name: str, offered: Collection[str]) -> str:
+    """A sentence, with its leading space, about a name that is not a metric's; or nothing."""
+    known = {_bare(m.scikit_learn): m.name for m in reversed(METRICS.values()) if m.scikit_learn}
+    known |= {_bare(other): ours for ours, each in _OTHER_NAMES.items() for other in each.split()}
+    known |= {_bare(ours): ours for ours in METRICS}
+    if ours := known.get(_bare(name)):
+        sign = ", and its sign is not reversed" if name.startswith("neg_") else ""
+        return f" Here it is called {ours!r}{sign}."
+    if _bare(name) in map(_bare, _LACKING.split()):
+        return " It is not offered under any other name."
+    # Among short names one letter makes another metric, so only swapped letters are a typo.
+    nearest = [each for each in offered if sorted(each) == sorted(name.lower())]
+    if len(name) >= _SHORTEST_WITH_TYPOS:
+        nearest += get_close_matches(name.lower(), offered, n=1, cutoff=0.84)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -1,0 +1,107 @@
+"""Predictions in one table and their truth in another, matched by a key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecards.contract.columns import MISSING, Ints
+from scorecards.contract.errors import InputError, located
+from scorecards.contract.labels import ordered
+from scorecards.tables.arrays import to_column
+from scorecards.tables.series import as_series
+from scorecards.tables.table import Table
+from scorecards.tables.typed.column import Column, Origin, RowPlaces
+from scorecards.tables.typed.nested import NestedColumn, taken
+
+_PREDICTIONS, _TRUTH = "table", "actual_table"
+
+
+@dataclass(frozen=True)
+class _Side:
+    field: str
+    table: Table
+    rows: Ints
+    """For each joined row, its row in this table, or `MISSING`."""
+
+
+@dataclass(frozen=True)
+class _JoinedPlaces(RowPlaces):
+    """A row is shown in the first of the tables that has it."""
+
+    sides: Sequence[_Side] = ()
+
+    def locate(self, row: int) -> tuple[int, int | None, str | None]:
+        side = self._side_of(row)
+        return side.table.places.locate(int(side.rows[row]))
+
+    def describe(self, row: int) -> str:
+        side = self._side_of(row)
+        place = f"{side.table.places.describe(int(side.rows[row]))} of {side.field}"
+        return (
+            place if side is self.sides[0] else f"{place} (no id in {self.sides[0].field} matches)"
+        )
+
+    def _side_of(self, row: int) -> _Side:
+        return next(side for side in self.sides if side.rows[row] != MISSING)
+
+
+def join_truth(predictions: Table, truth: Table, keys: Sequence[str], actual: str) -> Table:
+    """The predictions in their order, and then the truths that have none.
+
+    A column that both tables have is the predictions', unless it is `actual`.
+    """
+    ours, theirs = _key_codes(predictions, truth, keys)
+    row_of_key = np.full(max(ours.max(initial=0), theirs.max(initial=0)) + 2, MISSING)
+    row_of_key[theirs] = np.arange(len(theirs))
+    row_of_key[MISSING] = MISSING
+    matched = row_of_key[ours]
+    left_over = np.setdiff1d(np.arange(len(theirs)), matched)
+    own_rows = np.append(np.arange(len(ours)), np.full(len(left_over), MISSING))
+    left = _Side(_PREDICTIONS, predictions, own_rows)
+    right = _Side(_TRUTH, truth, np.append(matched, left_over))
+    actual = _column(truth, actual, "actual", _TRUTH).name or actual
+    sources = dict.fromkeys(predictions.names, (left, right))
+    sources |= {name: (right, left) for name in truth.names if not predictions.find(name)}
+    sources.pop(predictions.find(actual) or "", None)
+    sources[actual] = right, left
+    header = list(sources)
+
+    def read(place: int, origin: Origin) -> Column:
+        side, _ = sides = sources[header[place]]
+        column = _column(side.table, header[place], origin.field, side.field)
+        spellings, places = column.origin.missing_values, _JoinedPlaces(sides=sides)
+        origin = Origin(origin.field, origin.name, spellings, places)
+        if isinstance(column, NestedColumn):
+            return NestedColumn(
+                origin, len(side.rows), lambda: taken(column.cells, side.rows), to_column
+            )
+        return to_column(taken(as_series(column), side.rows), origin)
+
+    return Table(header, len(own_rows), read)
+
+
+def _key_codes(predictions: Table, truth: Table, keys: Sequence[str]) -> tuple[Ints, Ints]:
+    """A number for each row's key, or `MISSING`. Keys are equal as labels are: 7 is "7"."""
+    codes = np.zeros(predictions.rows + truth.rows, dtype=np.int64)
+    for key in keys:
+        columns = _column(predictions, key, "id", _PREDICTIONS), _column(truth, key, "id", _TRUTH)
+        labels = [column.labels() for column in columns]
+        values = ordered([*labels[0].values, *labels[1].values])
+        own = np.concatenate([each.codes_in(values) for each in labels])
+        known = (codes != MISSING) & (own != MISSING)
+        codes[known] = np.unique((codes * len(values) + own)[known], return_inverse=True)[1]
+        codes[~known] = MISSING
+    sides = codes[: predictions.rows], codes[predictions.rows :]
+    for field, column, own in zip((_PREDICTIONS, _TRUTH), columns, sides, strict=True):
+        repeated = (np.bincount(own + 1)[own + 1] > 1) & (own != MISSING)
+        remedy = "Keep one row for each, or repeat id to name further columns of the key."
+        column.refuse_any(repeated, "repeated_id", f"of {field} has a repeated key", remedy)
+    return sides
+
+
+def _column(table: Table, name: str, option: str, field: str) -> Column:
+    try:
+        return table.column(name, option)
+    except InputError as error:
+        raise located(error, f"In {field}") from None

@@ -1,0 +1,116 @@
+"""Segments and times as arrays, and the truth in a table of its own."""
+
+import httpx
+import numpy as np
+import pandas as pd
+import pytest
+
+import scorecards
+from scorecards import InputError
+
+ROWS = pd.DataFrame(
+    {
+        "actual": [1, 0, 1, 0],
+        "score": [0.9, 0.2, 0.4, 0.6],
+        "region": ["a", "b", None, "a"],
+        "at": pd.to_datetime(["2026-03-01", "2026-03-01", "2026-03-02", "2026-03-02"]),
+    }
+)
+
+
+@pytest.mark.parametrize("form", [lambda column: column, np.asarray, list])
+def test_arrays_for_by_and_time(entry, form):
+    arrays = {name: form(column) for name, column in ROWS.items()}
+    by = {"region": arrays["region"], "at": ROWS["at"].to_numpy()}
+    card = entry.classification(
+        actual=arrays["actual"], score=arrays["score"], by=by, time=arrays["at"], window="1d"
+    )
+    expected = scorecards.classification(ROWS, by=list(by), time="at", window="1d")
+    assert (card.segments, card.windows) == (expected.segments, expected.windows)
+    assert [window.metrics["roc_auc"] for window in card.windows] == [1, 0]
+
+
+def test_arrays_for_by_and_time_in_json(server_url):
+    body = {"actual": [1] * 21, "predicted": list(range(21)), "by": {"shop": list(range(21))}}
+    body |= {"categorical": ["shop"], "time": ["2026-03-01"] * 21, "window": "1d"}
+    card = httpx.post(f"{server_url}/v1/regression", json=body).json()
+    assert [each["metrics"]["mae"] for each in card["segments"]] == [1, *range(20)]
+    assert [each["rows"] for each in card["windows"]] == [21]
+
+
+@pytest.mark.parametrize(
+    ("by", "words"),
+    [
+        (list("abab"), "give {name: array}"),
+        (ROWS.region, "name the values"),
+        ({"region": "region"}, "an array for each name"),
+        ({"region": [1, 2]}, "same length"),
+        ({"region": [1, 2], "other": [1]}, "same length"),
+    ],
+)
+def test_misshapen_segments_are_refused(entry, by, words):
+    with pytest.raises(InputError, match=words):
+        entry.classification(actual=ROWS.actual, score=ROWS.score, by=by)
+
+
+PREDICTIONS = {"id": [1, 2, 3, 4], "score": [0.9, 0.2, 0.4, 0.6], "actual": [None] * 4}
+TRUTH = {"ID": ["4", "3", "2", "1"], "actual": [0, 1, 0, 1], "city": list("bbaa")}
+
+
+def test_the_truth_in_another_table(entry):
+    card = entry.classification(PREDICTIONS, actual_table=TRUTH, id="id", by="city")
+    assert card.metrics["roc_auc"] == 0.75
+    assert [(s.where["city"], s.metrics["roc_auc"]) for s in card.segments] == [("a", 1), ("b", 0)]
+
+
+def test_the_truth_in_another_part_or_file(server_url, tmp_path):
+    files = {
+        "table": 'id,p\n1,"[0.1,0.9]"\n2,"[0.8,0.2]"\n3,"[0.6,0.4]"\n4,"[0.4,0.6]"\n',
+        "actual_table": "Labels, March\n\nid;y\n4;0\n3;1\n2;0\n1;1\n",
+    }
+    options = {"id": "id", "actual": "y", "probabilities": "p"}
+    answer = httpx.post(f"{server_url}/v1/classification", params=options, files=files)
+    assert answer.json()["metrics"]["roc_auc"] == 0.75
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    card = scorecards.classification(**{name: tmp_path / name for name in files}, **options)
+    assert card.to_dict() == answer.json()
+
+
+def test_a_join_on_two_keys_is_the_outer_join_of_pandas(entry):
+    chance = np.random.default_rng(0)
+    keys = pd.MultiIndex.from_product([range(12), list("abcde")], names=["n", "s"]).to_frame(False)
+    ours, theirs = (
+        keys.sample(45, random_state=seed).assign(**{name: chance.normal(size=45)})
+        for seed, name in enumerate(["predicted", "actual"])
+    )
+    card = entry.regression(ours, actual_table=theirs, id=["n", "s"], missing="drop")
+    joined = ours.merge(theirs, how="outer")
+    assert card.dropped == {name: joined[name].isna().sum() for name in ("actual", "predicted")}
+    assert card.metrics["mae"] == pytest.approx((joined.actual - joined.predicted).abs().mean())
+
+
+def test_missing_keys_match_nothing(entry):
+    ours, theirs = {"k": [1, None], "predicted": [1, 5]}, {"k": [None, 1], "actual": [9, 3]}
+    card = entry.regression(ours, actual_table=theirs, id="k", missing="drop")
+    assert (card.metrics["mae"], card.dropped) == (2, {"actual": 1, "predicted": 1})
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"actual_table": TRUTH | {"ID": [4, 3, 3, 1]}}, "of actual_table has a repeated key"),
+        ({"table": PREDICTIONS | {"id": [1, 1, 3, 4]}}, "of table has a repeated key"),
+        ({"actual_table": TRUTH | {"ID": [4, 3, 9, 1]}}, "actual.* missing in .*row 2 of table"),
+        ({"table": {"id": [1, 2, 4], "score": [1, 0, 0]}}, "score.* missing in row 2 of actual_t"),
+        ({"actual_table": TRUTH | {"actual": [None, 1, 0, 1]}}, "missing in row 1 of actual_table"),
+        ({"actual_table": {"id": [1]}}, "In actual_table: actual names"),
+        ({"id": "city"}, "In table: id names"),
+        ({"id": None}, "To join two tables"),
+        ({"actual_table": None}, "To join two tables"),
+        ({"actual": [1, 0, 1, 0]}, "name of its column"),
+    ],
+)
+def test_a_join_that_is_refused(entry, change, words):
+    with pytest.raises(InputError, match=words):
+        entry.classification(**{"table": PREDICTIONS, "actual_table": TRUTH, "id": "id"} | change)

@@ -1,0 +1,217 @@
+"""Input that is valid, yet likely to mean something else than the caller thinks."""
+
+from math import log
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import scorecards
+from scorecards import InputError
+from scorecards.api.example_tables import EXAMPLE_TABLES
+from tests.reference import shared_file
+
+
+def codes(card):
+    return [warning.code for warning in card.warnings]
+
+
+LABELS = [1, 1, 1, 0, 0, 0]
+CONFIDENCE = [0.99, 0.9, 0.7, 0.95, 0.8, 0.6]
+CHANCE = [0.99, 0.9, 0.7, 0.05, 0.2, 0.4]
+ROWS = {"actual": LABELS, "predicted": LABELS}
+
+
+def test_the_confidence_in_the_predicted_label(entry):
+    misread = entry.classification(**ROWS, score=CONFIDENCE)
+    assert codes(misread) == ["score_is_confidence"]
+    card = entry.classification(**ROWS, score=CONFIDENCE, score_is="predicted")
+    assert (card.metrics["roc_auc"], codes(card)) == (1, [])
+    assert card.metrics["log_loss"] == pytest.approx(-np.mean([log(each) for each in CONFIDENCE]))
+
+
+@pytest.mark.parametrize(
+    "baseline",
+    [{"baseline_predicted": LABELS, "baseline_score": CONFIDENCE}, {"baseline_score": CHANCE}],
+)
+def test_a_baseline_has_confidence_only_if_it_has_labels(baseline):
+    card = scorecards.classification(**ROWS, score=CONFIDENCE, score_is="predicted", **baseline)
+    assert card.comparison.baseline["log_loss"] == pytest.approx(card.metrics["log_loss"])
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({**ROWS, "score": CHANCE}, []),
+        ({**ROWS, "score": [0.99, 0.9, 0.85, 0.7, 0.6, 0.5]}, []),
+        ({**ROWS, "score": CHANCE, "score_is": "predicted"}, ["score_is_positive"]),
+        ({"actual": LABELS * 4, "score": CONFIDENCE * 4}, ["score_is_confidence"]),
+        ({"actual": LABELS, "score": CONFIDENCE}, []),
+    ],
+)
+def test_when_scores_look_like_the_other_kind(options, expected):
+    assert [
+        code for code in codes(scorecards.classification(**options)) if "_is_" in code
+    ] == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"actual": LABELS, "score": CONFIDENCE}, "needs both predicted"),
+        ({**ROWS, "score": [2, *CONFIDENCE[1:]]}, r"outside \[0, 1\] in row 1"),
+        ({**ROWS, "actual": [2, *LABELS[1:]], "score": CONFIDENCE, "positive_label": 1}, "two cl"),
+    ],
+)
+def test_score_is_predicted_is_refused(entry, options, words):
+    with pytest.raises(InputError, match=words):
+        entry.classification(**options, score_is="predicted")
+
+
+def test_series_in_different_orders(entry):
+    actual, predicted = pd.Series([1, 2, 3], list("abc")), pd.Series([3, 2, 1], list("cba"))
+    for options in ({"actual": actual}, {"table": actual.to_frame("actual")}):
+        card = entry.regression(**options, predicted=predicted)
+        assert (codes(card), card.metrics["sae"]) == (["index_order"], 4)
+    card = entry.regression(actual=actual.sort_index(), predicted=predicted.sort_index())
+    assert (codes(card), card.metrics["sae"]) == ([], 0)
+    assert not entry.regression(actual=actual, predicted=predicted.reset_index(drop=True)).warnings
+
+
+SHOPS = pd.DataFrame({"shop": np.repeat(range(100, 140), 30), "actual": [0, 1] * 600})
+SHOPS["predicted"] = SHOPS.actual ^ (SHOPS.shop == 107)
+
+
+def test_shop_numbers_cut_in_fifths(entry):
+    options = {"by": "shop", "require": ["each.accuracy >= 0.8", "accuracy >= 0.8"]}
+    card = entry.classification(SHOPS, **options)
+    assert (card.verdict, "numbers_cut" in codes(card)) == ("pass", True)
+    assert ["categorical" in check.detail for check in card.checks] == [True, False]
+    card = entry.classification(SHOPS, **options, categorical="shop")
+    assert (card.checks[0].failed, "numbers_cut" in codes(card)) == (["shop = 107"], False)
+    fractions = SHOPS.assign(shop=SHOPS.shop / 7)
+    assert codes(entry.classification(fractions, **options)) == ["auc_from_labels"]
+
+
+@pytest.mark.parametrize(
+    ("actual", "predicted", "expected"),
+    [
+        (["neg", "pos"], ["LABEL_0", "LABEL_1"], {"no_shared_label"}),
+        ([1, 2], [0, 1], {"labels_shifted"}),
+        ([0, 1, 2], [1, 2, 3], {"labels_shifted"}),
+        ([1, 2, 3], [0, 2, 2], {"labels_shifted"}),
+        ([0, 1, 2], [0, 1, 1], set()),
+        ([0, 1, 1], [0, 1, 2], set()),
+        ([0, 0], [1, 1], set()),
+    ],
+)
+@pytest.mark.parametrize("whose", ["predicted", "baseline_predicted"])
+def test_labels_that_are_named_otherwise(entry, actual, predicted, expected, whose):
+    card = entry.classification(actual=actual, **{"predicted": actual, whose: predicted})
+    assert {"no_shared_label", "labels_shifted"} & set(codes(card)) == expected
+
+
+def test_segments_that_look_alike(entry):
+    rows = {"actual": [1, 2], "predicted": [1, 2], "city": ["Paris", "PARIS"]}
+    cards = [
+        entry.regression(pd.DataFrame(rows)[n : n + 1], by="city", include="summary")
+        for n in (0, 1)
+    ]
+    for card in (entry.regression(rows, by="city"), entry.merge(cards)):
+        assert codes(card) == ["similar_labels"]
+        assert "'PARIS', 'Paris'" in card.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("models", "words"),
+    [
+        ({"predicted": LABELS, "baseline_score": CHANCE}, ["only for the baseline"]),
+        ({"score": CHANCE, "baseline_predicted": LABELS}, ["only for the model"]),
+        ({"predicted": LABELS, "baseline_predicted": LABELS}, ["not used"]),
+        ({"score": CHANCE, "baseline_score": CHANCE}, []),
+    ],
+)
+def test_a_threshold_that_cuts_only_one_model(entry, models, words):
+    card = entry.classification(actual=LABELS, threshold=0.95, **models)
+    found = [each.message for each in card.warnings if each.code == "unused_threshold"]
+    assert all(word in message for word, message in zip(words, found, strict=True))
+
+
+NEW = {"score_is_confidence", "no_shared_label", "labels_shifted", "similar_labels", "index_order"}
+
+
+@pytest.mark.parametrize(
+    "name", ["churn", "churn_later", "iris", "weather", "titanic", "german_credit", "wine", "asah"]
+)
+def test_real_data_earns_none_of_these_warnings(name):
+    path = EXAMPLE_TABLES / f"{name}.csv"
+    frame = pd.read_csv(path if path.exists() else shared_file(f"data/{name}.csv")).dropna(axis=1)
+    few = [column for column in frame if frame[column].nunique() <= 20]
+    pair = next(column for column in few if frame[column].nunique() <= 3)
+    scores = [c for c in frame.select_dtypes(float) if frame[c].between(0, 1).all()]
+    cards = [scorecards.classification(frame, actual=pair, predicted=pair, by=few)]
+    cards += [
+        scorecards.classification(frame, actual=pair, score=c, positive_label=frame[pair][0])
+        for c in scores
+    ]
+    assert {*NEW, "numbers_cut"}.isdisjoint(code for card in cards for code in codes(card))
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("pr_auc", "called 'average_precision'"),
+        ("auc", "called 'roc_auc'"),
+        ("areaUnderROC", "called 'roc_auc'"),
+        ("sensitivity", "called 'recall'"),
+        ("f1_score", "called 'f1'"),
+        ("matthews_corrcoef", "called 'mcc'"),
+        ("logLoss", "called 'log_loss'"),
+        ("neg_brier_score", "called 'brier', and its sign"),
+        ("neg_mean_squared_error", "called 'mse', and its sign"),
+        ("mase", "not offered"),
+        ("kendall", "not offered"),
+        ("msle", "not offered"),
+        ("rsme", "mean 'rmse'"),
+        ("explaned_variance", "mean 'explained_variance'"),
+        ("mpe", r"'mpe'\. These inputs"),
+    ],
+)
+def test_another_name_for_a_metric(entry, name, advice):
+    for options in ({"metrics": name}, {"require": f"{name} > 0.5"}):
+        with pytest.raises(InputError, match=advice):
+            entry.regression(**ROWS, **options)
+
+
+@pytest.mark.parametrize(
+    ("shops", "options"),
+    [
+        (list(range(21)), {}),
+        ([2**60 + n for n in range(21)], {}),
+        (list(range(21)), {"categorical": "shop"}),
+    ],
+)
+def test_a_summary_of_many_numbers_merges(entry, shops, options):
+    rows = {"shop": shops, "actual": [None, *range(20)], "predicted": [0] * 21}
+    card = entry.regression(rows, by="shop", missing="drop", include="summary", **options)
+    merged = entry.merge([card, card])
+    assert [(s.where, s.rows) for s in merged.segments] == [
+        (s.where, 2 * s.rows) for s in card.segments
+    ]
+
+
+CELLS = st.sampled_from([0, 1, 2, "NA", "a", "007", True, None, 1.5])
+
+
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS, st.integers(0, 2)), min_size=1, max_size=5))
+def test_any_summary_that_is_issued_merges(rows):
+    table = {"columns": ["actual", "predicted", "g", "w"], "data": rows}
+    try:
+        card = scorecards.classification(
+            table, by="g", weight="w", missing="drop", include="summary"
+        )
+    except InputError:
+        assume(False)
+    assert scorecards.merge([card, card]).rows == 2 * card.rows
