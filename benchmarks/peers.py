@@ -21,6 +21,7 @@ from sklearn import metrics as sk
 from sklearn.tree import DecisionTreeClassifier
 
 import scorecards
+from benchmarks.binning import binning
 from benchmarks.plain_service import binary_metrics
 from benchmarks.racing import Race, medians, milliseconds, race
 from tests.servers import running_server
@@ -226,13 +227,11 @@ def growth():
 
 
 def footprint():
-    """Prints the floors, and returns whether memory and start-up met their targets."""
+    """Prints two lower bounds, and returns whether memory and start-up met their targets."""
     actual, score = binary_rows(MILLION)
     body = as_json(actual, score)
     sorting, parsing = medians(lambda: np.sort(score), lambda: jiter.from_json(body))
-    print(
-        f"Floors for 1M rows: np.sort {milliseconds(sorting)}, parsing JSON {milliseconds(parsing)}"
-    )
+    print(f"For 1M rows: np.sort {milliseconds(sorting)}, parsing JSON {milliseconds(parsing)}")
     small, large = as_json(*binary_rows(1000)), as_arrow(*binary_rows(10 * MILLION))
     with httpx.Client(timeout=120) as client:
         began = time.perf_counter()
@@ -255,7 +254,7 @@ def peak_gigabytes(pid):
 
 
 def main(names):
-    parts = (binary, http, regression, multiclass, tree, segments, options, growth)
+    parts = (binary, http, regression, multiclass, tree, binning, segments, options, growth)
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []
     for each in (r for part in parts if not names or part.__name__ in names for r in part()):

@@ -47,6 +47,25 @@ def churn_later() -> pd.DataFrame:
     return churn(rows=1000, seed=1, start="2025-03-03", mean_calls=2.3)
 
 
+def visits(patients: int = 60, seed: int = 0) -> pd.DataFrame:
+    """Invented patients. The two models are equally good, and each misjudges some throughout."""
+    random = np.random.default_rng(seed)
+    patient = np.arange(patients).repeat(random.integers(5, 36, patients))
+    # Risk, and then each model's error: partly the patient's own, and partly the visit's.
+    own, of_visit = random.normal(size=(3, patients)), random.normal(size=(3, len(patient)))
+    risk, *errors = 1.8 * own[:, patient] + 0.6 * of_visit
+    score, old_score = expit(risk - 1 + 0.7 * np.array(errors)).round(4)
+    return pd.DataFrame(
+        {
+            "patient": [f"P{number + 1:02}" for number in patient],
+            "age": random.integers(25, 90, patients)[patient],
+            "admitted": (random.random(len(patient)) < expit(risk - 1)).astype(int),
+            "score": score,
+            "old_score": old_score,
+        }
+    )
+
+
 def diabetes() -> pd.DataFrame:
     features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     models = {
@@ -75,5 +94,5 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, churn_later, diabetes, iris):
+    for make in (churn, churn_later, visits, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from scorecards import classification, regression
 from tests.scorecard.samples import binary_table, close
@@ -155,6 +156,34 @@ def test_a_segment_with_no_predictions_passes_no_check():
     card = classification(table, by="g", missing="drop", require="each.accuracy >= 0.9")
     assert card.verdict == "inconclusive"
     assert "g = b" in card.checks[0].detail
+
+
+def test_a_segment_that_is_small_only_through_missing_values_passes_no_check():
+    table = {"actual": [1] * 45 + [None] * 35, "predicted": [1] * 80, "g": [*"a" * 40, *"b" * 40]}
+    card = classification(table, by="g", missing="drop", require="each.accuracy >= 0.9")
+    assert (card.verdict, card.checks[0].skipped) == ("inconclusive", [])
+
+
+def test_groups_in_many_batches_keep_their_own_values():
+    table = pd.DataFrame(binary_table(300_000)).assign(shop=np.arange(300_000) % 2500)
+    table.loc[table.shop == 7, "score"] = None
+    card = classification(table, by="shop", categorical="shop", missing="drop", metrics="roc_auc")
+    assert (card.segments[7].rows, card.segments[7].intervals) == (0, {})
+    for shop in (0, 8, 1100, 2499):
+        rows = table[table.shop == shop]
+        assert card.segments[shop].metrics["roc_auc"] == close(
+            roc_auc_score(rows.actual, rows.score)
+        )
+
+
+def test_scores_that_differ_only_in_their_last_bits_keep_their_order():
+    random = np.random.default_rng(0)
+    steps, weight = random.integers(-50, 50, 4000), random.uniform(1, 2, 4000)
+    table = {"actual": steps + random.integers(30, size=4000) > 15, "g": np.arange(4000) % 2}
+    score = np.where(table["g"], 0.5 + steps * 2.0**-53, steps * 5e-324)
+    for g, segment in enumerate(classification(table, score=score, weight=weight, by="g").segments):
+        expected = roc_auc_score(table["actual"][g::2], steps[g::2], sample_weight=weight[g::2])
+        assert segment.metrics["roc_auc"] == close(expected)
 
 
 def test_categorical_keeps_many_numbers_apart():

@@ -15,7 +15,10 @@ from scorecards import InputError, classification, merge, regression
 from tests.scorecard import oracles
 from tests.scorecard.samples import binary_table, close, ends
 
-STORED = json.loads((Path(__file__).parents[1] / "stored" / "summaries_1.json").read_text())
+STORED, STORED_2 = (
+    json.loads((Path(__file__).parents[1] / "stored" / f"summaries_{version}.json").read_text())
+    for version in (1, 2)
+)
 
 
 def kept(job, **options):
@@ -165,12 +168,32 @@ def test_a_merge_refuses_what_needs_the_rows():
         merge([shard([1, 2])], require="median_ae.high < 1")
 
 
+@pytest.mark.parametrize("stored", [STORED, STORED_2], ids=["1", "2"])
 @pytest.mark.parametrize("task", STORED)
-def test_format_1_still_opens(task):
-    rows, card = STORED[task]["rows"], merge([STORED[task]["summary"]])
+def test_every_format_still_opens(stored, task):
+    rows, card = stored[task]["rows"], merge([stored[task]["summary"]])
     expected = getattr(oracles, task)(**rows)
     assert card.metrics == close({name: expected[name] for name in card.metrics})
     assert [len(card.segments), len(card.windows)] == [2, 3]
+
+
+@pytest.mark.parametrize(("task", "loss"), [("regression", "mse"), ("binary", "log_loss")])
+def test_format_1_merges_with_2_and_falls_back_to_plain_t(task, loss):
+    old, new = STORED[task]["summary"], STORED_2[task]["summary"]
+    mixed = merge([merge([old, new, new], include="summary").summary])
+    current = merge([new] * 3)
+    assert mixed.metrics == close(current.metrics)
+    assert (mixed.intervals[loss].method, current.intervals[loss].method) == ("t", "hall_t")
+    assert ends(mixed.intervals) == close(ends(merge([old] * 3).intervals))
+
+
+def test_categorical_carries_through_a_merge():
+    def shard(shops):
+        table = {"actual": shops, "predicted": shops, "shop": shops}
+        return kept(regression, table=table, by="shop", categorical="shop")
+
+    card = merge([shard([*range(15)]), shard([*range(15, 30)])])
+    assert [each.where["shop"] for each in card.segments] == [*range(30)]
 
 
 @pytest.mark.parametrize(
@@ -214,9 +237,9 @@ def _paths(value, path=()):
 
 
 @settings(max_examples=400)
-@given(st.sampled_from(list(STORED)), st.data())
-def test_any_damage_gives_a_scorecard_or_a_refusal(task, data):
-    summary = STORED[task]["summary"]
+@given(st.sampled_from([*STORED.values(), *STORED_2.values()]), st.data())
+def test_any_damage_gives_a_scorecard_or_a_refusal(stored, data):
+    summary = stored["summary"]
     path = data.draw(st.sampled_from(list(_paths(summary))))
     value = data.draw(
         st.sampled_from([None, 0, 1, -1, 1e-320, 1e249, 10**30, True, "", "1", [], {}])

@@ -58,11 +58,6 @@ def is_missing(column: Feature | Times) -> Bools:
     return column.codes == MISSING if isinstance(column, Labels) else np.isnan(column)
 
 
-def effective_rows(mass: float, squares: float) -> float:
-    """Kish's size, from Σ w and Σ w²: the number of rows itself, when they weigh the same."""
-    return float(mass / squares * mass) if squares else 1
-
-
 @dataclass(frozen=True)
 class Weights:
     """How much each of `size` rows counts, and which of them belong together."""
@@ -95,21 +90,17 @@ class Weights:
         return self.size if self.count is None else int(self.count.sum())
 
     @cached_property
-    def mass(self) -> Floats | None:
-        """Each row's part in a weighted sum."""
+    def combined(self) -> Floats | None:
+        """Each row's part in a weighted sum: count × weight."""
         if self.weight is None:
             return self.count
         return self.weight if self.count is None else self.weight * self.count
 
     @property
     def total(self) -> float:
-        return self.size if self.mass is None else float(self.mass.sum())
-
-    @property
-    def effective_rows(self) -> float:
-        return effective_rows(self.total, self.size if self.squares is None else self.squares.sum())
+        return self.size if self.combined is None else float(self.combined.sum())
 
     @cached_property
     def squares(self) -> Floats | None:
         """Each row's part in the variance of a weighted sum: count × weight²."""
-        return self.count if self.weight is None else self.weight * self.mass  # type: ignore[operator]
+        return self.count if self.weight is None else self.weight * self.combined  # type: ignore[operator]

@@ -5,14 +5,13 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 from scorecards.contract.columns import Floats
 from scorecards.contract.results.catalogue import Better
 from scorecards.contract.results.scorecard import TaskName
 from scorecards.metrics.sources import SOURCES, Source
-from scorecards.statistics.arithmetic import ratio
 from scorecards.statistics.confusion import Share
 
 Range = tuple[float, float]
@@ -68,7 +67,7 @@ class Metric:
     def __call__(self, view: Any) -> Floats:
         """The value, NaN where undefined. Formulas work on arrays, of groups or resamples."""
         value = self.function(view)
-        return ratio(value.hits, value.hits + value.misses) if isinstance(value, Share) else value
+        return value.hits / (value.hits + value.misses) if isinstance(value, Share) else value
 
     def of(self, statistic: Any) -> Floats:
         return self(self.source.view(statistic))
@@ -90,8 +89,16 @@ class Metric:
             given = {name: options[name] for name in self.options}
             return replace(self, function=partial(self.function, **given))
         if self.binary_range and task == "binary":
-            return replace(self, range=self.binary_range)
+            return self._as_binary
         return self
+
+    @cached_property
+    def _as_binary(self) -> Self:
+        return replace(self, range=self.binary_range or self.range)
+
+    @cached_property
+    def without_interval(self) -> Self:
+        return replace(self, interval=None)
 
 
 def unchanged(value: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.scoring.plan import Contrast, Plan
 from scorecards.scoring.values import NO_ROWS, Values
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.statistic import joined
 from scorecards.uncertainty.estimator import Design
 from scorecards.uncertainty.intervals import leaders, shape_of

@@ -62,7 +62,7 @@ def class_scores(whole: Design, classes: Classes, setup: Setup, alpha: float) ->
     statistics, options = whole.sample.statistics[MODEL], setup.metric_options
     rates = (rate.bound("binary", options) for rate in AVERAGED if set(rate.options) <= {*options})
     # Only closed-form intervals: resampling for each of 10,000 classes would take seconds.
-    metrics = [r if r.interval is Method.WILSON else replace(r, interval=None) for r in rates]
+    metrics = [r if r.interval is Method.WILSON else r.without_interval for r in rates]
     by_class = statistics["rankings"].by_class if "rankings" in statistics else ()
     rankings = [Rankings((each,)) for each in by_class] if classes.positive is None else []
     plan = Plan(metrics=(*metrics, _AUC_OF_A_CLASS) if rankings else (*metrics,))

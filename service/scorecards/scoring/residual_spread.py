@@ -46,7 +46,7 @@ def _bands(
             continue
         own = weights[rows]
         in_order = Distribution.of(errors[rows], own)
-        shares = None if own.mass is None else own.mass / in_order.total[0]
+        shares = None if own.combined is None else own.combined / in_order.total[0]
         bands.append(
             ResidualBand(
                 mean_predicted=float(np.average(predicted[rows], weights=shares)),

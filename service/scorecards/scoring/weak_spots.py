@@ -171,10 +171,10 @@ def _dependence(sample: TreeSample, within: Bools, inside: float, outside: float
     if weights.cluster is None:
         return Dependence.none((2, 1))
     side, units = within.astype(np.intp), Units.of_clusters(weights.cluster, rows)
-    totals, loss = np.bincount(side, weights.mass).astype(np.float64), np.asarray(sample.target)
+    totals, loss = np.bincount(side, weights.combined).astype(np.float64), np.asarray(sample.target)
     influence = np.where(within, loss - inside, outside - loss) / totals[side]
     values = np.array([influence, influence * within])
     exposure = np.array([class_exposure(totals)[side], within], dtype=np.float64)
     [block] = rows.blocks(len(within))
-    found = Influence(block, values, weights.mass, weights.squares, units.codes, exposure)
+    found = Influence(block, values, weights.combined, weights.squares, units.codes, exposure)
     return Variance([found], 2, 1, units).dependence().cautious()

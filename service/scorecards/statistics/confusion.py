@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.statistics.arithmetic import sum_among, sum_of_others
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Runs
 from scorecards.statistics.statistic import Bins, Statistic, joined
 

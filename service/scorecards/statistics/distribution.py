@@ -1,13 +1,13 @@
 """Each group's values in order, with their weights."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats, Ints, Weights
 from scorecards.statistics.arithmetic import effective_size
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Runs
 
 ROUNDING = 1e-12
@@ -40,13 +40,13 @@ class Distribution:
         runs = runs if among is None else runs.among(among)
         # `compress` is four times as fast as indexing by a mask.
         chosen = values.copy() if among is None else values.compress(among)
-        if weights.mass is None and not keep_rows:
+        if weights.combined is None and not keep_rows:
             _sort(chosen, runs)
             return cls(chosen, runs)
         chosen, rows = _with_order(chosen, runs)
         rows = rows if among is None else np.flatnonzero(among).take(rows)
         weight, squares = (
-            x if x is None else x.take(rows) for x in (weights.mass, weights.squares)
+            x if x is None else x.take(rows) for x in (weights.combined, weights.squares)
         )
         return cls(chosen, runs, weight, squares, rows if keep_rows else None)
 

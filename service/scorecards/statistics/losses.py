@@ -26,7 +26,10 @@ class Losses(Means):
 
         def values(block: Block) -> Floats:
             terms = row_terms(actual[block.rows], probabilities[..., block.rows])
-            clipped[block.groups] |= block.runs.reduce(np.maximum, terms[LOG]) >= _WORST_LOG_LOSS
+            if terms[LOG].max() >= _WORST_LOG_LOSS:
+                clipped[block.groups] |= (
+                    block.runs.reduce(np.maximum, terms[LOG]) >= _WORST_LOG_LOSS
+                )
             return terms
 
         width = TERMS.count + 3 * probabilities[..., 0].size

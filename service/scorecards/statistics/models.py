@@ -35,7 +35,7 @@ class Regressor(Model):
         if "absolute_errors" in needs:
             sizes = np.abs(errors, out=errors)
             found["absolute_errors"] = AbsoluteErrors(
-                sizes, weights.mass, weights.squares, data.groups
+                sizes, weights.combined, weights.squares, data.groups
             )
         return found
 
@@ -70,7 +70,7 @@ class Classifier(Model):
                 classes, *columns = self.cells(data, name)
                 owners = groups.owner if len(groups) > 1 else None
                 [found[name]] = Confusion.joint(
-                    classes, columns, weights.mass, weights.squares, owners, len(groups)
+                    classes, columns, weights.combined, weights.squares, owners, len(groups)
                 )
         if self.scores is None:
             return found

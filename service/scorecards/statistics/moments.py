@@ -3,15 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from scorecards.contract.columns import Floats, Weights
+from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.statistics.arithmetic import bessel, block_rows, effective_size, unit_for
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Block, Runs
-from scorecards.statistics.statistic import Statistic, joined
+from scorecards.statistics.statistic import Statistic
 
 POWERS = 4
 
@@ -25,6 +25,18 @@ class Terms:
     """The losses, whose third moments are kept."""
     joint: Sequence[range] = ()
     """Every term gets its variance, but covariances are kept only within each of these."""
+
+    @cached_property
+    def partners(self) -> list[tuple[int, slice]]:
+        """Each term that has covariances, and the earlier terms that they are with."""
+        return [(term, slice(group[0], term)) for group in self.joint for term in group[1:]]
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, ...]:
+        """The rows and the columns of the variances, and then of those covariances."""
+        pairs = [(term, term) for term in range(self.count)]
+        pairs += [(a, b) for a, others in self.partners for b in range(others.start, others.stop)]
+        return tuple(np.array(pairs).T)
 
 
 @dataclass(frozen=True)
@@ -54,49 +66,25 @@ class Moments:
         width: int,
     ) -> Self:
         """`values` gives a fresh terms × rows array, and works through `width` values a row."""
-        step = block_rows(width)
-        pieces = [
-            cls._of_block(terms, values(block), weights[block.rows], block.runs)
-            for block in groups.blocks(step)
-        ]
-        whole = joined(pieces).pooled(Runs(-(-groups.sizes // step)))
+        step, pieces = block_rows(width), []
+        for block in groups.blocks(step):
+            of_block, own = values(block), weights[block.rows]
+            pieces += [_sums(terms, of_block, own, run) for run in block.runs.slices]
+        weight, squares, mean, offset, products, cubes = (
+            np.array(each).T for each in zip(*pieces, strict=True)
+        )
+        scatter = np.zeros((terms.count, *mean.shape))
+        scatter[terms.pairs] = scatter[terms.pairs[::-1]] = products
+        powers = np.zeros((POWERS, *mean.shape))
+        if weights.combined is None:
+            powers[0], powers[2], powers[3, terms.skewed] = weight, products[: terms.count], cubes
+            powers /= weight**3
+        else:
+            powers[:, terms.skewed] = cubes
+        whole = cls(weight, squares, mean, offset, scatter, powers)
+        whole = whole.pooled(Runs(-(-groups.sizes // step)))
         whole.mean[np.isinf(whole.mean)] = np.nan
         return whole
-
-    @classmethod
-    def _of_block(cls, terms: Terms, values: Floats, weights: Weights, runs: Runs) -> Self:
-        weight, squares = runs.total(weights.mass), runs.total(weights.squares)
-        shape = terms.count, len(runs)
-        offset, scatter = np.zeros(shape), np.zeros((terms.count, *shape))
-        cubes = np.zeros((POWERS, *shape))
-        if weights.mass is None or weights.squares is None:
-            mean = runs.sum(values) / weight
-            values -= runs.broadcast(mean)
-            scaled = values
-        else:
-            shares = weights.mass / runs.broadcast(unit_for(weight))
-            mean = runs.sum(values * shares) / runs.sum(shares)
-            values -= runs.broadcast(mean)
-            scaled = values * weights.squares
-            offset = runs.sum(scaled)
-        diagonal, skewed = np.einsum("ttg->tg", scatter), values[terms.skewed]
-        pairs = [(term, slice(group[0], term)) for group in terms.joint for term in group[1:]]
-        for place, run in enumerate(runs.slices):
-            diagonal[:, place] = np.vecdot(scaled[:, run], values[:, run])
-            # Twice as fast as one product of such flat matrices.
-            for term, earlier in pairs:
-                products = np.vecdot(values[earlier, run], scaled[term, run])
-                scatter[term, earlier, place] = scatter[earlier, term, place] = products
-        if weights.mass is None or weights.squares is None:
-            cubes[0], cubes[2] = weight, diagonal
-            cubes[3, terms.skewed] = runs.sum(skewed * skewed * skewed)
-            cubes /= weight**3
-        else:
-            total = runs.broadcast(weight)
-            power = weights.squares / total / total * (weights.squares / weights.mass / total)
-            for sums in cubes:
-                sums[terms.skewed], power = runs.sum(power), power * skewed
-        return cls(weight, squares, mean, offset, scatter, cubes)
 
     def pooled(self, groups: Runs) -> Self:
         """Each run of parts as one. They move to a common mean, as raw sums would cancel."""
@@ -165,6 +153,34 @@ class Moments:
         """That of each skewed term's mean: without weights, that of its rows over √n."""
         variance = np.einsum("ttg->tg", self.scatter) / self.weight / self.weight
         return np.asarray(self.cubes[3] / variance**1.5)
+
+
+def _sums(terms: Terms, block: Floats, weights: Weights, run: slice) -> tuple[Any, ...]:
+    """Of one run of a block, which it centres in place: what `Moments.of` lays out."""
+    values = block[:, run]
+    skewed = values[terms.skewed]
+    if weights.combined is None or weights.squares is None:
+        weight = squares = float(values.shape[1])
+        mean = np.einsum("tr->t", values) / weight
+        values -= mean[:, None]
+        scaled, offset, cubes = values, np.zeros(terms.count), np.vecdot(skewed * skewed, skewed)
+    else:
+        own, squared = weights.combined[run], weights.squares[run]
+        weight, squares = own.sum(), squared.sum()
+        shares = own / unit_for(weight)
+        mean = np.vecdot(values, shares) / shares.sum()
+        values -= mean[:, None]
+        scaled, cubed = values * squared, squared / weight / weight * (squared / own / weight)
+        offset, weighted = scaled.sum(axis=1), skewed * cubed
+        powers = np.ones_like(cubed), skewed, skewed * skewed
+        sums = [np.full(len(skewed), cubed.sum()), *(np.vecdot(weighted, x) for x in powers)]
+        cubes = np.array(sums).T
+    products = np.vecdot(scaled, values)
+    if terms.partners:
+        # Twice as fast as one product of such flat matrices.
+        covariances = (np.vecdot(values[others], scaled[term]) for term, others in terms.partners)
+        products = np.concatenate([products, *covariances])
+    return weight, squares, mean, offset, products, cubes
 
 
 @dataclass(frozen=True)

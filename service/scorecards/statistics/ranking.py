@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats, Ints, Weights
 from scorecards.statistics.arithmetic import across_cores, bessel, ratio, weighted
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.histogram import MIN_BINS, Histogram
@@ -127,11 +127,16 @@ class Ranking:
         )
         # The negatives lie in stretches: under each step, tied with it, and on top of the last.
         none, scale = np.zeros_like(groups.sizes), _per_placement(negatives)
-        lengths = np.stack([start - groups.preceding(end, none), end - start], axis=1)
-        values = (
-            np.stack(self._placements_of_negatives(), axis=1) * groups.broadcast(scale)[:, None]
+        lengths, (values, tied) = (
+            start - groups.preceding(end, none),
+            self._placements_of_negatives(),
         )
-        tops = 2 * (groups.lasts + 1)
+        tops = groups.lasts + 1
+        if end is start:
+            values *= groups.broadcast(scale)
+        else:
+            lengths, tops = np.stack([lengths, end - start], axis=1), 2 * tops
+            values = np.stack([values, tied], axis=1) * groups.broadcast(scale)[:, None]
         lengths = np.insert(lengths, tops, negatives.runs.sizes - groups.last(end, none))
         found[negatives.rows] = np.insert(values, tops, -self.steps.area * scale).repeat(lengths)
         return found
@@ -241,7 +246,7 @@ def mean_pairwise_area(
     """Over the ordered pairs of classes in a group's truth: the first's AUC against the second."""
     shape = len(groups), len(probabilities)
     cells = groups.owner * shape[1] + actual
-    support = np.bincount(cells, weights.mass, shape[0] * shape[1]).reshape(shape)
+    support = np.bincount(cells, weights.combined, shape[0] * shape[1]).reshape(shape)
     total, present = np.zeros(len(groups)), np.count_nonzero(support, axis=1)
     for code in np.flatnonzero(support.any(axis=0)):
         own = Distribution.of(probabilities[code], weights, groups, actual == code)

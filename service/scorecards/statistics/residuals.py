@@ -1,13 +1,13 @@
 """What regression metrics are made of."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from scorecards.contract.columns import Floats, Weights
 from scorecards.statistics.arithmetic import unit_for, weighted
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.moments import Means, Moments, Terms
 from scorecards.statistics.runs import Block, Runs
 
@@ -70,7 +70,7 @@ class Residuals(Means):
     def of(
         cls, actual: Floats, predicted: Floats, errors: Floats, weights: Weights, groups: Runs
     ) -> Self:
-        shares = weights.mass
+        shares = weights.combined
         if shares is not None:
             shares = shares / groups.broadcast(unit_for(groups.sum(shares)))
         axes = tuple(Axis.of(values, shares, groups) for values in (actual, predicted, errors))
@@ -143,13 +143,13 @@ class RowTerms:
         np.square(np.divide(miss, np.abs(actual, out=size), out=relative), out=squared_relative)
         np.add(size, np.abs(predicted, out=symmetric), out=symmetric)
         np.multiply(np.divide(miss, symmetric, out=symmetric), 2, out=symmetric)
-        negative = self._negative[block.groups]
-        if not negative.all():
+        negative = self._negative[block.groups].tolist()
+        if not all(negative):
             # One logarithm of the ratio: the difference of two would cancel for large values.
             np.add(np.minimum(actual, predicted, out=log), 1, out=log)
             np.square(np.log1p(np.divide(miss, log, out=log), out=log), out=log)
-        if negative.any():
-            np.copyto(log, np.nan, where=block.runs.broadcast(negative))
+        if any(negative):
+            np.copyto(log, np.nan, where=block.runs.broadcast(np.array(negative)))
         for values, origin, centred in zip((actual, predicted, e), origins, terms, strict=False):
             np.subtract(values, origin, out=centred)
         np.square(np.multiply(terms[:YY], scales, out=terms[:YY]), out=terms[YY:YP])

@@ -1,7 +1,6 @@
 """Arithmetic on many groups at once, each a run of neighbours in one array."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorecards.contract.columns import Bools, Floats, Ints
+from scorecards.statistics.caching import cached_property
 
 ScalarT = TypeVar("ScalarT", bound=np.generic)
 
@@ -23,6 +23,8 @@ class Runs:
         self.sizes = sizes
         self.lasts: Ints = sizes.cumsum() - 1
         self.firsts: Ints = self.lasts - sizes + 1
+        self.filled: Ints = sizes.nonzero()[0]
+        """The runs that are not empty."""
 
     @classmethod
     def one(cls, size: int) -> Self:
@@ -54,22 +56,17 @@ class Runs:
         """The run that each item is in."""
         return self.spread(np.arange(len(self)))
 
-    @cached_property
-    def filled(self) -> Ints:
-        """The runs that are not empty."""
-        return self.sizes.nonzero()[0]
-
     def spread(self, per_run: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """Each run's value, for each of its items."""
         return per_run.repeat(self.sizes, axis=-1)
 
     def broadcast(self, per_run: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """As `spread`, for use in arithmetic: a lone run's value is not copied."""
-        return per_run if len(self) == 1 else self.spread(per_run)
+        return per_run if len(self.sizes) == 1 else self.spread(per_run)
 
     def reduce(self, how: np.ufunc, values: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """An empty run gives 0."""
-        if len(self.filled) == len(self):
+        if len(self.filled) == len(self.sizes):
             reduced: NDArray[ScalarT] = how.reduceat(values, self.firsts, axis=-1)
             return reduced
         reduced = np.zeros((*values.shape[:-1], len(self)), values.dtype)
@@ -126,15 +123,20 @@ class Runs:
         return places[places.searchsorted(self.firsts)]
 
     def blocks(self, step: int) -> Iterator["Block"]:
-        """About `step` items at a time: short runs go together, and long ones are cut in pieces."""
+        """About `step` items at a time: short runs go together, and long ones are cut up.
+
+        No run may be empty.
+        """
         if self.lasts[-1] < step:
-            yield Block(slice(None), np.arange(len(self)), self)
+            yield Block(slice(None), slice(0, len(self)), self)
             return
         cuts = Runs(-(-self.sizes // step))
         before = (np.arange(len(cuts.owner)) - cuts.spread(cuts.firsts)) * step
         pieces = Runs(np.minimum(cuts.spread(self.sizes) - before, step))
+        sizes, owners, whole_step = pieces.sizes.tolist(), cuts.owner.tolist(), self.one(step)
         for own in pieces.batches(step, len(pieces)):
-            yield Block(pieces.items(own), cuts.owner[own], Runs(pieces.sizes[own]))
+            runs = whole_step if sizes[own] == [step] else Runs(pieces.sizes[own])
+            yield Block(pieces.items(own), slice(owners[own.start], owners[own.stop - 1] + 1), runs)
 
     def batches(self, items: int, runs: int) -> list[slice]:
         """Stretches of at most so many whole runs, each of about so many items."""
@@ -150,7 +152,7 @@ class Block(NamedTuple):
     """Some neighbouring rows."""
 
     rows: slice
-    groups: Ints
+    groups: slice
     """The groups that have rows here."""
     runs: Runs
     """The rows that each of those has here."""

@@ -124,7 +124,7 @@ class Level:
 
     def parts(self, order: Ints) -> Floats:
         """Each row's share of its node's weight. An `order` may shuffle rows within their nodes."""
-        weight = self.sample.weights.mass
+        weight = self.sample.weights.combined
         return (1.0 if weight is None else weight.take(order)) / self._node_weight
 
     def counts(self, order: Ints) -> Floats:
@@ -160,7 +160,7 @@ class Level:
         return Sides(np.maximum(left, LEAST_SHARE), np.maximum(1 - left, LEAST_SHARE), allowed)
 
     def row_sides(self, order: Ints) -> Sides:
-        if self.sample.weights.mass is None:
+        if self.sample.weights.combined is None:
             return self._unweighted_sides
         return self.sides(self.nodes, self.parts(order), self.counts(order))
 

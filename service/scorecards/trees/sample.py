@@ -73,13 +73,13 @@ def take_census(sample: TreeSample, rows: Ints, nodes: Runs, criterion: Criterio
     size = nodes.sizes.astype(float) if weights.count is None else nodes.sum(weights.count)
     if isinstance(target, Labels):
         cells = target.codes.astype(np.intp) * len(nodes) + nodes.owner
-        totals = np.bincount(cells, weights.mass, sample.width * len(nodes))
+        totals = np.bincount(cells, weights.combined, sample.width * len(nodes))
         counts = totals.astype(float).reshape(sample.width, -1)
         weight = counts.sum(axis=0)
         mixed = np.count_nonzero(counts, axis=0) > 1
         return Census(size, weight, counts, criterion.class_impurity(counts / weight), mixed)
-    weight = size if weights.mass is None else nodes.sum(weights.mass)
-    part = (1.0 if weights.mass is None else weights.mass) / nodes.spread(weight)
+    weight = size if weights.combined is None else nodes.sum(weights.combined)
+    part = (1.0 if weights.combined is None else weights.combined) / nodes.spread(weight)
     mean, deviation = centred(target, part, nodes)
     mixed = nodes.reduce(np.minimum, target) < nodes.reduce(np.maximum, target)
     return Census(size, weight, mean[np.newaxis], nodes.sum(part * deviation**2), mixed)

@@ -111,7 +111,7 @@ class Significance:
 
     def _chi_square(self, branch: Ints) -> float:
         plain = _Contingency(self._cells(branch, self._count), self._dispersion).chi_square()
-        sums, squares = self._weights.mass, self._weights.squares
+        sums, squares = self._weights.combined, self._weights.squares
         if self._weights.weight is None or sums is None or squares is None:
             return plain
         # With weights the evidence must show both in the rows as sampled, and in the weighted

@@ -88,7 +88,7 @@ def best_alpha(
 
 def _changes_in_error(tree: Fitted, held: TreeSample, budget: TreeBudget) -> Floats:
     """What each node's split adds to the squared error of the held-out rows."""
-    census, target, weight = tree.census, held.target, held.weights.mass
+    census, target, weight = tree.census, held.target, held.weights.combined
     shares = census.shares if isinstance(target, Labels) else np.empty((0, 0))
     squares = (shares**2).sum(axis=0)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from scorecards.contract.columns import Floats
 from scorecards.statistics.arithmetic import across_cores, sum_among
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.ranking import Rankings
 from scorecards.statistics.runs import Block
@@ -87,7 +88,11 @@ class AreaEstimator(Estimator):
         rankings, metrics, dependence = self.statistics[0], self.metrics, self.dependence.cautious()
         areas, sizes, effect = rankings.areas, self._sizes, dependence.design_effect
         variance = np.array([ranking.area_variance for ranking in rankings.by_class])
-        enough = (sizes.min(axis=0) / effect >= _DELONG_ROWS) & (variance > _NO_VARIANCE)
+        # It is the units of each class that must be many, for the interval to be symmetric.
+        enough = (sizes.min(axis=0) / dependence.worst >= _DELONG_ROWS) & (variance > _NO_VARIANCE)
+        # The design effect is relative to DeLong's variance, which the model's may fall short of.
+        shortfall = np.fmax(variance / shapes.modelled_variance(areas.auc, sizes[0], sizes[1]), 1)
+        shortfall[(dependence.degrees == np.inf) | (variance <= _NO_VARIANCE)] = 1
 
         def intervals(alpha: float) -> Intervals:
             reach = shapes.critical(dependence.degrees, alpha) * np.sqrt(effect)
@@ -95,7 +100,8 @@ class AreaEstimator(Estimator):
             each = Intervals(areas.auc - margin, areas.auc + margin, "delong")
             unfit = ~(enough & (each.low > 0) & (each.high < 1)) & np.isfinite(areas.auc)
             if unfit.any():
-                each = each.unless(unfit, shapes.newcombe(areas.auc, sizes[0], sizes[1], reach))
+                scored = shapes.newcombe(areas.auc, sizes[0], sizes[1], reach * np.sqrt(shortfall))
+                each = each.unless(unfit, scored)
             if len(areas.auc) == 1:
                 return each
             # Averaging the classes' own ends is safe, however their errors are correlated.

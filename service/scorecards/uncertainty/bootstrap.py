@@ -30,7 +30,7 @@ class BootstrapEstimator(Estimator):
         if "rankings" in self.design.sample.statistics[self.models[0]]:
             cells = data.actual.astype(np.intp), data.groups.owner
             support = np.zeros((max(int(data.actual.max()) + 1, 2), len(data.groups)))
-            np.add.at(support, cells, 1 if data.weights.mass is None else data.weights.mass)
+            np.add.at(support, cells, 1 if data.weights.combined is None else data.weights.combined)
             exposure = class_exposure(support)[None, *cells]
         [block] = data.groups.blocks(data.weights.size)
         yield self.of_rows(block, np.zeros((len(self.metrics), data.weights.size)), exposure)
@@ -72,7 +72,7 @@ class BootstrapEstimator(Estimator):
         )
         if not isinstance(rankings, Rankings):
             return effective_size(
-                *map(data.groups.total, (data.weights.mass, data.weights.squares))
+                *map(data.groups.total, (data.weights.combined, data.weights.squares))
             )
         sides = [side for r in rankings.by_class for side in (r.positives, r.negatives)]
         return np.asarray(np.min([np.where(x.total > 0, x.size, np.inf) for x in sides], axis=0))
@@ -81,7 +81,7 @@ class BootstrapEstimator(Estimator):
         """(Value, its distance from the observed) × metrics × groups × resamples."""
         design = self.design
         keys = [(model, metric.name) for metric in self.metrics]
-        if not design.drawn.keys() >= set(keys):
+        if not design.known.keys() >= set(keys):
             alone = replace(design.data, models={model: design.data.models[model]})
             found = []
             for run in design.data.groups.slices:
@@ -90,8 +90,8 @@ class BootstrapEstimator(Estimator):
                     design.units.codes[run] if design.units else None,
                 )
                 found.append(self._of_group(alone.take(rows, Runs.one(len(rows))), codes))
-            design.drawn.update(zip(keys, np.stack(found, axis=2), strict=True))
-        return np.stack([design.drawn[key] for key in keys], axis=1)
+            design.known.update(zip(keys, np.stack(found, axis=2), strict=True))
+        return np.stack([design.known[key] for key in keys], axis=1)
 
     def _of_group(self, data: Dataset, units: Ints | None) -> Floats:
         [model], resamples = data.models.values(), self.design.resamples

@@ -60,7 +60,9 @@ class CellDraws:
         pairs = zip(redrawn, models, strict=True)
         return self._values([ByClass(each, model.by_class.each) for each, model in pairs])
 
-    def by_halves(self, models: list[Confusion], values: Floats) -> tuple[Floats, Floats]:
+    def by_halves(
+        self, models: list[Confusion], values: Floats, design_effect: float
+    ) -> tuple[Floats, Floats]:
         """Each metric's standard error, and its degrees of freedom.
 
         Half the rows, counted twice, stray from the whole as that does from the truth: bias too.
@@ -69,12 +71,17 @@ class CellDraws:
         # With no wrong row seen, this many leave about the room that Wilson's interval does.
         (actual, *predicted), rows, typical = _with_unseen(models, 1.5 if len(models) == 1 else 2)
         cells, random = models[0], np.random.default_rng(self._seed)
-        deviations = np.sqrt(cells.squares)[:, None]
+        weight, typical = cells.weight[:, None], typical * design_effect
+        deviation = np.sqrt(cells.squares * design_effect)[:, None]
+        # A cell of under one effective row cannot fall so far: it rises further, less often.
+        fall = np.minimum(deviation, weight)
+        rise = np.where(fall < deviation, deviation / fall * deviation, deviation)
+        rising = fall / (fall + rise)
         batch = min(max(CELLS_AT_ONCE // max(len(actual), cells.classes), 1), DRAWS)
 
         def halves() -> Floats:
-            signs = 2 * random.integers(2, size=(len(deviations), batch), dtype=np.int8) - 1
-            seen = np.maximum(cells.weight[:, None] + deviations * signs, 0)
+            rises = random.random((len(weight), batch), dtype=np.float32) < rising
+            seen = np.where(rises, weight + rise, weight - fall)
             made_up = typical[:, None] * random.poisson(rows, (len(typical), batch))
             draws = np.vstack([seen, made_up])
             redrawn = (_outcomes(cells.classes, actual, each, draws) for each in predicted)

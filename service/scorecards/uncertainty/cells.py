@@ -2,14 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from scorecards.contract.checkpoint import checkpoint
-from scorecards.contract.columns import Floats, Ints
+from scorecards.contract.columns import Floats
 from scorecards.metrics.agreement import accuracy
 from scorecards.metrics.metric import Metric
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.confusion import ByClass, Confusion, Outcomes
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.runs import Block, Runs
@@ -17,6 +18,7 @@ from scorecards.uncertainty import percentiles, shapes
 from scorecards.uncertainty.cell_draws import CellDraws
 from scorecards.uncertainty.estimator import Estimator
 from scorecards.uncertainty.shapes import Intervals, Shape
+from scorecards.uncertainty.units import Units
 from scorecards.uncertainty.variance import Influence, Variance, class_exposure
 
 MOST_CLASSES_WITH_SLOPES = 200
@@ -32,30 +34,35 @@ class _OfConfusion(Estimator):
     def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats | None]:
         """That of a row in each of the cells, and its exposure."""
 
-    def _joint(self, owners: Ints | None, groups: int, most_classes: float) -> list[Confusion]:
-        """Each model's confusion, with the cells split by what the other predicted."""
+    def _joint(self, units: Units | None) -> list[Confusion]:
+        """Each model's confusion in each group or unit, split by what the other predicted."""
+        key = self.metrics[0].source.statistic, self.models, units is None
+        if key not in self.design.known:
+            self.design.known[key] = self._count(units)
+        return list(self.design.known[key])
+
+    def _count(self, units: Units | None) -> list[Confusion]:
         data, columns = self.design.data, []
         for name in self.models:
             model = data.models[name]
             assert isinstance(model, Classifier)
             classes, actual, predicted = model.cells(data, self.metrics[0].source.statistic)
-            if classes > most_classes:
+            if units and classes > MOST_CLASSES_WITH_SLOPES:
                 classes, actual, predicted = 2, np.ones_like(actual), 1 * (actual == predicted)
             columns.append(predicted)
-        sums = data.weights.mass, data.weights.squares
+        sums = data.weights.combined, data.weights.squares
+        owners = units.codes if units else data.groups.owner if len(data.groups) > 1 else None
+        groups = len(units.groups.owner if units else data.groups)
         return Confusion.joint(classes, [actual, *columns], *sums, owners, groups)
 
     @cached_property
     def _cells(self) -> list[Confusion]:
-        if not self.paired:
-            return self.statistics
-        groups = self.design.data.groups
-        return self._joint(groups.owner if len(groups) > 1 else None, len(groups), np.inf)
+        return self._joint(None) if self.paired else self.statistics
 
     def influences(self) -> Iterator[Influence]:
         units = self.design.units
         assert units
-        by_unit = self._joint(units.codes, len(units.groups.owner), MOST_CLASSES_WITH_SLOPES)
+        by_unit = self._joint(units)
         cells = by_unit[0]
         for block in Runs(units.groups.sum(cells.groups.sizes)).blocks(_BLOCK_CELLS):
             rows = block.rows
@@ -132,7 +139,7 @@ class CellEstimator(_OfConfusion):
             each = zip(self.statistics, cells, strict=True)
             found = self.contrast([_influence_on_shares([accuracy], *x, block)[0] for x in each])
             return found.repeat(len(self.metrics), axis=0), None
-        group, actual = block.runs.spread(block.groups), cells[0].actual
+        group, actual = block.runs.owner + block.groups.start, cells[0].actual
         of_models = [
             np.where(
                 actual == own.predicted,
@@ -147,7 +154,7 @@ class CellEstimator(_OfConfusion):
     def _errors(self) -> Floats:
         """By the delta method, on independent rows."""
         cells = self._cells[0]
-        block = Block(slice(None), np.arange(len(cells.groups)), cells.groups)
+        block = Block(slice(None), slice(0, len(cells.groups)), cells.groups)
         influence = Influence(
             block, self._influence(self._cells, block)[0], None, cells.squares, None
         )
@@ -158,6 +165,7 @@ class CellEstimator(_OfConfusion):
     def shape(self) -> Shape:
         cells, value, dependence = self._cells[0], self.value, self.dependence.cautious()
         effect, degrees = dependence.design_effect, dependence.degrees.copy()
+        # The cells are drawn once, as if of so many times fewer rows; each metric is then scaled.
         typical_effect = np.exp(np.log(effect).mean(axis=0))
         fewest = cells.groups.reduce(np.minimum, cells.weight / cells.squares * cells.weight)
         full = (cells.groups.sizes == 2 ** (1 + len(self.models))) & (cells.classes == 2)
@@ -171,11 +179,13 @@ class CellEstimator(_OfConfusion):
             checkpoint()
             own = [confusion.of_group(group) for confusion in self._cells]
             if draws.are_sparse(own[0], typical_effect[group]):
-                errors[:, group], own_degrees = draws.by_halves(own, value[:, group])
+                errors[:, group], own_degrees = draws.by_halves(
+                    own, value[:, group], typical_effect[group]
+                )
                 degrees[:, group] = np.maximum(1 / (1 / own_degrees + 1 / degrees[:, group]), 1)
             else:
                 table[..., group] = draws.by_gamma(own, typical_effect[group])
-        errors *= np.sqrt(effect)
+        errors *= np.sqrt(effect / np.where(full, 1, typical_effect))
         table = percentiles.stretched(table, np.sqrt(effect / typical_effect))
         method = np.where(full, "paired_delta" if self.paired else "delta", "half_samples")
         values, ranges, rows = self.values, self.ranges, self.design.sample.rows / dependence.worst

@@ -1,15 +1,15 @@
 """What the estimators share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import Metric
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.dataset import Dataset, Sample
 from scorecards.statistics.runs import Block
 from scorecards.uncertainty.shapes import Shape
@@ -26,13 +26,18 @@ class Design:
     """`None` if the rows are independent."""
     seed: int = 0
     resamples: int = 0
-    drawn: dict[tuple[str, str], Floats] = field(default_factory=dict)
-    """The bootstraps so far, by model and metric: a difference reuses each model's own."""
+    known: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    """What several estimators need, such as each model's resamples, once one has found it."""
 
     @property
     def data(self) -> Dataset:
         assert self.sample.data, "summaries refuse what needs the rows"
         return self.sample.data
+
+    @cached_property
+    def resampled(self) -> Self:
+        """With units that can be drawn one by one."""
+        return replace(self, units=self.units and self.units.independent())
 
 
 @dataclass(frozen=True)
@@ -95,4 +100,4 @@ class Estimator(ABC):
     def of_rows(self, block: Block, values: Floats, exposure: Floats | None = None) -> Influence:
         weights, units = self.design.data.weights[block.rows], self.design.units
         codes = units.codes[block.rows] if units else None
-        return Influence(block, values, weights.mass, weights.squares, codes, exposure)
+        return Influence(block, values, weights.combined, weights.squares, codes, exposure)

@@ -58,9 +58,10 @@ def estimators(
         shared[kind, "" if kind is BootstrapEstimator else metric.source.statistic].append(metric)
     found = []
     for (kind, _), own in shared.items():
-        units = design.units.independent() if design.units and kind is BootstrapEstimator else None
         stacked = np.stack([values[metric.name] for metric in own], axis=1)
-        found.append(kind(replace(design, units=units) if units else design, models, own, stacked))
+        found.append(
+            kind(design.resampled if kind is BootstrapEstimator else design, models, own, stacked)
+        )
     return found
 
 

@@ -5,13 +5,13 @@ The two are one computation here: the formula's own slope, applied to the covari
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats
 from scorecards.metrics.metric import SIGNED_UNIT, Method, Metric
 from scorecards.statistics.arithmetic import bessel, block_rows
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.moments import Means, Moments
 from scorecards.statistics.runs import Block
 from scorecards.uncertainty import shapes
@@ -64,8 +64,11 @@ class MeanEstimator(Estimator):
 
     def _skewness(self) -> Floats:
         """NaN for the metrics that are not mean losses."""
-        by_units = self.dependence.skewness
-        skewness = self.skewness_by_rows if by_units is None else by_units
+        # The units' own skewness is mostly the largest one's luck, so the rows' is scaled instead.
+        # The more alike they are, the nearer that comes to taking each unit for a single row.
+        effect = np.maximum(self.dependence.design_effect, 1)
+        rows_as_one = np.maximum(np.minimum(effect**2, self.dependence.worst), effect)
+        skewness = self.skewness_by_rows * np.sqrt(rows_as_one)
         return np.where([[m.interval is Method.HALL] for m in self.metrics], skewness, np.nan)
 
     def shape(self) -> Shape:
@@ -74,7 +77,7 @@ class MeanEstimator(Estimator):
         value, paired, size = self.value, self.paired, means.moments.size
         errors *= np.sqrt(dependence.design_effect)
         degrees = dependence.with_degrees(size - 1)
-        rows = size / np.where(flat, dependence.worst, dependence.design_effect)
+        rows = size / np.where(flat, dependence.worst, np.maximum(dependence.design_effect, 1))
         overflowed = flat & np.any([each.moments.overflowed for each in self.statistics], axis=0)
         unsure = (flat | (rows < ENOUGH_ROWS)) & ~overflowed & np.isfinite(value)
         by_delta = np.array([[metric.interval is Method.DELTA] for metric in metrics])
@@ -105,7 +108,7 @@ class MeanEstimator(Estimator):
 def _influence(block: Block, terms: Floats, moments: Moments, slopes: Floats) -> Floats:
     terms -= block.broadcast(moments.mean)
     found = np.empty((len(slopes), terms.shape[1]))
-    for group, run in zip(block.groups.tolist(), block.runs.slices, strict=True):
+    for group, run in enumerate(block.runs.slices, block.groups.start):
         own = slopes[..., group]
         used = np.isfinite(moments.mean[:, group]) & own.any(axis=0)
         np.einsum("mt,tr->mr", own[:, used], terms[used, run], out=found[:, run])

@@ -85,15 +85,19 @@ def wilson(share: Floats, rows: Floats, degrees: Floats, alpha: float) -> Interv
     return Intervals(np.where(share > 0, low, 0), np.where(share < 1, high, 1), "wilson")
 
 
+def modelled_variance(area: Floats, positives: Floats, negatives: Floats) -> Floats:
+    """Of an area under the ROC curve, by Hanley and McNeil's formula as Newcombe evened it out."""
+    rest, rows = 1 - area, (positives + negatives) / 2 - 1
+    bend = rest / (1 + rest) + area / (1 + area)
+    return area * rest * (1 + rows * bend) / (positives * negatives)
+
+
 def newcombe(area: Floats, positives: Floats, negatives: Floats, reach: Floats) -> Intervals:
     """The areas within `reach` standard errors of the observed one, by their own variance."""
-    rows, scale = (positives + negatives) / 2 - 1, reach * reach / (positives * negatives)
     inside, outside = np.array([area, area]), np.array([0 * area, 0 * area + 1])
     for _ in range(45):
         true = (inside + outside) / 2
-        rest = 1 - true
-        variance = true * rest * (1 + rows * (rest / (1 + rest) + true / (1 + true)))
-        plausible = (area - true) ** 2 <= scale * variance
+        plausible = ((area - true) / reach) ** 2 <= modelled_variance(true, positives, negatives)
         inside, outside = np.where(plausible, true, inside), np.where(plausible, outside, true)
     return Intervals(outside[0], outside[1], "newcombe_score")
 

@@ -15,6 +15,7 @@ from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats, Ints
 from scorecards.statistics.arithmetic import bessel, weighted
 from scorecards.statistics.runs import Block, Runs
+from scorecards.uncertainty.shapes import critical
 from scorecards.uncertainty.units import Units
 
 _FEWEST_WAVES, _MOST_WAVES = 3, 16
@@ -49,15 +50,13 @@ class Dependence:
     """Metrics × groups: what rows that are alike do to an interval."""
 
     design_effect: Floats
-    """The variance over that of independent rows; at least 1."""
+    """The variance over that of independent rows."""
     degrees: Floats
     """The degrees of freedom of that ratio: infinite where each row is its own unit."""
     worst: Floats
     """The design effect if all the rows of a unit were copies."""
     telling: Floats
     """The effective number of units that move the value at all."""
-    skewness: Floats | None = None
-    """Of the value, as the units have it."""
 
     @classmethod
     def none(cls, shape: tuple[int, ...]) -> Self:
@@ -111,21 +110,23 @@ class Variance:
         error = np.sqrt(self.independent * bessel(rows))
         sums = _or_zero(self._sums / groups.broadcast(error))
         if not self._units.serial:
-            # As the jackknife does: a large cluster pulls the value to itself, and hides its error.
+            # As the jackknife does: a large cluster draws the value to itself, hiding its error.
             sums = np.where(leverage < 1 - 1e-9, sums / (1 - leverage), 0)
         squares = sums * sums
-        second, third, fourth = map(groups.sum, (squares, squares * sums, squares * squares))
+        second, fourth = groups.sum(squares), groups.sum(squares * squares)
         if self._units.serial:
             effect, degrees = _of_slow_waves(sums, groups, rows)
-            third *= np.sqrt(effect / second)
         else:
             effect, degrees = second * (1 - 1 / units), units - 1
+        # What is left once the rows' own degrees of freedom are taken out.
+        degrees = np.maximum(1 / np.fmax(1 / degrees - 1 / (rows - 1) - 1e-9, 0), 1)
+        # Units that agree by luck may at most undo what their few degrees add to a 95% interval.
+        least = np.maximum((critical(np.array(np.inf), 0.05) / critical(degrees, 0.05)) ** 2, 0.75)
         return Dependence(
-            design_effect=np.fmax(effect, 1),
-            degrees=np.maximum(1 / np.fmax(1 / degrees - 1 / (rows - 1) - 1e-9, 0), 1),
+            design_effect=np.fmax(effect, least),
+            degrees=degrees,
             worst=np.fmax(rows / units, 1),
             telling=np.where(second > _CANCELLED, second * second / fourth, 0),
-            skewness=third / second**1.5,
         )
 
 

@@ -73,7 +73,8 @@ def metrics(card: Scorecard) -> Section:
 
 
 def _on_blank_intervals(card: Scorecard, names: Iterable[str]) -> str:
-    if card.bounds:  # It was merged, and summaries have no rows to resample.
+    # Merged summaries have no rows to resample, and a lone cluster has no others.
+    if card.bounds or card.clusters == 1:
         return ""
     blank = (n for n in names if card.metrics[n] is not None and n not in card.intervals)
     methods = {entry.interval for name in blank if (entry := _entries(card.task).get(name))}

@@ -48,6 +48,10 @@ def report(card: Scorecard) -> Report:
 
 def _facts(card: Scorecard) -> list[str]:
     facts = common.row_facts(card.rows, card.dropped)
+    if card.clusters is not None:
+        facts.append(text.counted(card.clusters, "cluster", "clusters"))
+    elif any(each.method.endswith("_serial") for each in card.intervals.values()):
+        facts.append("neighbours in time may be alike")
     # Probabilities have a column for each class, under `probabilities.<class>`.
     for option, named in groupby(card.columns.items(), lambda each: each[0].partition(".")[0]):
         columns = ", ".join(text.label(column) for _, column in named)

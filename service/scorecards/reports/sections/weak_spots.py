@@ -10,6 +10,8 @@ def weak_spots(card: Scorecard) -> Section | None:
     if card.weak_spots is None:
         return None
     than = "than the baseline" if card.comparison else "than elsewhere"
+    if any(warning.code == "no_weak_spot_search" for warning in card.warnings):
+        return Section("Weak spots", [], "No search was made: see the warning.")
     if not card.weak_spots:
         return Section("Weak spots", [], f"No place was found where it is clearly worse {than}.")
     loss = "Mean absolute error" if card.task == "regression" else "Error rate"
