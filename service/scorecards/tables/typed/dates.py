@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from scorecards.contract.columns import Bools, Times
+from scorecards.contract.columns import Bools, Ints, Times
 from scorecards.tables.typed.spellings import matches
 from scorecards.tables.typed.timestamps import from_iso
 
@@ -43,7 +43,7 @@ def could_be_dates(text: pl.Series) -> Bools:
     return either
 
 
-def _unread(text: pl.Series, times: Times) -> np.ndarray:
+def _unread(text: pl.Series, times: Times) -> Ints:
     return np.flatnonzero(np.isnat(times) & text.is_not_null().to_numpy())
 
 
@@ -58,18 +58,23 @@ def _only_reading(day_first: Times, month_first: Times) -> Times:
 
 def _read(text: pl.Series, start: str) -> Times:
     """By writing each as ISO 8601."""
-    parts = text.str.to_lowercase().str.extract_groups(start + _YEAR_AND_CLOCK).struct.unnest()
+    text, pattern = text.str.to_lowercase(), start + _YEAR_AND_CLOCK
+    # Finding the groups is far slower than finding that there are none.
+    if not matches(text, pattern).any():
+        return np.full(len(text), np.datetime64("NaT", "us"))
+    parts = text.str.extract_groups(pattern)
+    month = pl.col("month").replace(_MONTH_NUMBERS).str.zfill(2)
     hour, half = pl.col("hour").cast(pl.Int32), pl.col("half")
     of_twelve = pl.when(hour.is_between(1, 12)).then(hour % 12 + 12 * (half == "pm"))
     hour = pl.when(half.is_null()).then(hour.fill_null(0)).otherwise(of_twelve)
     iso = pl.format(
         "{}-{}-{}T{}:{}:{}{}",
         "year",
-        pl.col("month").replace(_MONTH_NUMBERS).str.zfill(2),
+        pl.when(month <= "12").then(month),
         pl.col("day").str.zfill(2),
         hour.cast(pl.String).str.zfill(2),
         pl.col("minute").fill_null("00"),
         pl.col("second").fill_null("00"),
         pl.col("offset").fill_null(""),
     )
-    return from_iso(parts.select(iso).to_series())
+    return from_iso(parts.struct.unnest().select(iso).to_series())
