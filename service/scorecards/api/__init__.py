@@ -1,4 +1,4 @@
-"""The HTTP door."""
+"""The HTTP entry point."""
 
 from scorecards.api.server import serve
 

@@ -90,5 +90,7 @@ def load_app() -> ASGIApp:
     for job in ("classification", "regression"):
         import_module(f"scorecards.jobs.{job}")
     gc.freeze()
+    # A large answer is millions of small objects, which the usual 700 would search many times over.
+    gc.set_threshold(50_000)
     gc.enable()
     return app

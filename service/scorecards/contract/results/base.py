@@ -4,6 +4,11 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar
 
+from scorecards.contract.checkpoint import checkpoint
+
+# Most values of a large answer are of these types. Sparing them a call halves its time.
+_SCALARS = frozenset([float, str, int, bool, type(None)])
+
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
@@ -20,7 +25,7 @@ class Record:
         """The JSON form: what the service answers."""
         optional = self._optional_sections()
         return {
-            name: _plain(value)
+            name: value if type(value) in _SCALARS else _plain(value)
             for name, value in vars(self).items()
             if value is not None or name not in optional
         }
@@ -32,17 +37,20 @@ class Record:
 
 
 def _plain(value: object) -> object:
-    if type(value) in (float, str):
-        return value
     if isinstance(value, Record):
         return value.to_dict()
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {k: v if type(v) in _SCALARS else _plain(v) for k, v in value.items()}
     if isinstance(value, list):
         # Lists are of one kind, and those of plain values may be millions long.
         nested = value and isinstance(value[0], Record | dict | list)
-        return [_plain(item) for item in value] if nested else list(value)
+        return [_plain_item(item) for item in value] if nested else list(value)
     return value
+
+
+def _plain_item(item: object) -> object:
+    checkpoint()
+    return _plain(item)
 
 
 @dataclass(frozen=True, kw_only=True)
