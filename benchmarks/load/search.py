@@ -1,0 +1,194 @@
+"""A seeded search for a table of under a million cells that costs too much, on any route.
+
+Resamples and folds are left out, since they have a limit of their own.
+To repeat some trials, give their numbers: `python -m benchmarks.load.search 12 40`.
+"""
+
+import sys
+
+import numpy as np
+import polars as pl
+
+from benchmarks.load.costs import cost_of, words
+from benchmarks.load.harness import report
+from scorecards.api.routes import SERVED_JOBS
+
+CELLS = 990_000
+TRIALS = 180
+
+
+class Dice:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+        self.shape = {}
+        """What was drawn, to describe the trial."""
+
+    def pick(self, *choices):
+        return choices[self.random.integers(len(choices))]
+
+    def note(self, name, *choices):
+        self.shape[name] = self.pick(*choices)
+        return self.shape[name]
+
+    def some(self, chance=0.3, **options):
+        return {name: value for name, value in options.items() if self.random.random() < chance}
+
+    def rows(self, columns):
+        return self.note("rows", *(max(CELLS // columns // part, 2) for part in (1, 1, 1, 10)))
+
+    def features(self, rows, columns):
+        """Numbers, or text of some distinct values. A few are missing."""
+        if "values" not in self.shape:
+            self.note("values", "numbers", "numbers", 2, 12, 100, 3000, 9000)
+        if (distinct := self.shape["values"]) == "numbers":
+            cells = pl.Series(self.random.normal(size=rows * columns))
+        else:
+            cells = words(self.random, rows * columns, distinct)
+        cells = cells.scatter(np.arange(0, len(cells), 97), None)
+        return pl.DataFrame({f"x{i}": cells.slice(i * rows, rows) for i in range(columns)})
+
+    def width(self):
+        return self.note("features", 1, 3, 30, 300, 3000, 9900)
+
+
+def scorecard(dice, model_columns, read_model):
+    """Options and a table for any scorecard. `read_model` gives a model's option and columns."""
+    random, width = dice.random, dice.note("features", 1, 1, 3, 30, 100, 3000)
+    baseline = dice.pick(False, True)
+    rows = dice.rows(4 + width + model_columns * (1 + baseline))
+    windows = dice.note("windows", 10, 1000, 9999)
+    table = dice.features(rows, width).with_columns(
+        time=1_700_000_000 + 3600 * random.integers(windows, size=rows),
+        w=random.lognormal(size=rows),
+        unit=random.integers(max(rows // 5, 1), size=rows),
+    )
+    options = dice.some(weight="w") | dice.some(0.2, cluster="unit")
+    for role in ("", "baseline_")[: 1 + baseline]:
+        option, columns = read_model(f"{role}p_", rows)
+        options[role + option] = f"{role}p_"
+        table = table.with_columns(**columns)
+    names = [f"x{i}" for i in range(min(width, 100))]
+    options |= dice.pick({}, {"by": names[:1]}, {"by": names}, {"by": ["*".join(names[:4])]})
+    options |= dice.pick({}, {}, {"time": "time", "window": "1h"})
+    options["include"] = list(dice.some(curves=1, weak_spots=1))
+    if not baseline and "cluster" not in options and dice.pick(False, True):
+        options |= {"include": ["summary"], "categorical": names}
+    return options, table
+
+
+def regression(dice):
+    normal = dice.random.normal
+    options, table = scorecard(dice, 1, lambda name, rows: ("predicted", {name: normal(size=rows)}))
+    options["include"] += dice.some(rows=1)
+    return options, {"table": table.with_columns(actual=normal(size=len(table)))}
+
+
+def classification(dice):
+    random, kind = dice.random, dice.pick("score", "predicted", "probabilities")
+    classes = 2 if kind == "score" else dice.note("classes", 3, 10, 30, 300, 3000)
+
+    def model(name, rows):
+        if kind == "probabilities":
+            matrix = random.dirichlet(np.ones(classes), rows)
+            return kind, {f"{name}{label}": column for label, column in enumerate(matrix.T)}
+        values = random.random(rows) if kind == "score" else random.integers(classes, size=rows)
+        return kind, {name: values}
+
+    options, table = scorecard(dice, classes if kind == "probabilities" else 1, model)
+    if kind == "probabilities":
+        options |= dice.some(0.2, metrics=["roc_auc_ovo"])
+    options |= dice.some(metrics=["accuracy"])
+    return options, {"table": table.with_columns(actual=random.integers(classes, size=len(table)))}
+
+
+def splits(dice):
+    width = dice.width()
+    rows, classes = dice.rows(width + 1), dice.note("classes", "numbers", 2, 2, 10, 300, 5000)
+    target = (
+        dice.random.normal(size=rows) if classes == "numbers" else words(dice.random, rows, classes)
+    )
+    options = dice.some(branching="binary", bins=20)
+    if classes != "numbers":
+        options |= dice.some(criterion=dice.pick("entropy", "gain_ratio"))
+    return options, {"table": dice.features(rows, width).with_columns(target=target)}
+
+
+def tree(dice):
+    options, tables = splits(dice)
+    options.pop("bins", None)
+    return options | dice.some(0.5, max_depth=dice.pick(0, 15)), tables
+
+
+def predict(dice):
+    options, tables = tree(dice)
+    grown = earlier_answer("/v1/trees", options, tables)
+    return grown and ({"tree": grown["tree"]}, tables)
+
+
+def merge(dice):
+    job = dice.pick(regression, classification)
+    options, tables = job(dice)
+    options.pop("cluster", None)
+    shards = dice.note("shards", 2, 30, 1000)
+    shard = {"table": tables["table"].head(max(len(tables["table"]) // shards, 2))}
+    card = earlier_answer(f"/v1/{job.__name__}", options | {"include": ["summary"]}, shard)
+    if not card or len(str(card["summary"])) * shards > 2**26:
+        return None
+    return {"summaries": [card["summary"]] * shards} | dice.some(include=["curves"]), {}
+
+
+def profile(dice):
+    width = dice.width()
+    return {}, {"table": dice.features(dice.rows(width), width)}
+
+
+def drift(dice):
+    width = dice.width()
+    rows = dice.rows(2 * width)
+    return {}, {name: dice.features(rows, width) for name in ("table", "reference")}
+
+
+def earlier_answer(route, options, tables):
+    response = cost_of(route, options, **tables).response
+    return response.json() if response and response.is_success else None
+
+
+DRAW = {
+    each.__name__: each
+    for each in (regression, classification, splits, tree, predict, merge, profile, drift)
+}
+DRAW["columns"] = profile
+# Scorecards have by far the most options.
+JOBS = [
+    job
+    for job in SERVED_JOBS
+    for _ in range(3 if job.name in ("regression", "classification") else 1)
+]
+
+
+def trial(number):
+    job, dice = JOBS[number % len(JOBS)], Dice(number)
+    while not (request := DRAW[job.name](dice)):
+        dice.shape.clear()
+    options, tables = request
+    options["format"] = dice.pick("json", dice.pick(*job.formats))
+    cost = cost_of(job.route, options, **tables)
+    shown = {name: value for name, value in options.items() if name not in ("tree", "summaries")}
+    described = " ".join(
+        f"{name}={str(value)[:40]}" for name, value in (dice.shape | shown).items()
+    )
+    refusal = (
+        f" ({cost.response.json()['detail'][:70]})"
+        if cost.response and cost.response.is_error
+        else ""
+    )
+    return report(f"{number} {job.name}: {cost}{refusal}: {described}", cost.met)
+
+
+def search(numbers=range(TRIALS)):
+    met = [trial(number) for number in numbers]
+    return report(f"the search: {sum(met)} of {len(met)} requests met the target", all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(not search(list(map(int, sys.argv[1:])) or range(TRIALS)))
