@@ -5,6 +5,7 @@ services:
       - "127.0.0.1:8000:8000"
     environment:
       SCORECARDS_API_KEYS: ${SCORECARDS_API_KEYS:-}
+      SCORECARDS_JOB_SECONDS: 300
     read_only: true
     tmpfs:
       - /tmp:size=64m

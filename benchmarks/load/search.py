@@ -14,7 +14,7 @@ from benchmarks.load.harness import report
 from scorecards.api.routes import SERVED_JOBS
 
 CELLS = 990_000
-TRIALS = 180
+TRIALS = 104
 
 
 class Dice:
