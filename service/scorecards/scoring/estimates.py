@@ -38,31 +38,22 @@ class Estimates:
             (model,): Values.of(metrics, own, len(sample.rows), plan.lacks.get(model, {}))
             for model, own in sample.statistics.items()
         }
-        shapes = {}
+        names, shapes = [metric.name for metric in metrics], {}
         for models in plan.contrasts:
             own = values[models[:1]]
-            numbers, slack = (
-                [own.numbers],
-                np.nan_to_num(np.abs(own.bounds - own.numbers))[:, :shown],
-            )
+            numbers = [own.numbers]
             if len(models) == 2:
-                other, reasons = (
-                    values[models[1:]],
-                    [plan.incomparable.get(m.name) for m in metrics],
-                )
-                values[models] = difference = own.less(other, models[1], reasons)
-                numbers.append(
-                    np.where(
-                        np.abs(difference.numbers) > 0,
-                        other.numbers,
-                        own.numbers + difference.numbers,
-                    )
-                )
-            by_metric = dict(zip((m.name for m in metrics), np.stack(numbers, axis=1), strict=True))
+                other, reasons = values[models[1:]], [*map(plan.incomparable.get, names)]
+                values[models] = own.less(other, models[1], reasons)
+                # Where the difference is 0 or undefined, the intervals must find it so too.
+                delta = values[models].numbers
+                numbers.append(np.where(np.abs(delta) > 0, other.numbers, own.numbers + delta))
+            by_metric = dict(zip(names, np.array(numbers).swapaxes(0, 1), strict=True))
+            slack = np.fmax(np.abs(own.bounds - own.numbers), 0)[:, :shown]
             shapes[models] = [shape_of(design, models, plan.metrics, by_metric, slack)]
         units = design.units.groups.sizes if design.units else np.zeros(len(sample.rows), np.intp)
         asked = {contrast: each[:shown, :] for contrast, each in values.items()}
-        return cls(tuple(m.name for m in plan.metrics), sample.rows, units, asked, shapes)
+        return cls(tuple(names[:shown]), sample.rows, units, asked, shapes)
 
     @classmethod
     def gathered(cls, batches: Sequence[Self], filled: Bools, plan: Plan) -> Self:

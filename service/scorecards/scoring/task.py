@@ -39,7 +39,7 @@ class Setup:
         return {name: value for name, value in given.items() if value is not None}
 
     def classes(self, seen: tuple[Label, ...]) -> Classes | None:
-        if self.job == "regression":
+        if self.job != "classification":
             return None
         needs_positive = "score" in self.inputs or len(self.probability_labels) == 2
         return Classes.decide(seen, self.labels, self.positive_label, needs_positive=needs_positive)
@@ -61,9 +61,9 @@ class Task:
 
     @property
     def name(self) -> TaskName:
-        if self.classes is None:
-            return "regression"
-        return "multiclass" if self.classes.positive is None else "binary"
+        if self.setup.job != "classification":
+            return self.setup.job
+        return "binary" if self.classes and self.classes.positive is not None else "multiclass"
 
     @property
     def threshold(self) -> float | None:

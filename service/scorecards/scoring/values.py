@@ -45,7 +45,8 @@ class Values:
                 found.reasons[row] = lacks.get(metric.name, metric.source.absent_when)
                 continue
             found.numbers[row] = value = metric.of(statistic)
-            found.reasons[row] = metric.undefined_when or TOO_LARGE
+            if metric.undefined_when:
+                found.reasons[row] = metric.undefined_when
             if extremes := metric.source.extremes(statistic):
                 could_be = [value, *map(metric, extremes)]
                 found.bounds[:, row] = np.min(could_be, axis=0), np.max(could_be, axis=0)

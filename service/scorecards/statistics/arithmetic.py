@@ -13,10 +13,10 @@ from scorecards.contract.columns import Bools, Floats
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
-# So many floats fit the processor's cache, which makes sums over rows twice as fast.
-_BLOCK_VALUES = 2**17
-# BLAS shares a longer product among threads, which is 20 times as slow on a busy machine.
-_BLOCK_ROWS = 10_000
+# Rows go in blocks that stay in the processor's cache, yet are long beside the cost of a call.
+_BLOCK_VALUES, _BLOCK_ROWS = 2**19, 2**15
+# BLAS shares a much longer product among threads, which is 20 times as slow on a busy machine.
+_LONGEST_PRODUCT = 2**13
 # With fewer rows, starting threads takes longer than they save.
 _ROWS_WORTH_THREADS = 50_000
 
@@ -26,8 +26,14 @@ def ratio(numerator: Floats | float, denominator: Floats) -> Floats:
     return numerator / np.where(denominator == 0, np.nan, denominator)
 
 
-def dot(left: Floats, right: Floats) -> np.float64:
-    return np.float64(left @ right if len(left) <= _BLOCK_ROWS else np.einsum("i,i", left, right))
+def dot(left: Floats, right: Floats) -> Floats:
+    """Along the last axis."""
+    stretches, rest = divmod(left.shape[-1], _LONGEST_PRODUCT)
+    if not stretches:
+        return np.asarray(np.vecdot(left, right))
+    cut = (x[..., rest:].reshape(*x.shape[:-1], stretches, -1) for x in (left, right))
+    total = np.vecdot(*cut).sum(axis=-1)
+    return np.asarray(total + np.vecdot(left[..., :rest], right[..., :rest]) if rest else total)
 
 
 def weighted(values: Floats, weights: Floats | None) -> Floats:

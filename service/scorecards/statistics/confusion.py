@@ -133,7 +133,7 @@ class Confusion(Statistic):
     @cached_property
     def squared(self) -> Self:
         """Whatever sums `weight` here gives the variance of that sum."""
-        return replace(self, weight=self.squares)
+        return self if self.squares is self.weight else replace(self, weight=self.squares)
 
     def single_rows(self, cells: slice) -> Self:
         """Each of these cells as a group of one row, to see what a formula counts it as."""
@@ -168,12 +168,15 @@ class Confusion(Statistic):
 
     def against_rest(self) -> Self:
         """Of a lone group: each class against the rest, as a binary group of its own."""
-        weight, squares = (
-            np.hstack([each.tn, each.fp, each.fn, each.tp]).ravel()
-            for each in (self.by_class.each, self.squared.by_class.each)
+
+        def cells(each: Outcomes) -> Floats:
+            return np.concatenate([each.tn, each.fp, each.fn, each.tp], axis=1).ravel()
+
+        weight, places = cells(self.by_class.each), np.arange(4 * self.classes)
+        squares = weight if self.squared is self else cells(self.squared.by_class.each)
+        return type(self)(
+            2, Runs.even(self.classes, 4), places // 2 % 2, places % 2, weight, squares
         )
-        actual, predicted = np.tile([[0, 0, 1, 1], [0, 1, 0, 1]], self.classes)
-        return type(self)(2, Runs.even(self.classes, 4), actual, predicted, weight, squares)
 
 
 def _count(
@@ -202,6 +205,8 @@ def _count(
         totals = np.array([np.count_nonzero(keys == cell) for cell in range(size)], np.float64)
     else:
         totals = np.bincount(keys, weight, len(cells)).astype(np.float64)
-    variances = totals if squares is weight else np.bincount(keys, squares, len(cells))
     used = totals > 0
-    return cells[used], totals[used], variances[used].astype(np.float64)
+    totals = totals[used]
+    if squares is weight:
+        return cells[used], totals, totals
+    return cells[used], totals, np.bincount(keys, squares, len(cells))[used].astype(np.float64)

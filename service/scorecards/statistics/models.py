@@ -92,8 +92,9 @@ class Classifier(Model):
     def cells(self, data: Dataset, statistic: str) -> tuple[int, Ints, Ints]:
         """The number of classes, and each row's actual and predicted one, for a confusion."""
         if statistic == "confusion":
-            assert self.predicted is not None
-            return self.classes, data.actual, self.predicted
+            # With no threshold only `prevalence` asks, and it reads only the truth.
+            predicted = data.actual if self.predicted is None else self.predicted
+            return self.classes, data.actual, predicted
         assert self.scores is not None
         assert self.top_k
         # A binary confusion: every row is a positive, predicted so if its class is in the top k.

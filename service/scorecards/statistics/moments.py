@@ -8,7 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from scorecards.contract.columns import Floats, Ints, Weights
-from scorecards.statistics.arithmetic import bessel, block_rows, effective_size, unit_for
+from scorecards.statistics.arithmetic import (
+    across_cores,
+    bessel,
+    block_rows,
+    dot,
+    effective_size,
+    unit_for,
+)
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Block, Runs
 from scorecards.statistics.statistic import Statistic
@@ -66,10 +73,14 @@ class Moments:
         width: int,
     ) -> Self:
         """`values` gives a fresh terms × rows array, and works through `width` values a row."""
-        step, pieces = block_rows(width), []
-        for block in groups.blocks(step):
-            of_block, own = values(block), weights[block.rows]
-            pieces += [_sums(terms, of_block, own, run) for run in block.runs.slices]
+
+        def of_block(block: Block) -> list[tuple[Any, ...]]:
+            found, own = values(block), weights[block.rows]
+            return [_sums(terms, found, own, run) for run in block.runs.slices]
+
+        step = block_rows(width)
+        blocks = across_cores(of_block, groups.blocks(step), weights.size // len(groups))
+        pieces = (piece for block in blocks for piece in block)
         weight, squares, mean, offset, products, cubes = (
             np.array(each).T for each in zip(*pieces, strict=True)
         )
@@ -163,22 +174,22 @@ def _sums(terms: Terms, block: Floats, weights: Weights, run: slice) -> tuple[An
         weight = squares = float(values.shape[1])
         mean = np.einsum("tr->t", values) / weight
         values -= mean[:, None]
-        scaled, offset, cubes = values, np.zeros(terms.count), np.vecdot(skewed * skewed, skewed)
+        scaled, offset, cubes = values, np.zeros(terms.count), dot(skewed * skewed, skewed)
     else:
         own, squared = weights.combined[run], weights.squares[run]
         weight, squares = own.sum(), squared.sum()
         shares = own / unit_for(weight)
-        mean = np.vecdot(values, shares) / shares.sum()
+        mean = dot(values, shares) / shares.sum()
         values -= mean[:, None]
         scaled, cubed = values * squared, squared / weight / weight * (squared / own / weight)
         offset, weighted = scaled.sum(axis=1), skewed * cubed
         powers = np.ones_like(cubed), skewed, skewed * skewed
-        sums = [np.full(len(skewed), cubed.sum()), *(np.vecdot(weighted, x) for x in powers)]
+        sums = [np.full(len(skewed), cubed.sum()), *(dot(weighted, x) for x in powers)]
         cubes = np.array(sums).T
-    products = np.vecdot(scaled, values)
+    products = dot(scaled, values)
     if terms.partners:
         # Twice as fast as one product of such flat matrices.
-        covariances = (np.vecdot(values[others], scaled[term]) for term, others in terms.partners)
+        covariances = (dot(values[others], scaled[term]) for term, others in terms.partners)
         products = np.concatenate([products, *covariances])
     return weight, squares, mean, offset, products, cubes
 

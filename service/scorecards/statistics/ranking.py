@@ -217,6 +217,14 @@ class Rankings(Statistic):
 
         return cls((Ranking(side(confusion.actual == 1), side(confusion.actual == 0)),))
 
+    def as_confusion(self) -> Confusion:
+        """Of a binary task with no threshold: every row as predicted rightly."""
+        sides = self.by_class[0].negatives, self.by_class[0].positives
+        weight = np.column_stack([side.total for side in sides]).ravel()
+        squares = np.column_stack([side.total_squares for side in sides]).ravel()
+        classes = np.arange(len(weight)) % 2
+        return Confusion(2, Runs.even(len(weight) // 2, 2), classes, classes, weight, squares)
+
     @property
     def total(self) -> Floats:
         return np.array([each.positives.total + each.negatives.total for each in self.by_class])

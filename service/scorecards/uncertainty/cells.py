@@ -1,7 +1,7 @@
 """The metrics of a confusion: proportions, and those that need the cells to be drawn again."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -71,13 +71,13 @@ class _OfConfusion(Estimator):
             yield Influence(block, values, *sums, cells.groups.owner[rows], exposure)
 
 
-def _parts(metrics: list[Metric], single_rows: Confusion) -> Floats:
-    """(Hit, miss) × metrics × rows."""
-    return np.array([metric.share(single_rows) for metric in metrics]).swapaxes(0, 1)
+def _parts(metrics: Sequence[Metric], confusion: Confusion) -> Floats:
+    """(Hits, misses) × metrics × groups."""
+    return np.array([metric.share(confusion) for metric in metrics]).swapaxes(0, 1)
 
 
 def _influence_on_shares(
-    metrics: list[Metric], observed: Confusion, single_rows: Confusion, block: Block
+    metrics: Sequence[Metric], observed: Confusion, single_rows: Confusion, block: Block
 ) -> tuple[Floats, Floats]:
     (hit, miss), (hits, misses) = _parts(metrics, single_rows), _parts(metrics, observed)
     share, total = block.broadcast(hits / (hits + misses)), block.broadcast(hits + misses)
@@ -89,19 +89,20 @@ class ShareEstimator(_OfConfusion):
 
     def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats]:
         each = zip(self.statistics, cells, strict=True)
-        found = [_influence_on_shares([*self.metrics], *model, block) for model in each]
+        found = [_influence_on_shares(self.metrics, *model, block) for model in each]
         return self.contrast([values for values, _ in found]), found[0][1]
 
     def shape(self) -> Shape:
-        cells, dependence = self._cells[0], self.dependence.cautious()
-        each = [_parts([*self.metrics], x.single_rows(slice(None))) for x in self._cells]
-        (hits, misses), squares = (
-            cells.groups.sum(each[0] * x) for x in (cells.weight, cells.squares)
-        )
+        confusion, dependence = self.statistics[0], self.dependence.cautious()
+        hits, misses = squares = _parts(self.metrics, confusion)
+        if confusion.squared is not confusion:
+            squares = _parts(self.metrics, confusion.squared)
         total, effect = hits + misses, dependence.design_effect
-        typical = squares.sum(axis=0) / total
+        typical = (squares[0] + squares[1]) / total
         if self.paired:
-            changes = each[0][0] - each[1][0]
+            cells = self._cells[0]
+            each = [_parts(self.metrics, x.single_rows(slice(None)))[0] for x in self._cells]
+            changes = self.contrast(each)
             ups, downs = cells.groups.sum(np.array([changes > 0, changes < 0]) * cells.weight)
             variance = cells.groups.sum(np.abs(changes) * cells.squares)
             typical = np.where(variance > 0, variance / (ups + downs), typical) * effect

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -43,10 +44,10 @@ def estimators(
     """`values` has those of the metrics and of their leaders."""
     paired, statistics = len(models) == 2, design.sample.statistics[models[0]]
     shared: dict[tuple[type[Estimator], str], list[Metric]] = defaultdict(list)
-    for metric in leaders(metrics):
+    metrics = leaders(metrics)
+    defined = np.isfinite(_stacked(metrics, values)).all(axis=0).any(axis=1).tolist()
+    for metric in compress(metrics, defined):
         if not metric.interval or (paired and metric.better == "neither"):
-            continue
-        if not np.isfinite(values[metric.name]).all(axis=0).any():
             continue
         kind = _ESTIMATORS[metric.interval]
         if paired and kind is ShareEstimator and not metric.same_rows:
@@ -58,11 +59,15 @@ def estimators(
         shared[kind, "" if kind is BootstrapEstimator else metric.source.statistic].append(metric)
     found = []
     for (kind, _), own in shared.items():
-        stacked = np.stack([values[metric.name] for metric in own], axis=1)
+        stacked = _stacked(own, values)
         found.append(
             kind(design.resampled if kind is BootstrapEstimator else design, models, own, stacked)
         )
     return found
+
+
+def _stacked(metrics: Iterable[Metric], values: Values) -> Floats:
+    return np.array([values[metric.name] for metric in metrics]).swapaxes(0, 1)
 
 
 def shape_of(
@@ -78,8 +83,8 @@ def shape_of(
     """
     parts = [(each.metrics, each.shape()) for each in estimators(design, models, metrics, values)]
     known = [([metric.name for metric in own], shape) for own, shape in parts]
-    stacked, paired = np.stack([values[m.name] for m in metrics], axis=1), len(models) == 2
-    value, units = Estimator.contrast(list(stacked)), design.units
+    paired = len(models) == 2
+    value, units = Estimator.contrast(list(_stacked(metrics, values))), design.units
     lowest, highest = np.array([metric.range for metric in metrics]).T[..., None]
     if paired:
         lowest, highest = lowest - highest, highest - lowest

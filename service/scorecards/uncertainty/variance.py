@@ -55,15 +55,18 @@ class Dependence:
     """The degrees of freedom of that ratio: infinite where each row is its own unit."""
     worst: Floats
     """The design effect if all the rows of a unit were copies."""
-    telling: Floats
-    """The effective number of units that move the value at all."""
+    telling: Floats | None
+    """The effective number of units that move the value at all; `None` for independent rows."""
 
     @classmethod
     def none(cls, shape: tuple[int, ...]) -> Self:
-        return cls(np.ones(shape), np.full(shape, np.inf), np.ones(shape), np.full(shape, np.inf))
+        ones = np.ones(shape)
+        return cls(ones, ones * np.inf, ones, None)
 
     def cautious(self) -> Self:
         """For counts of events. A unit or two with a mistake cannot show how mistakes bunch."""
+        if self.telling is None:
+            return self
         doubt = np.exp(-(self.telling**2) / 2) * np.maximum(self.worst - self.design_effect, 0)
         return replace(self, design_effect=self.design_effect + doubt)
 
