@@ -47,7 +47,7 @@ def churn_later() -> pd.DataFrame:
     return churn(rows=1000, seed=1, start="2025-03-03", mean_calls=2.3)
 
 
-def visits(patients: int = 60, seed: int = 0) -> pd.DataFrame:
+def visits(patients: int = 60, seed: int = 23) -> pd.DataFrame:
     """Invented patients. The two models are equally good, and each misjudges some throughout."""
     random = np.random.default_rng(seed)
     patient = np.arange(patients).repeat(random.integers(5, 36, patients))
