@@ -239,3 +239,23 @@ def test_a_time_zone_may_be_any_offset():
     command = [*PROGRAM, "regression", "zoned.parquet", "--time", "at", "--window", "1d"]
     card = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert card["windows"][0]["start"] == "2026-03-04T00:00:00Z"
+
+
+@pytest.mark.parametrize(
+    ("switch", "method"),
+    [
+        ("--serial", "wilson_serial"),
+        ("--serial true", "wilson_serial"),
+        ("--serial=false", "wilson"),
+    ],
+)
+def test_a_switch_needs_no_value(switch, method, capsys):
+    table = str(EXAMPLE_TABLES / "churn.csv")
+    assert main(["classification", *switch.split(), table, "--actual=churned", "--time=time"]) == 0
+    assert json.loads(capsys.readouterr().out)["intervals"]["accuracy"]["method"] == method
+
+
+def test_a_tree_is_written_as_sql_by_its_suffix(tmp_path):
+    table, path = str(EXAMPLE_TABLES / "weather.csv"), tmp_path / "tree.sql"
+    assert main(["tree", table, "--target", "play", "-o", str(path)]) == 0
+    assert "CASE" in path.read_text()

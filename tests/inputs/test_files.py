@@ -217,5 +217,7 @@ def test_json_with_a_comment_is_not_taken_for_csv(server_url, comment):
 def test_the_charset_of_a_part(server_url, file_name):
     data = "actual,predicted\nŁódź,Łódź\nBrno,Brno\n".encode("iso-8859-2")
     files = {"table": (file_name, data, "text/csv; charset=iso-8859-2")}
+    files["positive_label"] = None, "Łódź".encode("iso-8859-2"), "text/plain; charset=iso-8859-2"
     answer = httpx.post(f"{server_url}/v1/classification", files=files)
+    assert answer.json()["positive_label"] == "Łódź"
     assert answer.json()["confusion"]["labels"] == ["Brno", "Łódź"]

@@ -2,6 +2,7 @@
 
 from math import log
 
+import httpx
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ import scorecards
 from scorecards import InputError
 from scorecards.api.example_tables import EXAMPLE_TABLES
 from tests.reference import shared_file
+from tests.servers import running_server
 
 
 def codes(card):
@@ -215,3 +217,25 @@ def test_any_summary_that_is_issued_merges(rows):
     except InputError:
         assume(False)
     assert scorecards.merge([card, card]).rows == 2 * card.rows
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"weight": "w"}, {"cluster": "w"}, {"baseline_score": "w"}, {"include": "summary"}],
+)
+def test_prevalence_needs_no_threshold(options):
+    rows = {"actual": [1, 0, 0, 0, 1, 0] * 5, "score": range(30), "w": [1, 2, 3, 4, 5] * 6}
+    cards = [scorecards.classification(rows, by="w", threshold=t, **options) for t in (None, 9)]
+    if "include" in options:
+        cards = [scorecards.merge(card) for card in cards]
+    assert cards[0].metrics["prevalence"] == pytest.approx(1 / 3)
+    for ours, cut in zip(*([card, *card.segments] for card in cards), strict=True):
+        assert ours.intervals.get("prevalence") == cut.intervals.get("prevalence")
+
+
+def test_a_merge_that_is_too_large_for_json():
+    summaries = [scorecards.regression(**ROWS, include="summary").summary] * 50
+    with running_server(max_json_bytes=10_000) as server:
+        answer = httpx.post(f"{server.url}/v1/merge", json={"summaries": summaries})
+        assert "multipart" in answer.json()["detail"]
+        assert scorecards.Client(server.url).merge(summaries).rows == 300

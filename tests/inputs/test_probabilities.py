@@ -235,7 +235,7 @@ def as_csv(table):
     return Document(pd.DataFrame(table).to_csv().encode())
 
 
-@pytest.mark.parametrize("write", [CONTAINERS["parquet"], CONTAINERS["polars"], as_csv])
+@pytest.mark.parametrize("write", [*CONTAINERS.values(), as_csv])
 @pytest.mark.parametrize(
     ("cells", "wrong", "right"),
     [

@@ -101,7 +101,7 @@ REFUSED = [
     case("classification", actual=ABC, probabilities=[]),
     case("classification", CHURN, actual="churn"),
     case("regression", CHURN, actual="plan", predicted="score"),
-    case("regression", {"actual": [1, 2], "predicted": [[1], [2]]}),
+    case("regression", {"actual": [1, 2], "predicted": [[1, 2], [2, 3]]}),
     case("regression", pd.DataFrame([[1, 2, 3]], columns=["actual", "predicted", "actual"])),
     case("regression", {}),
     case("drift", WEATHER, reference={"format": 2}),

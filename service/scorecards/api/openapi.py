@@ -45,6 +45,7 @@ _TABLE_TYPES = (
 _FILE = {"type": "string", "format": "binary"}
 _FILE_PARTS = {
     "table": _FILE,
+    "actual_table": _FILE,
     "reference": _FILE,
     "tree": _FILE,
     "summaries": {"type": "array", "items": _FILE},
@@ -114,7 +115,7 @@ def _query_parameter(name: str, option: Json) -> Json:
     description = schema.pop("description", "")
     flat = [each for each in _alternatives(schema) if each.get("type") != "null"]
     if len(flat) > 1:
-        flat = [each for each in flat if each.get("type") not in ("array", "object")]
+        flat = [each for each in flat if each.get("type") not in ("array", "object")] or flat[:1]
     schema = flat[0] if len(flat) == 1 else {"anyOf": flat}
     return {"name": name, "in": "query", "description": description, "schema": schema}
 

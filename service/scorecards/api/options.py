@@ -135,6 +135,7 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
     if part.content_type in arrow_parts.MEDIA_TYPES:
         return arrow_parts.read_option(part, name, limits)
     try:
-        return part.data.decode()
-    except UnicodeDecodeError:
-        raise bad_option(name, f"The part {name!r} is not UTF-8 text.") from None
+        return part.data.decode(part.charset or "utf-8")
+    except (ValueError, LookupError):
+        detail = f"The part {name!r} is not {shorten(part.charset or 'UTF-8')} text."
+        raise bad_option(name, detail) from None

@@ -13,6 +13,7 @@ from scorecards.api.problems import BusyError, GoneError, StalledError
 from scorecards.api.room import Room
 from scorecards.api.settings import Settings
 from scorecards.contract.errors import ScorecardsError
+from scorecards.tables.formats.json_text import JSON_REMEDY
 
 _PROGRESS_BYTES = 64 * 2**10
 """Less than this in `stall_seconds` is a stall, or a byte now and then would hold on for ever."""
@@ -101,4 +102,4 @@ class Upload:
     def _enforce(self, size: int) -> None:
         self._settings.enforce("max_body_bytes", size, "bytes of body", _SEND_LESS)
         if self._is_json:
-            self._settings.enforce("max_json_bytes", size, "bytes of JSON", _SEND_LESS)
+            self._settings.enforce("max_json_bytes", size, "bytes of JSON", JSON_REMEDY)

@@ -11,7 +11,7 @@ import typer
 import scorecards
 from scorecards.cli import exits
 from scorecards.cli.commands import command_for, show_catalogue
-from scorecards.cli.flags import usage_problem
+from scorecards.cli.flags import usage_problem, with_switches_set
 from scorecards.cli.manual import OVERVIEW, examples, introduction
 from scorecards.contract.errors import ScorecardsError
 from scorecards.jobs import JOBS
@@ -21,7 +21,7 @@ __all__ = ["main"]
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Whatever goes wrong is one line and exit code 2: 1 means "fail"."""
-    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    arguments = with_switches_set((sys.argv[1:] if arguments is None else arguments) or ["--help"])
     # Times are read in UTC, so a zone that polars does not know, such as +05:30, does no harm.
     os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,7 +1,8 @@
 """A job's options as flags. Their values stay text: the request judges them, as in a query."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from os import PathLike
 from typing import Annotated, Any, get_args, get_origin
 
@@ -23,6 +24,7 @@ _PLACEHOLDERS = {
     str: "TEXT",
     float: "NUMBER",
     int: "NUMBER",
+    bool: "[true|false]",
 }
 # For the options whose description speaks of forms that a flag cannot take.
 _COMMAND_LINE_HELP = {
@@ -51,6 +53,16 @@ def job_options(job: Job[Any, Any], given: Mapping[str, list[str] | None]) -> di
         if values:
             options[name] = values if job.request.takes_list(name) else values[0]
     return options
+
+
+def with_switches_set(arguments: Sequence[str]) -> list[str]:
+    """`--serial` alone means `--serial true`. Typer has no flag whose value may be left out."""
+    fields = next((job.request.model_fields for job in JOBS if job.name == arguments[0]), {})
+    switches = {_dashed(name) for name, field in fields.items() if field.annotation is bool}
+    return [
+        f"{each}=true" if each in switches and after.lower() not in ("true", "false") else each
+        for each, after in pairwise([*arguments, ""])
+    ]
 
 
 def usage_problem(error: typer.TyperException) -> str:

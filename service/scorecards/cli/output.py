@@ -24,8 +24,10 @@ _SUFFIXES = {
     ".mmd": "mermaid",
     ".dot": "dot",
     ".gv": "dot",
+    ".csv": "csv",
+    ".sql": "sql",
     # Formats that no command writes: JSON under such a name would only mislead.
-    **{f".{name}": name for name in ("csv", "tsv", "parquet", "xlsx", "pdf", "png", "gz")},
+    **{f".{name}": name for name in ("tsv", "parquet", "xlsx", "pdf", "png", "gz")},
 }
 
 

@@ -5,7 +5,6 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ClassificationRequest
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.scoring import score
-from scorecards.scoring.checks import with_cuts_noted
 from scorecards.tasks.classification import read
 
 
@@ -14,4 +13,4 @@ def run(request: ClassificationRequest, limits: Limits) -> Scorecard:
         raise bad_option(
             "include", "include=rows gives each row's error, which only a regression has."
         )
-    return with_cuts_noted(score(read(request, limits)))
+    return score(read(request, limits))

@@ -131,7 +131,7 @@ def _with_bootstrap(
         raise bad_option("resamples", detail)
     checked = {check.metric for check in plan.checks if check.end}
     metrics = tuple(
-        replace(metric, interval=None)
+        metric.without_interval
         if metric.interval is Method.BOOTSTRAP and not (resamples or metric.name in checked)
         else metric
         for metric in plan.metrics

@@ -9,7 +9,6 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import RegressionRequest
 from scorecards.contract.results.scorecard import RowErrors, Scorecard
 from scorecards.jobs.scoring import score
-from scorecards.scoring.checks import with_cuts_noted
 from scorecards.scoring.task import MODEL
 from scorecards.statistics.models import Regressor
 from scorecards.tasks.reader import Reading
@@ -18,7 +17,7 @@ from scorecards.tasks.regression import read
 
 def run(request: RegressionRequest, limits: Limits) -> Scorecard:
     reading = read(request, limits)
-    card = with_cuts_noted(score(reading))
+    card = score(reading)
     return replace(card, row_errors=_row_errors(reading)) if "rows" in request.include else card
 
 

@@ -15,6 +15,7 @@ from scorecards.scoring.weak_spots import FEWEST_CLUSTERS, FEWEST_ROWS_TO_SEARCH
 from scorecards.summaries.stored import store_summary
 from scorecards.summaries.summary import Summary
 from scorecards.tasks.features import read_features
+from scorecards.tasks.grouping import NUMBERS_CUT
 from scorecards.tasks.reader import Reading
 
 
@@ -22,6 +23,8 @@ def score(reading: Reading) -> Scorecard:
     request, task, data, groupings = reading.request, reading.task, reading.data, reading.groupings
     groups = [group for grouping in groupings for group in grouping.groups]
     plan = make_plan(request, task, groups, reading.inputs.limits)
+    cuts = (each.message for each in reading.inputs.warnings if each.code == NUMBERS_CUT)
+    plan = replace(plan, caveats=tuple(cuts))
     weak_spots = _weak_spots(reading, plan) if "weak_spots" in request.include else None
     card = build_scorecard(task, plan, Evaluation.of_rows(task, data, groupings, plan))
     keep = "summary" in request.include

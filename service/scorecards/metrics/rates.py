@@ -73,9 +73,9 @@ def f_beta(outcomes: Outcomes, beta: float) -> Floats:
 
 
 @_rate(formula="(tp + fn) / rows", better="neither")
-def prevalence(outcomes: Outcomes) -> Share:
+def prevalence(truth: Outcomes) -> Share:
     """The share of rows that are positive: a fact of the data, not of the model."""
-    return Share(outcomes.support, outcomes.fp + outcomes.tn)
+    return Share(truth.support, truth.fp + truth.tn)
 
 
 @_rate(

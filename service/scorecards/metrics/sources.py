@@ -40,6 +40,12 @@ SOURCES = {
     "agreement": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("agreement")),
     "by_class": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("by_class")),
     "outcomes": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("positive")),
+    "truth": Source(
+        "confusion",
+        _LABELS,
+        view=attrgetter("positive"),
+        stand_in=lambda statistics: statistics["rankings"].as_confusion(),
+    ),
     "in_top_k": Source("top_k", ("probabilities",), view=attrgetter("agreement")),
     "losses": Source("losses", _SCORES, _NOT_PROBABILITIES),
     "calibration": Source("calibration", _SCORES, _NOT_PROBABILITIES),

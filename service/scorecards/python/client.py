@@ -33,7 +33,7 @@ from scorecards.jobs import Job, RequestT, ResultT
 from scorecards.python.calls import Calls
 from scorecards.tables import Document, arrow_parts
 
-Parts = dict[str, tuple[str, bytes, str | None]]
+Parts = list[tuple[str, tuple[str, bytes, str | None]]]
 
 _INPUT_ERRORS = {
     400: UnreadableError,
@@ -205,16 +205,18 @@ def _authorization(api_key: str | None) -> dict[str, str]:
 
 def _parts(request: Request) -> Parts:
     """Each table and array as an Arrow part, and all else as the JSON part `options`."""
-    parts: Parts = {}
+    parts: Parts = []
     options = {}
     for name in sorted(request.model_fields_set):
         value = getattr(request, name)
-        if (part := _as_arrow(request, name, value)) is None:
+        if name == "summaries":  # Together they could pass the limit on one piece of JSON.
+            parts += [(name, (name, to_json(each), "application/json")) for each in value]
+        elif (part := _as_arrow(request, name, value)) is None:
             options[name] = value
         else:
-            parts[name] = name, part.data, part.content_type
+            parts.append((name, (name, part.data, part.content_type)))
     document = to_json(options, fallback=lambda array: np.asarray(array).tolist())
-    return parts | {"options": ("options", document, "application/json")}
+    return [*parts, ("options", ("options", document, "application/json"))]
 
 
 def _as_arrow(request: Any, name: str, value: object) -> Document | None:

@@ -3,16 +3,13 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from scorecards.contract.results.scorecard import CheckResult, Scorecard, Segment, Verdict, Window
+from scorecards.contract.results.scorecard import CheckResult, Segment, Verdict, Window
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.plan import Check, Plan
-from scorecards.scoring.requirements import parse_check
 from scorecards.scoring.segments import describe
 from scorecards.scoring.task import BASELINE, MODEL
-
-NUMBERS_CUT = "numbers_cut"
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -37,20 +34,6 @@ def run_check(
         return _in_each(check, estimates, groups, plan)
     status, detail = _judge(check, estimates, 0, plan.alpha)
     return CheckResult(require=check.text, status=status, detail=f"{detail}.")
-
-
-def with_cuts_noted(card: Scorecard) -> Scorecard:
-    """A fifth can pass though one shop in it fails, and whoever reads only the check must know."""
-    notes = [warning.message for warning in card.warnings if warning.code == NUMBERS_CUT]
-    if not (notes and card.checks):
-        return card
-    checks = [
-        replace(each, detail=" ".join([each.detail, *notes]))
-        if parse_check(each.require).each
-        else each
-        for each in card.checks
-    ]
-    return replace(card, checks=checks)
 
 
 def _judge(check: Check, estimates: Estimates, group: int, alpha: float) -> tuple[Verdict, str]:
@@ -136,7 +119,7 @@ def _in_each(
     return CheckResult(
         require=check.text,
         status=status if judged else "inconclusive",
-        detail=" ".join(sentences),
+        detail=" ".join([*sentences, *plan.caveats]),
         failed=[name for name, _ in findings["fail"]],
         skipped=skipped,
     )

@@ -46,6 +46,8 @@ class Plan:
     resamples: int = 0
     serial: bool = False
     checks: tuple[Check, ...] = ()
+    caveats: tuple[str, ...] = ()
+    """What a reader of an `each.` check must know, such as that a segment hides many shops."""
     min_segment_rows: int = 30
     curves: bool = False
     lacks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -54,9 +54,6 @@ def _mixed(values: Sequence[Any], origin: Origin) -> Column:
     examples = dict(zip(map(type, values), values, strict=True))
     unreadable = {kind for kind, example in examples.items() if not _can_spell(example)}
     if all(is_nested(example) for example in examples.values() if example is not None):
-        single = examples.keys() == {list} and set(map(len, values)) == {1}
-        if origin.name and single and not is_nested(values[0][0]):
-            raise origin.not_a_column("a column of lists")
         return NestedColumn(origin, len(values), lambda: values, from_list)
     rows = np.array([type(value) in unreadable for value in values])
     problem, remedy = "is not a single number, label or time", "Give one plain value for each row."

@@ -11,12 +11,13 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.base import Notice
 from scorecards.scoring import segments
-from scorecards.scoring.checks import NUMBERS_CUT
 from scorecards.scoring.grouping import Grouping, Key
 from scorecards.scoring.warnings import similar_segments
 from scorecards.scoring.windows import Period
 from scorecards.tables import Column, as_column
 from scorecards.tasks.inputs import Inputs, Selection
+
+NUMBERS_CUT = "numbers_cut"
 
 
 def enforce_groups(groups: int, what: str, limits: Limits) -> None:

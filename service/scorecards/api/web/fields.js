@@ -35,7 +35,8 @@ function controlFor({ name, schema, file }, columns, values) {
   const names = columns.map((column) => column.name);
   const many = schema.type === "array";
   const chosen = [values[name] ?? []].flat().map(String);
-  if (file) return element("input", { type: "file", name, multiple: many, required: true });
+  const required = name !== "actual_table";
+  if (file) return element("input", { type: "file", name, multiple: many, required });
   if (name in ONE_COLUMN) return select(name, names, chosen, "None");
   if (MANY_COLUMNS.includes(name)) return checkboxes(name, names, chosen);
   if (schema.items?.enum) return checkboxes(name, schema.items.enum, chosen);

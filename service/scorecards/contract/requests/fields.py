@@ -119,7 +119,19 @@ Many = Annotated[tuple[T, ...], Field(fail_fast=True), BeforeValidator(_listed)]
 
 Names = Many[Annotated[str, BeforeValidator(_number_as_text)]]
 NotBoolean = BeforeValidator(_not_boolean)
-Segments = Annotated[Names, Field(max_length=100), WrapValidator(_segments)]
+Segments = Annotated[
+    Names,
+    Field(max_length=100),
+    WrapValidator(_segments),
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "array", "items": {"type": "string"}, "maxItems": 100},
+                {"type": "object", "additionalProperties": _ARRAY},
+            ]
+        }
+    ),
+]
 """Names of columns, or else a dict of arrays."""
 LabelOption = Annotated[
     Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})

@@ -3,7 +3,6 @@
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from scorecards.contract.requests.base import Request, WeightedRequest
 from scorecards.contract.requests.fields import (
@@ -17,7 +16,6 @@ from scorecards.contract.requests.fields import (
     Segments,
     TableSource,
 )
-from scorecards.contract.requests.trees import _explained
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "rows", "weak_spots", "summary"]
@@ -57,7 +55,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """The truth."""
     predicted: Column | None = None
     """The predicted value or label. If no prediction is named, the column `predicted`."""
-    actual_table: SkipJsonSchema[TableSource | None] = None
+    actual_table: TableSource | None = None
     """A second table that holds `actual`, such as labels that came later. Needs `id`."""
     id: Annotated[Names, Field(max_length=100)] = ()
     """The column or columns by which the rows of `table` and `actual_table` are matched."""
@@ -73,7 +71,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
     cluster: Column | None = None
     """Rows with the same value, such as a patient's ID, may be alike. Intervals allow for it."""
-    serial: Annotated[bool, _explained("give true or false")] = False
+    serial: bool = False
     """Rows that are near in `time` may be alike. Intervals allow for it."""
     features: Names = ()
     """The columns searched for weak spots. By default, all that play no role."""

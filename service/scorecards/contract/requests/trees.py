@@ -75,7 +75,7 @@ class SplitsRequest(LabelledRequest):
 
     bins: Annotated[int, Field(ge=2, le=20), NotBoolean] | None = None
     """Cut each number into at most so many intervals, and merge categories into as many groups."""
-    monotonic: Annotated[bool, _explained("give true or false")] = False
+    monotonic: bool = False
     """With `bins`: the weight of evidence must only rise or only fall along a number."""
     min_bin_share: Annotated[float, Field(ge=0, le=0.5), NotBoolean] = 0.05
     """With `bins`: the least share of the rows in a bin."""

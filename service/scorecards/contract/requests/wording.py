@@ -7,9 +7,12 @@ from scorecards.contract.errors import Fault, did_you_mean, shorten
 
 _NUMBER = "must be a number"
 _WHOLE = "must be a whole number"
+_BOOLEAN = "must be true or false"
 _LIST = "must be a list"
 _TEXT = "must be text"
 _RULES = {
+    "bool_type": _BOOLEAN,
+    "bool_parsing": _BOOLEAN,
     "float_type": _NUMBER,
     "float_parsing": _NUMBER,
     "finite_number": "must be a finite number",

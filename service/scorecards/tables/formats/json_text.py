@@ -16,7 +16,7 @@ from scorecards.tables.formats.json_columns import ColumnKeys, parse_with_column
 
 # Parsed, an array or object takes as much memory as this many bytes of numbers do.
 _ARRAY_COST, _OBJECT_COST = 6, 14
-_REMEDY = "Send large tables as Parquet, Arrow or CSV."
+JSON_REMEDY = "Send large tables as Parquet, Arrow or CSV, and each summary as a multipart part."
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 _SECOND_RECORD = re.compile(rb"\s*+\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
@@ -57,12 +57,14 @@ def parse_json_body(
 
 def _admit(data: bytes, limits: Limits) -> bytes:
     """The document as plain UTF-8, if it is within the limit."""
-    limits.enforce("max_json_bytes", len(data), "bytes of JSON", _REMEDY)
+    limits.enforce("max_json_bytes", len(data), "bytes of JSON", JSON_REMEDY)
     if len(data) * _OBJECT_COST > limits.max_json_bytes:
         text = np.frombuffer(data, np.uint8)  # It counts four times as fast as `bytes.count`.
         arrays, objects = (int(np.count_nonzero(text == opening)) for opening in b"[{")
         cost = _ARRAY_COST * arrays + _OBJECT_COST * objects
-        limits.enforce("max_json_bytes", cost, "bytes' worth of JSON arrays and objects", _REMEDY)
+        limits.enforce(
+            "max_json_bytes", cost, "bytes' worth of JSON arrays and objects", JSON_REMEDY
+        )
     encoding = json.detect_encoding(data)
     try:
         return data if encoding == "utf-8" else data.decode(encoding).encode()

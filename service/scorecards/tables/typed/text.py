@@ -71,7 +71,7 @@ class TextColumn(Column):
         return self._by_row(cells.numbers, np.nan)
 
     def categories(self, enforce: Enforce) -> Labels:
-        if self.codes is None and not distinct_share(self.text) > _ALL_DIFFERENT:
+        if self.codes is None and distinct_share(self.text) <= _ALL_DIFFERENT:
             return self._encoded.categories(enforce)
         cells = self._spellings
         if not cells.words.any():
