@@ -57,8 +57,10 @@ def job_options(job: Job[Any, Any], given: Mapping[str, list[str] | None]) -> di
 
 def with_switches_set(arguments: Sequence[str]) -> list[str]:
     """`--serial` alone means `--serial true`. Typer has no flag whose value may be left out."""
-    fields = next((job.request.model_fields for job in JOBS if job.name == arguments[0]), {})
-    switches = {_dashed(name) for name, field in fields.items() if field.annotation is bool}
+    fields = (
+        x for job in JOBS if job.name == arguments[0] for x in job.request.model_fields.items()
+    )
+    switches = {_dashed(name) for name, field in fields if field.annotation is bool}
     return [
         f"{each}=true" if each in switches and after.lower() not in ("true", "false") else each
         for each, after in pairwise([*arguments, ""])

@@ -45,8 +45,8 @@ def estimators(
     paired, statistics = len(models) == 2, design.sample.statistics[models[0]]
     shared: dict[tuple[type[Estimator], str], list[Metric]] = defaultdict(list)
     metrics = leaders(metrics)
-    defined = np.isfinite(_stacked(metrics, values)).all(axis=0).any(axis=1).tolist()
-    for metric in compress(metrics, defined):
+    defined = np.any(np.all(np.isfinite(_stacked(metrics, values)), axis=0), axis=1)
+    for metric in compress(metrics, defined.tolist()):
         if not metric.interval or (paired and metric.better == "neither"):
             continue
         kind = _ESTIMATORS[metric.interval]
