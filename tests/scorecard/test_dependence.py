@@ -108,10 +108,31 @@ def test_no_mistake_in_thirty_patients_is_thirty_successes():
     assert oracle - 0.02 < card.intervals["accuracy"].low <= oracle
 
 
-def test_positives_from_one_patient_prove_nothing():
-    actual = np.arange(600) < 20
-    card = classification(actual=actual, score=actual / 2 + 0.25, cluster=np.arange(600) // 20)
+@pytest.mark.parametrize("options", [{"cluster": "at"}, {"time": "at", "serial": True}], ids=str)
+def test_positives_from_one_patient_or_incident_prove_nothing(options):
+    actual, noise = np.arange(600) < 20, NORMAL[:2, ::3][:, :600] / 10
+    table = {"actual": actual, "at": (np.arange(600) // 20).astype("datetime64[D]")}
+    scores = {"score": expit(actual - 0.5 + noise[0]), "baseline_score": expit(noise[1])}
+    card = classification(table, **scores, **options, require="delta.roc_auc.low > 0")
     assert max(card.intervals["recall"].low, card.intervals["roc_auc"].low) < 0.3
+    assert card.verdict == "fail"
+
+
+@pytest.mark.parametrize("classes", [10, 30, 250])
+@pytest.mark.parametrize("cluster_is", ["class", "speaker"])
+def test_an_average_of_even_classes_is_no_surer_than_the_accuracy(classes, cluster_is):
+    random = np.random.default_rng(classes)
+    actual, speaker = np.divmod(np.arange(classes * 40), 40)
+    cluster = actual if cluster_is == "class" else speaker
+    right = random.random(len(actual)) < random.uniform(0.4, 1, cluster.max() + 1)[cluster]
+    predicted = np.where(
+        right, actual, (actual + random.integers(1, classes, len(actual))) % classes
+    )
+    card = classification(actual=actual, predicted=predicted, cluster=cluster)
+    assert card.metrics["recall_macro"] == close(card.metrics["accuracy"])
+    times = width(card.intervals["recall_macro"]) / width(card.intervals["accuracy"])
+    # A class that lies in one cluster shows none of its variance, which calls for more room.
+    assert 0.8 < times < (1.2 if cluster_is == "speaker" else 3)
 
 
 @pytest.mark.parametrize("options", [{"cluster": "id"}, {"time": "at", "serial": True}], ids=str)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from scorecards.uncertainty.estimator import Design
 
 MAX_MATRIX_CLASSES = 200
 _COMMONEST = 100
+_MANY_ROWS = 20_000
 _AUC_OF_A_CLASS = replace(roc_auc, undefined_when="no row, or every row, is of this class")
 
 
@@ -78,22 +78,25 @@ def class_scores(whole: Design, classes: Classes, setup: Setup, alpha: float) ->
 def _against_rest(
     whole: Design, confusion: Confusion, rankings: list[Rankings]
 ) -> Iterator[Design]:
-    """Each class as a binary task: all in one pass, unless each has scores or needs the rows."""
+    """Each class as a binary task: all in one pass, unless each needs the rows."""
     rows, classes = whole.sample.rows, len(confusion.groups)
-    if whole.units is None and not rankings:
-        yield Design(Sample(rows.repeat(classes), {MODEL: {"confusion": confusion}}))
+    # Joining the rankings means reading their curves again, which on many rows costs more.
+    if whole.units is None and (not rankings or (len(rankings) > 2 and rows[0] < _MANY_ROWS)):
+        statistics = {"confusion": confusion, "rankings": joined(rankings) if rankings else None}
+        yield Design(Sample(rows.repeat(classes), {MODEL: statistics}))
         return
     for code in range(len(rankings) or classes):
         checkpoint()
-        statistics: dict[str, Any] = {"confusion": confusion.of_group(code)}
-        statistics |= {"rankings": rankings[code]} if rankings else {}
-        data = _as_binary(whole.data, code) if whole.units else None
+        ranked = rankings[code] if rankings else None
+        statistics = {"confusion": confusion.of_group(code), "rankings": ranked}
+        data = _as_binary(whole.data, code, ranked=bool(rankings)) if whole.units else None
         yield replace(whole, sample=Sample(rows, {MODEL: statistics}, data))
 
 
-def _as_binary(data: Dataset, code: int) -> Dataset:
+def _as_binary(data: Dataset, code: int, *, ranked: bool) -> Dataset:
     model = data.models[MODEL]
     assert isinstance(model, Classifier)
     assert model.predicted is not None
     actual, predicted = (np.equal(x, code).view(np.int8) for x in (data.actual, model.predicted))
-    return replace(data, actual=actual, models={MODEL: Classifier(2, predicted)})
+    scores = model.scores[code] if ranked and model.scores is not None else None
+    return replace(data, actual=actual, models={MODEL: Classifier(2, predicted, scores)})

@@ -81,7 +81,7 @@ class BootstrapEstimator(Estimator):
         """(Value, its distance from the observed) × metrics × groups × resamples."""
         design = self.design
         keys = [(model, metric.name) for metric in self.metrics]
-        if not design.known.keys() >= set(keys):
+        if not design.drawn.keys() >= set(keys):
             alone = replace(design.data, models={model: design.data.models[model]})
             found = []
             for run in design.data.groups.slices:
@@ -90,8 +90,8 @@ class BootstrapEstimator(Estimator):
                     design.units.codes[run] if design.units else None,
                 )
                 found.append(self._of_group(alone.take(rows, Runs.one(len(rows))), codes))
-            design.known.update(zip(keys, np.stack(found, axis=2), strict=True))
-        return np.stack([design.known[key] for key in keys], axis=1)
+            design.drawn.update(zip(keys, np.stack(found, axis=2), strict=True))
+        return np.stack([design.drawn[key] for key in keys], axis=1)
 
     def _of_group(self, data: Dataset, units: Ints | None) -> Floats:
         [model], resamples = data.models.values(), self.design.resamples

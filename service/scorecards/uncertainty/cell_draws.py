@@ -62,8 +62,8 @@ class CellDraws:
 
     def by_halves(
         self, models: list[Confusion], values: Floats, design_effect: float
-    ) -> tuple[Floats, Floats]:
-        """Each metric's standard error, and its degrees of freedom.
+    ) -> tuple[Floats, Floats, Floats]:
+        """Each metric's bias, variance and degrees of freedom.
 
         Half the rows, counted twice, stray from the whole as that does from the truth: bias too.
         So each cell goes up or down by its standard deviation, and a lone row doubles or goes.
@@ -91,7 +91,9 @@ class CellDraws:
         finite = np.isfinite(drawn)
         strayed, count = np.where(finite, drawn - values[:, None], 0), finite.sum(axis=1)
         size = effective_size(cells.total, cells.squared.total)
-        return np.sqrt((strayed**2).sum(axis=1) / count), np.maximum(np.minimum(count, size - 1), 1)
+        bias = strayed.sum(axis=1) / count
+        variance = np.maximum((strayed**2).sum(axis=1) / count - bias**2, 0)
+        return bias, variance, np.maximum(np.minimum(count, size - 1), 1)
 
     def _values(self, models: Sequence[ByClass]) -> Floats:
         """Metrics × draws."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
-from scorecards.metrics.agreement import accuracy
+from scorecards.metrics.agreement import accuracy, balanced_accuracy
 from scorecards.metrics.metric import Metric
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.confusion import ByClass, Confusion, Outcomes
@@ -19,10 +19,10 @@ from scorecards.uncertainty.cell_draws import CellDraws
 from scorecards.uncertainty.estimator import Estimator
 from scorecards.uncertainty.shapes import Intervals, Shape
 from scorecards.uncertainty.units import Units
-from scorecards.uncertainty.variance import Influence, Variance, class_exposure
+from scorecards.uncertainty.variance import Dependence, Influence, Variance, class_exposure
 
 MOST_CLASSES_WITH_SLOPES = 200
-"""The slopes cost the square of the classes. Past this, accuracy's design effect stands in."""
+"""The slopes cost the square of the classes. Past this, accuracy's influence stands in."""
 _BLOCK_CELLS = 2**15
 # With so many rows in every cell, drawing the cells gives what the delta method does.
 _FULL_CELL = 50 - 1e-9
@@ -31,15 +31,15 @@ _STEP = 1e-30
 
 class _OfConfusion(Estimator):
     @abstractmethod
-    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats | None]:
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats]:
         """That of a row in each of the cells, and its exposure."""
 
     def _joint(self, units: Units | None) -> list[Confusion]:
         """Each model's confusion in each group or unit, split by what the other predicted."""
         key = self.metrics[0].source.statistic, self.models, units is None
-        if key not in self.design.known:
-            self.design.known[key] = self._count(units)
-        return list(self.design.known[key])
+        if key not in self.design.joint_cells:
+            self.design.joint_cells[key] = self._count(units)
+        return list(self.design.joint_cells[key])
 
     def _count(self, units: Units | None) -> list[Confusion]:
         data, columns = self.design.data, []
@@ -47,8 +47,6 @@ class _OfConfusion(Estimator):
             model = data.models[name]
             assert isinstance(model, Classifier)
             classes, actual, predicted = model.cells(data, self.metrics[0].source.statistic)
-            if units and classes > MOST_CLASSES_WITH_SLOPES:
-                classes, actual, predicted = 2, np.ones_like(actual), 1 * (actual == predicted)
             columns.append(predicted)
         sums = data.weights.combined, data.weights.squares
         owners = units.codes if units else data.groups.owner if len(data.groups) > 1 else None
@@ -135,22 +133,43 @@ class CellEstimator(_OfConfusion):
         moved = np.array([metric.of(probed) for metric in self.metrics]).imag
         return np.asarray(moved.reshape(-1, *steps.shape) / steps)
 
-    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats | None]:
-        if self.statistics[0].classes > MOST_CLASSES_WITH_SLOPES:
-            each = zip(self.statistics, cells, strict=True)
-            found = self.contrast([_influence_on_shares([accuracy], *x, block)[0] for x in each])
-            return found.repeat(len(self.metrics), axis=0), None
+    @property
+    def influenced(self) -> int:
+        return len(self.metrics) + int(self.statistics[0].classes > 2)
+
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats]:
         group, actual = block.runs.owner + block.groups.start, cells[0].actual
-        of_models = [
-            np.where(
-                actual == own.predicted,
-                slopes[:, 0, actual, group],
-                slopes[:, 1, own.predicted, group] + slopes[:, 2, actual, group],
-            )
-            for own, slopes in zip(cells, self._slopes, strict=True)
-        ]
-        exposure = class_exposure(self.statistics[0].by_class.each.support)
-        return self.contrast(of_models), exposure[None, actual, group]
+        models, observed = range(len(cells)), self.statistics[0].by_class
+        found = self.contrast([self._on_metrics(model, cells[model], block) for model in models])
+        exposure = class_exposure(observed.each.support)[None, actual, group]
+        if self.influenced == len(self.metrics):
+            return found, exposure
+        # A class that lies in one cluster shows no variance of its own. So the influence on an
+        # accuracy in which all classes count the same, but need not differ, sets a minimum.
+        right = self.contrast([1.0 * (actual == own.predicted) for own in cells])
+        mean = self.contrast([balanced_accuracy.of(each) for each in self.statistics])
+        return np.vstack([found, (right - mean[group]) * exposure]), exposure
+
+    def _on_metrics(self, model: int, cells: Confusion, block: Block) -> Floats:
+        if cells.classes > MOST_CLASSES_WITH_SLOPES:
+            found, _ = _influence_on_shares([accuracy], self.statistics[model], cells, block)
+            return found.repeat(len(self.metrics), axis=0)
+        group, slopes = block.runs.owner + block.groups.start, self._slopes[model]
+        wrong = slopes[:, 1, cells.predicted, group] + slopes[:, 2, cells.actual, group]
+        return np.where(cells.actual == cells.predicted, slopes[:, 0, cells.actual, group], wrong)
+
+    def _design_effects(self, dependence: Dependence) -> tuple[Floats, Floats]:
+        """Each metric's; and each group's, by which its cells are thinned before they are drawn."""
+        effect, units = dependence.design_effect, self.design.units
+        if units is None:
+            return effect[: len(self.metrics)], effect[0]
+        if self.influenced == len(self.metrics):
+            return effect, np.exp(np.log(effect).mean(axis=0))
+        # Classes get thinner only as far as the rows of one cell share a unit.
+        cells = self._joint(units)[0]
+        sums = (units.groups.sum(cells.groups.sum(x)) for x in (cells.weight**2, cells.squares))
+        effect = np.maximum(effect[:-1], effect[-1])
+        return effect, np.minimum(np.exp(np.log(effect).mean(axis=0)), np.divide(*sums))
 
     def _errors(self) -> Floats:
         """By the delta method, on independent rows."""
@@ -165,31 +184,33 @@ class CellEstimator(_OfConfusion):
 
     def shape(self) -> Shape:
         cells, value, dependence = self._cells[0], self.value, self.dependence.cautious()
-        effect, degrees = dependence.design_effect, dependence.degrees.copy()
-        # The cells are drawn once, as if of so many times fewer rows; each metric is then scaled.
-        typical_effect = np.exp(np.log(effect).mean(axis=0))
+        effect, thinning = self._design_effects(dependence)
+        degrees = dependence.degrees[: len(effect)].copy()
         fewest = cells.groups.reduce(np.minimum, cells.weight / cells.squares * cells.weight)
         full = (cells.groups.sizes == 2 ** (1 + len(self.models))) & (cells.classes == 2)
-        full &= fewest / typical_effect >= _FULL_CELL
+        full &= fewest / thinning >= _FULL_CELL
         errors = (
             np.where(full, self._errors(), np.nan) if full.any() else np.full_like(value, np.nan)
         )
-        table = np.full((percentiles.KEPT, *value.shape), np.nan)
+        errors *= np.sqrt(effect)
+        table, beyond = np.full((percentiles.KEPT, *value.shape), np.nan), effect / thinning
         draws = CellDraws(self.metrics, self.design.seed)
         for group in np.flatnonzero(~full & np.isfinite(value).any(axis=0)).tolist():
             checkpoint()
             own = [confusion.of_group(group) for confusion in self._cells]
-            if draws.are_sparse(own[0], typical_effect[group]):
-                errors[:, group], own_degrees = draws.by_halves(
-                    own, value[:, group], typical_effect[group]
-                )
+            if draws.are_sparse(own[0], thinning[group]):
+                bias, variance, own_degrees = draws.by_halves(own, value[:, group], thinning[group])
+                errors[:, group] = np.sqrt(bias**2 + variance * beyond[:, group])
                 degrees[:, group] = np.maximum(1 / (1 / own_degrees + 1 / degrees[:, group]), 1)
             else:
-                table[..., group] = draws.by_gamma(own, typical_effect[group])
-        errors *= np.sqrt(effect / np.where(full, 1, typical_effect))
-        table = percentiles.stretched(table, np.sqrt(effect / typical_effect))
+                table[..., group] = draws.by_gamma(own, thinning[group])
+        table = percentiles.stretched(table, np.sqrt(beyond))
         method = np.where(full, "paired_delta" if self.paired else "delta", "half_samples")
-        values, ranges, rows = self.values, self.ranges, self.design.sample.rows / dependence.worst
+        values, ranges, rows = (
+            self.values,
+            self.ranges,
+            self.design.sample.rows / dependence.worst[0],
+        )
 
         def intervals(alpha: float) -> Intervals:
             found = shapes.student(value, errors, degrees, method, alpha)

@@ -10,6 +10,7 @@ import numpy as np
 from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import Metric
 from scorecards.statistics.caching import cached_property
+from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.dataset import Dataset, Sample
 from scorecards.statistics.runs import Block
 from scorecards.uncertainty.shapes import Shape
@@ -26,8 +27,10 @@ class Design:
     """`None` if the rows are independent."""
     seed: int = 0
     resamples: int = 0
-    known: dict[Hashable, Any] = field(default_factory=dict, init=False)
-    """What several estimators need, such as each model's resamples, once one has found it."""
+    drawn: dict[tuple[str, str], Floats] = field(default_factory=dict, init=False)
+    """By model and metric: the resamples so far, which a difference uses again."""
+    joint_cells: dict[Hashable, list[Confusion]] = field(default_factory=dict, init=False)
+    """The cells counted so far, which two estimators use."""
 
     @property
     def data(self) -> Dataset:

@@ -32,13 +32,12 @@ class Units:
 
     @classmethod
     def of_time(cls, time: Floats, weights: Weights, groups: Runs) -> Self:
-        """Stretches of equally many rows. Rows of the same instant stay together."""
-        counted = Weights(weights.size, None, weights.count)
-        in_order = Distribution.of(time, counted, groups, keep_rows=True)
+        """Stretches of equal weight. Rows of the same instant stay together."""
+        in_order = Distribution.of(time, weights, groups, keep_rows=True)
         instants = in_order.distinct()
         totals = instants.runs.broadcast(instants.total)
         before = totals - instants.weight_from(instants.places, instants.runs)
-        stretch = (before * _STRETCHES / totals).astype(np.intp)
+        stretch = (before / totals * _STRETCHES + 1e-9).astype(np.intp)
         codes = np.empty(len(time), dtype=np.intp)
         codes[in_order.rows] = in_order.repeats.spread(stretch) if in_order.repeats else stretch
         return cls.of_clusters(codes, groups, serial=True)

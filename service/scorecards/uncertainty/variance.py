@@ -21,6 +21,7 @@ from scorecards.uncertainty.units import Units
 _FEWEST_WAVES, _MOST_WAVES = 3, 16
 # A wave that spans fewer effective rows is quick enough to miss some of the dependence.
 _EFFECTIVE_ROWS_A_WAVE = 5
+_STANDS_OUT = 3
 # Sums this small beside the influences in them have cancelled, but for rounding.
 _CANCELLED = 1e-20
 
@@ -112,24 +113,25 @@ class Variance:
         # In standard errors of independent rows, so that no power of them overflows.
         error = np.sqrt(self.independent * bessel(rows))
         sums = _or_zero(self._sums / groups.broadcast(error))
-        if not self._units.serial:
-            # As the jackknife does: a large cluster draws the value to itself, hiding its error.
-            sums = np.where(leverage < 1 - 1e-9, sums / (1 - leverage), 0)
+        # As the jackknife does: a large unit draws the value to itself, which hides its error.
+        sums = np.where(leverage < 1 - 1e-9, sums / (1 - leverage), 0)
         squares = sums * sums
         second, fourth = groups.sum(squares), groups.sum(squares * squares)
+        effect, degrees = second, units - 1
         if self._units.serial:
-            effect, degrees = _of_slow_waves(sums, groups, rows)
-        else:
-            effect, degrees = second * (1 - 1 / units), units - 1
+            effect, waves = _of_slow_waves(sums, groups, rows)
+            degrees = np.minimum(degrees, waves)
         # What is left once the rows' own degrees of freedom are taken out.
         degrees = np.maximum(1 / np.fmax(1 / degrees - 1 / (rows - 1) - 1e-9, 0), 1)
         # Units that agree by luck may at most undo what their few degrees add to a 95% interval.
         least = np.maximum((critical(np.array(np.inf), 0.05) / critical(degrees, 0.05)) ** 2, 0.75)
         return Dependence(
-            design_effect=np.fmax(effect, least),
+            design_effect=np.fmax(effect * (1 - 1 / units), least),
             degrees=degrees,
             worst=np.fmax(rows / units, 1),
-            telling=np.where(second > _CANCELLED, second * second / fourth, 0),
+            telling=np.where(
+                second > _CANCELLED, np.minimum(second * second / fourth, units - 1), 0
+            ),
         )
 
 
@@ -152,9 +154,14 @@ def _of_slow_waves(sums: Floats, groups: Runs, rows: Floats) -> tuple[Floats, Fl
     def mean_of(waves: Floats) -> Floats:
         return np.asarray(np.take_along_axis(means, waves[None].astype(np.intp) - 1, axis=0)[0])
 
-    most = np.clip(groups.sizes - 1, 1, _MOST_WAVES) + np.zeros(means.shape[1:])
+    most: Floats = np.zeros(means.shape[1:]) + np.clip(groups.sizes - 1, 1, _MOST_WAVES)
     effective_rows = rows / np.fmax(mean_of(np.ceil(most / 2)), 1)
     count = np.minimum(np.fmax(effective_rows // _EFFECTIVE_ROWS_A_WAVE, _FEWEST_WAVES), most)
+    # Amid noise a slow drift leaves many effective rows, but stands out in the first waves.
+    for share in (2, 4):
+        fewer = np.minimum(np.maximum(np.ceil(most / share), _FEWEST_WAVES), count)
+        rest = (most * mean_of(most) - fewer * mean_of(fewer)) / (most - fewer)
+        count = np.where(mean_of(fewer) > _STANDS_OUT * rest, fewer, count)
     return mean_of(count), count
 
 
