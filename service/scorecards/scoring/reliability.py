@@ -83,9 +83,10 @@ def _dependent_rows(whole: Design, plan: Plan) -> Iterator[Notice]:
     p_values = special.chdtrc(degrees, degrees * effects) * len(effects)
     visible = effects[(p_values < _FALSE_ALARMS) & (effects >= _LEAST_DESIGN_EFFECT)]
     if len(visible):
+        times = np.sqrt(visible.max())
         message = (
             "Rows that are near in time are alike, so the intervals are up to about "
-            f"{np.sqrt(visible.max()):.1f} times too narrow. Add serial=true, which needs the rows "
+            f"{times:.{int(times < 10)}f} times too narrow. Add serial=true, which needs the rows "
             "and so cannot go with a summary."
         )
         yield Notice(code="dependent_rows", message=message)
