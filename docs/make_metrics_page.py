@@ -28,6 +28,7 @@ SECTIONS = {
     "Binary and multiclass": ["binary", "multiclass"],
     "Binary only": ["binary"],
     "Multiclass only": ["multiclass"],
+    "Any value per row": ["mean"],
 }
 HEADINGS = ("Name", "Meaning", "Formula", "Range", "Better", "Needs", "Interval", "scikit-learn")
 

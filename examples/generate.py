@@ -66,6 +66,45 @@ def visits(patients: int = 60, seed: int = 23) -> pd.DataFrame:
     )
 
 
+def candidates(rows: int = 3000, seed: int = 0) -> pd.DataFrame:
+    """Invented loans, scored by the model in production and by four that might replace it."""
+    random = np.random.default_rng(seed)
+    risk = random.normal(-2.2, 4, rows)
+    table = pd.DataFrame(
+        {
+            "fold": np.arange(rows) % 5 + 1,
+            "sex": random.choice(["female", "male"], rows),
+            "defaulted": (random.random(rows) < expit(risk)).astype(int),
+        }
+    )
+    errors = {"production": 2.2, "linear": 1.9, "forest": 1.0, "boosted": 0.9, "network": 1.5}
+    for name, error in errors.items():
+        # Each model's best guess of the risk, given how dimly it sees it.
+        trust = 4**2 / (4**2 + error**2)
+        guess = -2.2 + trust * (risk + 2.2 + random.normal(0, error, rows))
+        table[name] = expit(guess / np.sqrt(1 + np.pi / 8 * trust * error**2)).round(4)
+    return table
+
+
+def answers(questions: int = 200, samples: int = 5, seed: int = 0) -> pd.DataFrame:
+    """Invented answers of two language models, each asked every question several times."""
+    random = np.random.default_rng(seed)
+    question = np.arange(questions).repeat(samples)
+    ease, length = random.normal(size=(2, questions))[:, question]
+    table = pd.DataFrame(
+        {
+            "question": [f"Q{number + 1:03}" for number in question],
+            "topic": random.choice(["code", "maths", "writing"], questions)[question],
+        }
+    )
+    for prefix, skill, pace in (("", 1.7, 0.5), ("old_", 0.9, 0.4)):
+        knack = random.normal(0, 0.8, questions)[question]
+        passed = random.random(len(question)) < expit(skill + 2 * ease + knack)
+        table[f"{prefix}passed"] = passed.astype(int)
+        table[f"{prefix}seconds"] = random.lognormal(pace + 0.5 * length, 0.4).round(2)
+    return table
+
+
 def diabetes() -> pd.DataFrame:
     features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     models = {
@@ -94,5 +133,5 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, churn_later, visits, diabetes, iris):
+    for make in (churn, churn_later, visits, candidates, answers, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

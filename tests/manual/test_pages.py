@@ -20,6 +20,7 @@ PAGES = [
     "docs/cli.md",
     "docs/drift.md",
     "docs/http.md",
+    "docs/mean.md",
     "docs/python.md",
     "docs/reports.md",
     "docs/scorecards.md",

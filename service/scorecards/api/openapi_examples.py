@@ -24,6 +24,7 @@ def request_examples() -> dict[str, dict[str, Any]]:
             "score": [0.9, 0.2, 0.4, 0.8, 0.6, 0.1],
             "require": ["roc_auc >= 0.8"],
         },
+        "mean": {"value": [4, 5, 3, 5, 4, 2], "baseline_value": [3, 5, 2, 4, 4, 2]},
         "splits": _LABELLED,
         "tree": _LABELLED,
         "predict": {"tree": tree, "table": [{"outlook": "sunny", "wind": 8}]},

@@ -28,6 +28,7 @@ _PLACEHOLDERS = {
 }
 # For the options whose description speaks of forms that a flag cannot take.
 _COMMAND_LINE_HELP = {
+    "tags": "name=text, such as model=churn. Tags also label the Prometheus gauges.",
     "by": "A column to segment by; `sex*pclass` crosses two.",
     "probabilities": "The classes' columns: a prefix such as `p_`, a pattern such as `*_prob`, "
     "one column of lists, or each column's name.",

@@ -30,6 +30,10 @@ EXAMPLES = {
         "--require 'delta.roc_auc.low > 0'",
         "classification iris.csv --actual species --probabilities p_",
     ],
+    "mean": [
+        "mean answers.csv --value passed --cluster question --require 'mean.low >= 0.6'",
+        "mean answers.csv --value seconds --baseline-value old_seconds --better lower",
+    ],
     "splits": ["splits weather.csv --target play --criterion entropy"],
     "tree": [
         "tree weather.csv --target play --output tree.json",

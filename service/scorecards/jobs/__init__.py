@@ -1,6 +1,6 @@
 """The jobs: (table, options) → result. Every entry point is built from this list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
@@ -9,9 +9,11 @@ from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.drift import DriftRequest, ProfileRequest
 from scorecards.contract.requests.scorecard import (
     ClassificationRequest,
+    MeanRequest,
     MergeRequest,
     RegressionRequest,
 )
+from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.requests.trees import PredictRequest, SplitsRequest, TreeRequest
 from scorecards.contract.results.base import Result
 from scorecards.contract.results.drift import Drift, Profiled
@@ -34,7 +36,14 @@ class Job(Generic[RequestT, ResultT]):
     def run(self, request: RequestT, limits: Limits = UNLIMITED) -> ResultT:
         # Imported late, so that listing the jobs loads no numpy or polars.
         result: ResultT = import_module(f"{__name__}.{self.name}").run(request, limits)
+        return titled(result, request)
+
+
+def titled(result: ResultT, request: Request) -> ResultT:
+    if not isinstance(request, TitledRequest) or not (request.title or request.tags):
         return result
+    heading: dict[str, Any] = {"title": request.title or None, "tags": request.tags or None}
+    return replace(result, **heading)
 
 
 _REPORTS = ("json", "html", "markdown")
@@ -44,6 +53,7 @@ REGRESSION = Job("regression", "/v1/regression", RegressionRequest, Scorecard, _
 CLASSIFICATION = Job(
     "classification", "/v1/classification", ClassificationRequest, Scorecard, _GAUGES
 )
+MEAN = Job("mean", "/v1/mean", MeanRequest, Scorecard, _GAUGES)
 SPLITS = Job("splits", "/v1/splits", SplitsRequest, Splits, _REPORTS)
 TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot", "sql"))
 PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, (*_REPORTS, "csv"))
@@ -54,6 +64,7 @@ DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GAUGES)
 JOBS: tuple[Job[Any, Any], ...] = (
     REGRESSION,
     CLASSIFICATION,
+    MEAN,
     SPLITS,
     TREE,
     PREDICT,

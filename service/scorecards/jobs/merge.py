@@ -38,7 +38,7 @@ def run(request: MergeRequest, limits: Limits) -> Scorecard:
 
 def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> Scorecard:
     setup, keep = summary.task.setup, "summary" in request.include
-    needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job == "regression" else [])}
+    needs_rows = {"rows", "weak_spots", *(["curves"] if setup.job != "classification" else [])}
     if refused := [section for section in request.include if section in needs_rows]:
         raise cannot_summarise(f"include={refused[0]}")
     check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)

@@ -7,6 +7,7 @@ from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.metrics import METRICS
+from scorecards.metrics.measured import mean_of
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.grouping import Group
 from scorecards.scoring.metric_names import advice_on
@@ -25,6 +26,7 @@ _TASKS = {
     "regression": "a regression",
     "binary": "a binary task",
     "multiclass": "a multiclass task",
+    "mean": "a mean",
 }
 
 
@@ -46,7 +48,7 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
             raise bad_option(field, _why_not(name, offered, task), "unknown_metric")
     names = request.metrics or [name for name, metric in offered.items() if metric.by_default]
     names = [*names, *(check.metric for check in checks)]
-    metrics = {name: offered[name].bound(task.name, options) for name in dict.fromkeys(names)}
+    metrics = {name: as_used(offered[name], task) for name in dict.fromkeys(names)}
     for check in checks:
         vet_check(check, metrics[check.metric], has_baseline=bool(task.baseline_inputs))
     plan = Plan(
@@ -66,6 +68,12 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
     return _with_bootstrap(plan, task, groups, limits, resamples)
 
 
+def as_used(metric: Metric, task: Task) -> Metric:
+    if task.setup.better:
+        return mean_of(zero_or_one=task.zero_or_one, better=task.setup.better)
+    return metric.bound(task.name, task.setup.metric_options)
+
+
 def _allows(inputs: tuple[str, ...], metric: Metric, task: Task) -> bool:
     return not set(inputs).isdisjoint(metric.inputs(task.name))
 
@@ -79,7 +87,7 @@ def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
             "binary": " For a multiclass scorecard, list three or more labels.",
             "multiclass": " To score one class against the rest, give positive_label.",
         }.get(task.name, "")
-        remedy = "" if "regression" in metric.tasks else remedy
+        remedy = "" if metric.tasks[0] in ("regression", "mean") else remedy
         return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
     if lacking := [each for each in metric.options if each not in task.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."
@@ -99,7 +107,7 @@ def _with_baseline(plan: Plan, task: Task) -> Plan:
     incomparable = lacks = {
         name: f"the baseline has no {' or '.join(metric.inputs(task.name))}"
         for name, metric in METRICS.items()
-        if not _allows(task.baseline_inputs, metric, task)
+        if task.name in metric.tasks and not _allows(task.baseline_inputs, metric, task)
     }
     if (task.setup.inputs == ("predicted",)) != (task.baseline_inputs == ("predicted",)):
         reason = "an AUC from scores cannot be compared with one from hard labels"

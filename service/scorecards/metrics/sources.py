@@ -63,4 +63,5 @@ SOURCES = {
         stand_in=lambda statistics: Rankings.of_labels(statistics["confusion"]),
     ),
     "pairwise_area": Source("pairwise_area", ("probabilities",)),
+    "measurements": Source("measurements", ("value",)),
 }

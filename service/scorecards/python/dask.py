@@ -6,11 +6,15 @@ from typing import Any, NamedTuple, cast
 
 from scorecards.contract.errors import InputError, bad_option, located
 from scorecards.contract.limits import UNLIMITED
-from scorecards.contract.requests.scorecard import ClassificationRequest, RegressionRequest
+from scorecards.contract.requests.scorecard import (
+    ClassificationRequest,
+    MeanRequest,
+    RegressionRequest,
+)
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.wanted import ColumnNames, Wanted
-from scorecards.jobs import Job, RequestT, ResultT
+from scorecards.jobs import Job, RequestT, ResultT, titled
 from scorecards.jobs.merge import score_summary
 from scorecards.python.calls import Calls
 from scorecards.scoring.requirements import parse_check
@@ -18,6 +22,7 @@ from scorecards.summaries.summary import Summary, merge
 from scorecards.tables import Table, load_table
 from scorecards.tables.typed.spellings import are_words
 from scorecards.tasks import classification as classifying
+from scorecards.tasks import mean as averaging
 from scorecards.tasks import regression as regressing
 from scorecards.tasks.reader import refuse_what_needs_rows
 
@@ -29,7 +34,7 @@ except ImportError as error:
         "scorecards.dask needs Dask: install scorecards with its [dask] extra."
     ) from error
 
-_Request = RegressionRequest | ClassificationRequest
+_Request = RegressionRequest | ClassificationRequest | MeanRequest
 _MERGED_AT_ONCE = 8
 
 
@@ -46,7 +51,7 @@ class _OnDask(Calls):
             raise bad_option("table", "Give a Dask DataFrame, and name its columns in the options.")
         request = job.request.parse(options)
         assert isinstance(request, _Request)
-        return cast(ResultT, _score(frame, request))
+        return cast(ResultT, titled(_score(frame, request), request))
 
 
 def _score(frame: Any, request: _Request) -> Scorecard:
@@ -79,11 +84,11 @@ def _score(frame: Any, request: _Request) -> Scorecard:
 
 
 def _refuse_arrays(request: _Request) -> None:
-    if request.actual_table is not None:
+    if getattr(request, "actual_table", None) is not None:
         detail = "With Dask, join the truth to the predictions first, by DataFrame.merge."
         raise bad_option("actual_table", detail)
     for option in ("actual", "weight", "count", "time", "by", *request.prediction_options):
-        given = getattr(request, option)
+        given = getattr(request, option, None)
         columns = given.values() if isinstance(given, Mapping) else [given]
         if isinstance(given, ColumnNames) or (option == "by" and isinstance(given, tuple)):
             continue
@@ -127,6 +132,8 @@ def _summarise(
     try:
         if isinstance(request, RegressionRequest):
             reading = regressing.read(request, UNLIMITED)
+        elif isinstance(request, MeanRequest):
+            reading = averaging.read(request, UNLIMITED)
         else:
             reading = classifying.read(request, UNLIMITED)
     except InputError as error:
@@ -146,3 +153,4 @@ def _merge(parts: Sequence[_Part | None]) -> _Part | None:
 _on_dask = _OnDask()
 regression = _on_dask.regression
 classification = _on_dask.classification
+mean = _on_dask.mean

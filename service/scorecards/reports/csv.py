@@ -1,6 +1,6 @@
 """A result's main table, as a frame and as CSV."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,7 +8,9 @@ import polars as pl
 from scorecards.contract.errors import bad_option, listing
 from scorecards.contract.labels import Label, spelled
 from scorecards.contract.results.base import Result
+from scorecards.contract.results.scorecard import Interval, Scorecard, Scores
 from scorecards.contract.results.trees import Predictions
+from scorecards.scoring.segments import describe
 
 Columns = dict[str, Sequence[Label | None]]
 
@@ -30,7 +32,37 @@ def _predictions(result: Predictions) -> Columns:
     return {**kept, **own}
 
 
-_TABLES: dict[type[Result], Callable[[Any], Columns]] = {Predictions: _predictions}
+def _scorecard(card: Scorecard) -> Columns:
+    groups: list[tuple[str, Scores]] = [
+        ("all", card),
+        *((describe(each.where.items()), each) for each in card.segments or ()),
+        *((each.start, each) for each in card.windows or ()),
+    ]
+    rows = []
+    for group, scores in groups:
+        for metric, value in scores.metrics.items():
+            row = {"group": group, "rows": scores.rows, "metric": metric, "value": value}
+            row |= _ends("", scores.intervals.get(metric))
+            if compared := scores.comparison:
+                row |= {"baseline": compared.baseline[metric], "delta": compared.delta[metric]}
+                row |= _ends("delta_", compared.intervals.get(metric))
+                row["p_value"] = compared.p_values.get(metric)
+            rows.append(row)
+    return _by_column(rows)
+
+
+def _ends(prefix: str, interval: Interval | None) -> dict[str, Any]:
+    return {f"{prefix}{end}": getattr(interval, end, None) for end in ("low", "high")}
+
+
+def _by_column(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    return {name: [row.get(name) for row in rows] for name in rows[0]}
+
+
+_TABLES: dict[type[Result], Callable[[Any], Columns]] = {
+    Scorecard: _scorecard,
+    Predictions: _predictions,
+}
 
 
 def frame(result: Result) -> pl.DataFrame:
@@ -56,7 +88,7 @@ def _series(values: Sequence[Label | None]) -> pl.Series:
     is_long = kinds == {int} and max(abs(int(each or 0)) for each in values) >= 2**63
     if len(kinds) > 1 or is_long:
         return pl.Series([None if each is None else spelled(each) for each in values])
-    return pl.Series(values)
+    return pl.Series(values, dtype=None if kinds else pl.Float64)
 
 
 def _inert(columns: Iterable[pl.Series]) -> list[pl.Series]:

@@ -3,7 +3,7 @@
 It refuses timestamps and repeated series, and sets the labels `job` and `instance` itself.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from math import nan
 
 from prometheus_client import generate_latest
@@ -21,16 +21,18 @@ _MOST_SERIES = 100_000
 class _Gauges(Collector):
     """Plain families: a `Gauge` would write to the server's own files when it has many workers."""
 
-    def __init__(self) -> None:
+    def __init__(self, tags: Mapping[str, str]) -> None:
+        self._tags = tags
         self._families: dict[str, GaugeMetricFamily] = {}
         self._series: set[tuple[str, ...]] = set()
 
     def set(self, name: str, meaning: str, value: float | None, /, **labels: str) -> None:
         if name not in self._families:
-            self._families[name] = GaugeMetricFamily(name, meaning, labels=list(labels))
+            self._families[name] = GaugeMetricFamily(name, meaning, labels=[*labels, *self._tags])
         if (series := (name, *labels.values())) not in self._series:
             self._series.add(series)
-            self._families[name].add_metric(series[1:], nan if value is None else value)
+            values = [*labels.values(), *self._tags.values()]
+            self._families[name].add_metric(values, nan if value is None else value)
 
     def __len__(self) -> int:
         return len(self._series)
@@ -40,7 +42,7 @@ class _Gauges(Collector):
 
 
 def gauges(result: Scorecard | Drift) -> str:
-    found = _Gauges()
+    found = _Gauges(getattr(result, "tags", None) or {})
     if isinstance(result, Drift):
         _drift(found, result)
     else:

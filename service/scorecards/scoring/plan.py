@@ -8,7 +8,8 @@ from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.task import MODEL
 
 MERGEABLE_STATISTICS = frozenset(
-    {"residuals", "absolute_errors", "confusion", "top_k", "losses", "calibration", "rankings"}
+    {"residuals", "absolute_errors", "measurements"}
+    | {"confusion", "top_k", "losses", "calibration", "rankings"}
 )
 
 Contrast = tuple[str, ...]

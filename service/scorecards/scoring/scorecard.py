@@ -41,6 +41,7 @@ def build_scorecard(task: Task, plan: Plan, evaluation: Evaluation) -> Scorecard
         **fields[0],
         confidence=plan.confidence,
         columns=task.columns,
+        better=setup.better,
         positive_label=classes.positive if classes else None,
         threshold=task.threshold,
         confusion=confusion_table(confusion, classes, setup) if confusion and classes else None,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scorecards.contract.labels import Label
-from scorecards.contract.results.scorecard import TaskName
+from scorecards.contract.results.scorecard import Direction, TaskName
 from scorecards.scoring.classes import Classes
 
 MODEL, BASELINE = "model", "baseline"
@@ -17,9 +17,9 @@ DEFAULT_THRESHOLD = 0.5
 class Setup:
     """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
 
-    job: Literal["regression", "classification"]
+    job: Literal["regression", "classification", "mean"]
     inputs: tuple[str, ...]
-    """Which of `predicted`, `score` and `probabilities` the model has."""
+    """Which of `predicted`, `score`, `probabilities` and `value` the model has."""
     weighted: bool = False
     labels: tuple[Label, ...] = ()
     probability_labels: tuple[Label, ...] = ()
@@ -29,6 +29,8 @@ class Setup:
     top_k: int | None = None
     cost_fp: float | None = None
     cost_fn: float | None = None
+    better: Direction | None = None
+    """Only a mean has it."""
     by: tuple[tuple[str, ...], ...] = ()
     window: str | None = None
     timezone: Literal["UTC"] = "UTC"
@@ -53,6 +55,8 @@ class Task:
     classes: Classes | None = None
     are_probabilities: bool = False
     """Whether every score of the model is in [0, 1]."""
+    zero_or_one: bool = False
+    """Whether every value of a mean is 0 or 1."""
     baseline_inputs: tuple[str, ...] = ()
     columns: dict[str, str] = field(default_factory=dict)
     categorical: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
+from scorecards.contract.results.scorecard import Direction
 from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
@@ -19,6 +20,7 @@ from scorecards.summaries.stored_statistics import (
     StoredConfusion,
     StoredErrors,
     StoredLosses,
+    StoredMeasurements,
     StoredRankings,
     StoredResiduals,
     StoredTopK,
@@ -50,8 +52,10 @@ def _read(labels: list[str]) -> tuple[Label, ...]:
 class _Terms(Stored):
     """A `Setup`, which the format calls `terms`."""
 
-    job: Literal["regression", "classification"]
-    inputs: list[Literal["predicted", "score", "probabilities"]] = Field(min_length=1, max_length=2)
+    job: Literal["regression", "classification", "mean"]
+    inputs: list[Literal["predicted", "score", "probabilities", "value"]] = Field(
+        min_length=1, max_length=2
+    )
     weighted: bool
     labels: Spelled
     probability_labels: Spelled
@@ -61,6 +65,7 @@ class _Terms(Stored):
     top_k: Annotated[Count, Field(gt=0)] | None = None
     cost_fp: Annotated[float, Field(ge=0, le=1e100)] | None = None
     cost_fn: Annotated[float, Field(ge=0, le=1e100)] | None = None
+    better: Direction | None = None
     by: list[Annotated[Spelled, Field(min_length=1)]] = Field(fail_fast=True, max_length=100)
     window: Text | None = None
     timezone: Literal["UTC"] = "UTC"
@@ -79,9 +84,11 @@ class _Terms(Stored):
 
     def load(self) -> Setup:
         ensure(
-            self.job == "classification" or self.inputs == ["predicted"],
+            self.job != "regression" or self.inputs == ["predicted"],
             "a regression has only predicted",
         )
+        of_a_mean = self.inputs == ["value"], "value" in self.inputs, self.better is not None
+        ensure({self.job == "mean"} == set(of_a_mean), "a mean, and no other, has value and better")
         ensure(
             ("probabilities" in self.inputs) == bool(self.probability_labels[1:]),
             "probabilities need their labels",
@@ -107,6 +114,7 @@ class _Group(Stored):
     losses: StoredLosses | None = None
     calibration: StoredCalibration | None = None
     rankings: StoredRankings | None = None
+    measurements: StoredMeasurements | None = None
 
     @classmethod
     def of(cls, group: GroupSummary, **key: Any) -> Self:
@@ -122,7 +130,7 @@ class _Group(Stored):
             stored.keys() == (_statistics_of(task) if self.rows else set()),
             "its statistics are not those that its options call for",
         )
-        classes = task.classes.count if task.classes else 0
+        classes = task.classes.count if task.classes else 2 * task.zero_or_one
         expected = Expected(
             task.setup.weighted, classes, classes if task.name == "multiclass" else 1
         )
@@ -138,6 +146,8 @@ class _Group(Stored):
 
 def _statistics_of(task: Task) -> set[str]:
     """What each of its groups must hold."""
+    if task.name == "mean":
+        return {"measurements", "confusion"} if task.zero_or_one else {"measurements"}
     setup, scored = task.setup, task.setup.inputs != ("predicted",)
     labelled = "predicted" in setup.inputs or task.are_probabilities or setup.threshold is not None
     holds = {
@@ -165,6 +175,7 @@ class _Summary(Stored):
     terms: _Terms
     labels: Spelled
     are_probabilities: bool
+    zero_or_one: bool | None = None
     columns: dict[Text, Text]
     categorical: Spelled = Field(default_factory=list)
     whole: _Group
@@ -177,10 +188,14 @@ class _Summary(Stored):
         ensure(
             named >= set(labels) >= set(setup.probability_labels), "its lists of labels disagree"
         )
+        ensure(
+            not (self.are_probabilities if setup.better else self.zero_or_one), "it mixes two jobs"
+        )
         task = Task(
             setup=setup,
             classes=setup.classes(labels),
             are_probabilities=self.are_probabilities,
+            zero_or_one=bool(self.zero_or_one),
             columns=self.columns,
             categorical=tuple(self.categorical),
         )
@@ -224,6 +239,7 @@ def store_summary(summary: Summary) -> dict[str, Any]:
         terms=_Terms.of(task.setup),
         labels=_spell(summary.labels),
         are_probabilities=task.are_probabilities,
+        zero_or_one=task.zero_or_one or None,
         columns=task.columns,
         categorical=list(task.categorical),
         whole=_Group.of(groups[None]),

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from scorecards.contract.columns import Floats
-from scorecards.statistics import calibration, losses, residuals
+from scorecards.statistics import calibration, losses, measurements, residuals
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.histogram import MAX_LEVEL, MIN_BINS, Histogram
@@ -95,9 +95,9 @@ class StoredMoments(Stored):
             cubes=None if np.isnan(cubes[0]).all() else _pack(cubes),
         )
 
-    def load(self, terms: Terms, weighted: bool) -> Moments:
+    def load(self, terms: Terms, weighted: bool, *, signed: bool = False) -> Moments:
         mean, offset = _unpack(self.mean, terms.count, 1), _unpack(self.lean, terms.count, 1)
-        ensure(not (mean[terms.skewed.start :] < 0).any(), "a mean loss is negative")
+        ensure(signed or not (mean[terms.skewed.start :] < 0).any(), "a mean loss is negative")
         _ensure_squares(self.mass, self.squares, weighted)
         cubes = np.full((POWERS, terms.count, 1), np.nan)
         if self.cubes is not None:
@@ -143,6 +143,24 @@ class StoredLosses(Stored):
     def load(self, expected: Expected) -> losses.Losses:
         moments = self.moments.load(losses.TERMS, expected.weighted)
         return losses.Losses(moments, np.array([self.clipped]))
+
+
+class StoredMeasurements(Stored):
+    moments: StoredMoments
+    low: Value
+    high: Value
+
+    @classmethod
+    def of(cls, statistic: measurements.Measurements) -> Self:
+        moments = StoredMoments.of(statistic.moments, measurements.TERMS)
+        return cls(moments=moments, low=statistic.low.item(), high=statistic.high.item())
+
+    def load(self, expected: Expected) -> measurements.Measurements:
+        moments = self.moments.load(measurements.TERMS, expected.weighted, signed=True)
+        found = measurements.Measurements(moments, np.array([self.low]), np.array([self.high]))
+        low, high = found.low / found.unit - 1e-9, found.high / found.unit + 1e-9
+        ensure(low <= found.mean(0) <= high, "a mean is outside its range")
+        return found
 
 
 class StoredConfusion(Stored):

@@ -111,6 +111,7 @@ def merge(summaries: Sequence[Summary]) -> Summary:
         columns=_shared_columns(summaries),
         classes=setup.classes(ordered(label for each in summaries for label in each.labels)),
         are_probabilities=all(each.task.are_probabilities for each in summaries),
+        zero_or_one=all(each.task.zero_or_one for each in summaries),
         categorical=tuple(sorted(categorical)),
     )
     parts: dict[Key, list[GroupSummary]] = defaultdict(list)
@@ -155,12 +156,13 @@ def _shared_columns(summaries: Sequence[Summary]) -> dict[str, str]:
 
 
 def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
-    """In the merged task's codes, and without what holds only if all scores are probabilities."""
+    """In the merged task's codes, and without what holds only for probabilities, or 0 and 1."""
     checkpoint()
     own, classes, setup = summary.task.classes, merged.classes, merged.setup
     recoding = own.recoding_to(classes) if own and classes and classes.positive is None else None
     lost = set() if merged.are_probabilities else {"losses", "calibration"}
-    if lost and "predicted" not in setup.inputs and setup.threshold is None:
+    uncut = lost and "predicted" not in setup.inputs and setup.threshold is None
+    if uncut and not merged.zero_or_one:
         lost.add("confusion")
 
     def align(group: GroupSummary) -> GroupSummary:

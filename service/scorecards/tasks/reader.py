@@ -9,7 +9,7 @@ import numpy as np
 from scorecards.contract.columns import Feature, Times
 from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.contract.limits import Limits
-from scorecards.contract.requests.scorecard import ScorecardRequest
+from scorecards.contract.requests.scorecard import PredictionRequest, ScorecardRequest
 from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.task import Task
 from scorecards.statistics.dataset import Dataset
@@ -63,13 +63,14 @@ class Reader:
             )
             raise bad_option("serial", detail)
         self.inputs = Inputs(request, limits, _LEAST_WEIGHT)
-        if request.actual_table is not None or request.id:
-            self._join_truth()
+        if isinstance(request, PredictionRequest):
+            self._join_truth(request)
         self._timeline = read_timeline(request, self.inputs)
         self._by = read_by(request, self.inputs)
 
-    def _join_truth(self) -> None:
-        request = self.request
+    def _join_truth(self, request: PredictionRequest) -> None:
+        if request.actual_table is None and not request.id:
+            return
         if request.table is None or request.actual_table is None or not request.id:
             detail = (
                 "To join two tables, give the predictions as table, the truth as actual_table, "

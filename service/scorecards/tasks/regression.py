@@ -21,7 +21,7 @@ def read(request: RegressionRequest, limits: Limits) -> Reading:
     given = {"actual": request.actual, **reader.predictions()}
     given |= {f"baseline_{option}": value for option, value in reader.baseline().items()}
     columns = [reader.inputs.column(field, value) for field, value in given.items()]
-    needed = [(column, _numbers(column)) for column in columns]
+    needed = [(column, bounded_numbers(column)) for column in columns]
     selection = reader.select(needed)
     actual, *predicted = (selection.take(values) for _, values in needed)
     models = dict(zip((MODEL, BASELINE), map(Regressor, predicted), strict=False))
@@ -29,7 +29,7 @@ def read(request: RegressionRequest, limits: Limits) -> Reading:
     return reader.reading(task, Dataset.of(actual, models, selection.weights), selection)
 
 
-def _numbers(column: Column) -> Floats:
+def bounded_numbers(column: Column) -> Floats:
     values = column.numbers()
     with np.errstate(over="ignore"):
         # One quick pass clears nearly every column, as the square of such a value overflows.

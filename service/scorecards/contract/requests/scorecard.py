@@ -1,10 +1,11 @@
 """The requests that end in a scorecard."""
 
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from scorecards.contract.requests.base import Request, WeightedRequest
+from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.requests.fields import (
     Column,
     LabelOption,
@@ -16,6 +17,8 @@ from scorecards.contract.requests.fields import (
     Segments,
     TableSource,
 )
+from scorecards.contract.requests.titled import TitledRequest
+from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "rows", "weak_spots", "summary"]
@@ -29,7 +32,7 @@ def _list_metric_names(schema: dict[str, Any]) -> None:
     schema["items"] = {"type": "string", "enum": list(METRICS)}
 
 
-class JudgingOptions(Request):
+class JudgingOptions(TitledRequest):
     """What to report and to require, whether of rows or of summaries."""
 
     metrics: Names = Field(default=(), json_schema_extra=_list_metric_names)
@@ -47,20 +50,11 @@ class JudgingOptions(Request):
 
 
 class ScorecardRequest(JudgingOptions, WeightedRequest):
-    """The options that regression and classification share."""
+    """The options of every job that makes a scorecard from rows."""
 
-    prediction_options: ClassVar[tuple[str, ...]] = ("predicted",)
+    prediction_options: ClassVar[tuple[str, ...]]
+    """Those that hold the model's output. Each has a `baseline_` twin."""
 
-    actual: Column = "actual"
-    """The truth."""
-    predicted: Column | None = None
-    """The predicted value or label. If no prediction is named, the column `predicted`."""
-    actual_table: TableSource | None = None
-    """A second table that holds `actual`, such as labels that came later. Needs `id`."""
-    id: Annotated[Names, Field(max_length=100)] = ()
-    """The column or columns by which the rows of `table` and `actual_table` are matched."""
-    baseline_predicted: Column | None = None
-    """Another model's predictions for the same rows, to compare with."""
     resamples: Annotated[int, Field(ge=0), NotBoolean] = 0
     """Row bootstraps for the metrics with no cheap interval. Off, unless a check needs one."""
     by: Segments = ()
@@ -79,7 +73,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """Number columns, such as a shop's ID, that `by` and weak spots take value by value."""
 
     def wanted(self) -> Wanted:
-        roles = ["actual", "weight", "count", "time", "cluster"]
+        roles = ["weight", "count", "time", "cluster"]
         for option in self.prediction_options:
             roles += [option, f"baseline_{option}"]
         names: list[object] = [*self.features, *self.categorical]
@@ -95,19 +89,55 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
         named = tuple(name for name in names if isinstance(name, str))
         crossed = [part for cross in self.by for part in cross.split("*")]
         return Wanted(
-            # Two tables share the columns between them, and only the key is sure to be in each.
-            required=self.id or named,
+            required=named,
             optional=(*named, *self.by, *crossed, "predicted", "score", "weight", "count"),
             patterns=tuple(patterns),
             everything="weak_spots" in self.include and not self.features,
         )
 
 
-class RegressionRequest(ScorecardRequest):
+class MeanRequest(ScorecardRequest):
+    """Average any value per row, such as a grade, pass or fail, or a latency."""
+
+    prediction_options: ClassVar[tuple[str, ...]] = ("value",)
+
+    value: Column = "value"
+    """Numbers; or true and false, yes and no, or pass and fail, which count as 1 and 0."""
+    baseline_value: Column | None = None
+    """Another model's values for the same rows, to compare with."""
+    better: Direction = "higher"
+    """Which way the value is better."""
+
+
+class PredictionRequest(ScorecardRequest):
+    """The options that regression and classification share."""
+
+    prediction_options: ClassVar[tuple[str, ...]] = ("predicted",)
+
+    actual: Column = "actual"
+    """The truth."""
+    predicted: Column | None = None
+    """The predicted value or label. If no prediction is named, the column `predicted`."""
+    actual_table: TableSource | None = None
+    """A second table that holds `actual`, such as labels that came later. Needs `id`."""
+    id: Annotated[Names, Field(max_length=100)] = ()
+    """The column or columns by which the rows of `table` and `actual_table` are matched."""
+    baseline_predicted: Column | None = None
+    """Another model's predictions for the same rows, to compare with."""
+
+    def wanted(self) -> Wanted:
+        others = super().wanted()
+        truth = (self.actual,) if isinstance(self.actual, str) else ()
+        # Two tables share the columns between them, and only the key is sure to be in each.
+        required = self.id or (*truth, *others.required)
+        return replace(others, required=required, optional=(*truth, *others.optional))
+
+
+class RegressionRequest(PredictionRequest):
     """Score predicted numbers."""
 
 
-class ClassificationRequest(ScorecardRequest):
+class ClassificationRequest(PredictionRequest):
     """Score predicted labels, scores or class probabilities."""
 
     prediction_options: ClassVar[tuple[str, ...]] = ("predicted", "score", "probabilities")

@@ -6,8 +6,11 @@ from typing import Any, Literal
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
 from scorecards.contract.results.curves import Curves
+from scorecards.contract.results.flat import flat
+from scorecards.contract.results.titled import Titled
 
-TaskName = Literal["regression", "binary", "multiclass"]
+TaskName = Literal["regression", "binary", "multiclass", "mean"]
+Direction = Literal["higher", "lower"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 
 
@@ -158,7 +161,7 @@ class RowErrors(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Heading(Record):
+class _Heading(Titled):
     task: TaskName
 
 
@@ -169,6 +172,8 @@ class Scorecard(Result, Scores, _Heading):
     confidence: float
     columns: dict[str, str]
     """The column that each option was read from."""
+    better: Direction | None = None
+    """For a mean: which way it is better."""
     positive_label: Label | None = None
     threshold: float | None = None
     confusion: ConfusionTable | None = None
@@ -183,6 +188,10 @@ class Scorecard(Result, Scores, _Heading):
     checks: list[CheckResult] | None = None
     verdict: Verdict | None = None
     warnings: list[Notice]
+
+    def flat(self) -> dict[str, float]:
+        """The defined figures, under names that MLflow takes: `roc_auc`, `roc_auc.low`."""
+        return flat(self)
 
     def to_dict(self) -> dict[str, Any]:
         plain = super().to_dict()

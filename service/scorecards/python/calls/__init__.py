@@ -33,6 +33,7 @@ class InProcess(Calls):
 _here = InProcess()
 regression = _here.regression
 classification = _here.classification
+mean = _here.mean
 splits = _here.splits
 tree = _here.tree
 predict = _here.predict

@@ -31,6 +31,7 @@ Column = str | Array
 Probabilities = str | Mapping[Any, Column] | Array
 Names = str | Collection[str]
 Saved = Path | Mapping[str, Any]
+Tags = Mapping[str, str | float] | Names
 Missing = Literal["refuse", "drop"]
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 

@@ -9,7 +9,7 @@ from typing import Literal
 from scorecards import jobs
 from scorecards.contract.labels import Label
 from scorecards.contract.requests.scorecard import Section
-from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.results.scorecard import Direction, Scorecard
 from scorecards.python.calls.base import (
     Array,
     Column,
@@ -19,6 +19,7 @@ from scorecards.python.calls.base import (
     Runner,
     Saved,
     Table,
+    Tags,
     runs,
 )
 
@@ -52,6 +53,8 @@ class ScoringCalls(Runner):
         include: Section | Sequence[Section] = (),
         features: Names = (),
         categorical: Names = (),
+        title: str | None = None,
+        tags: Tags | None = None,
     ) -> Scorecard:
         """Score predicted numbers, given as arrays or as columns of a frame or file.
 
@@ -99,6 +102,8 @@ class ScoringCalls(Runner):
         include: Section | Sequence[Section] = (),
         features: Names = (),
         categorical: Names = (),
+        title: str | None = None,
+        tags: Tags | None = None,
     ) -> Scorecard:
         """Score labels, scores or probabilities, given as arrays or as columns of a frame or file.
 
@@ -106,6 +111,40 @@ class ScoringCalls(Runner):
         card = scorecards.classification(
             actual=y, probabilities=model.predict_proba(x), labels=model.classes_
         )
+        """
+
+    @runs(jobs.MEAN)
+    def mean(
+        self,
+        table: Table | None = None,
+        *,
+        value: Column = "value",
+        baseline_value: Column | None = None,
+        better: Direction = "higher",
+        weight: Column | None = None,
+        count: Column | None = None,
+        missing: Missing = "refuse",
+        missing_values: Names = (),
+        metrics: Names = (),
+        confidence: float = 0.95,
+        resamples: int = 0,
+        seed: int = 0,
+        by: Names | Mapping[str, Array] = (),
+        min_segment_rows: int = 30,
+        time: Column | None = None,
+        window: str | None = None,
+        cluster: Column | None = None,
+        serial: bool = False,
+        require: Names = (),
+        include: Section | Sequence[Section] = (),
+        features: Names = (),
+        categorical: Names = (),
+        title: str | None = None,
+        tags: Tags | None = None,
+    ) -> Scorecard:
+        """Average any value per row, such as a judge's grade, with an interval.
+
+        card = scorecards.mean(frame, value="passed", cluster="question", require="mean.low > 0.7")
         """
 
     @runs(jobs.MERGE)
@@ -119,6 +158,8 @@ class ScoringCalls(Runner):
         min_segment_rows: int = 30,
         require: Names = (),
         include: Section | Sequence[Section] = (),
+        title: str | None = None,
+        tags: Tags | None = None,
     ) -> Scorecard:
         """Combine scorecards made with `include="summary"` into the scorecard of all their rows.
 

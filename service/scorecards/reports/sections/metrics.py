@@ -15,6 +15,7 @@ _FIRST_READ = {
     "regression": "rmse mae r2 mape bias median_ae",
     "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
     "multiclass": "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
+    "mean": "mean",
 }
 _MOST_UNFOLDED = 8
 _RESIDUE = 1e-12
@@ -36,7 +37,7 @@ def _entries(task: TaskName) -> dict[str, Entry]:
 
 def better(card: Scorecard, metric: str) -> str:
     entry = _entries(card.task).get(metric)
-    return entry.better if entry else "neither"
+    return card.better or (entry.better if entry else "neither")
 
 
 def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]:

@@ -31,6 +31,7 @@ _TITLES = {
     "regression": "Regression scorecard",
     "binary": "Binary classification scorecard",
     "multiclass": "Multiclass scorecard",
+    "mean": "Scorecard of a mean",
 }
 _TONES: dict[str, Tone] = {"fail": "bad", "inconclusive": "caution", "pass": "good"}
 

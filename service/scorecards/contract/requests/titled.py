@@ -1,0 +1,78 @@
+"""The options that say what a result is about."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+
+from scorecards.contract.errors import listing, shorten
+from scorecards.contract.requests.base import Request
+
+# The gauges' own labels, and the two that Prometheus sets.
+TAKEN_LABELS = (
+    *("by", "column", "label", "metric", "require", "start", "status", "value", "verdict"),
+    *("instance", "job"),
+)
+_LABEL = re.compile(r"(?!__)[A-Za-z_][A-Za-z0-9_]{0,99}")
+
+
+def named_values(given: Any, form: str) -> Any:
+    """A query or a flag gives each entry of an object as `name=value`."""
+    entries = [given] if isinstance(given, str) else given
+    if not isinstance(entries, list | tuple):
+        return given
+    if not all(isinstance(each, str) and "=" in each for each in entries):
+        raise ValueError(f"give an object, or each entry as {form}")
+    named = dict(each.split("=", 1) for each in entries)
+    if len(named) < len(entries):
+        raise ValueError("a name is given more than once")
+    return named
+
+
+def named_values_schema(value: dict[str, Any]) -> WithJsonSchema:
+    entries = {"type": "array", "items": {"type": "string"}}
+    return WithJsonSchema({"anyOf": [entries, {"type": "object", "additionalProperties": value}]})
+
+
+def _as_tags(given: Any) -> Any:
+    tags = named_values(given, "name=text")
+    if not isinstance(tags, Mapping):
+        return tags
+    return {name: str(x) if isinstance(x, int | float) else x for name, x in tags.items()}
+
+
+def _usable_as_labels(tags: dict[str, str]) -> dict[str, str]:
+    for name in tags:
+        if name in TAKEN_LABELS:
+            taken = listing(TAKEN_LABELS, len(TAKEN_LABELS))
+            raise ValueError(f"rename {name!r}, as Prometheus' output has the labels {taken}")
+        if not _LABEL.fullmatch(name):
+            raise ValueError(
+                f"rename {shorten(name)!r}: a Prometheus label has up to 100 ASCII letters, "
+                "digits and underscores, and starts with neither a digit nor two underscores"
+            )
+    return tags
+
+
+_Text = Annotated[str, Field(max_length=200)]
+_Tags = Annotated[
+    dict[str, _Text],
+    Field(max_length=20),
+    BeforeValidator(_as_tags),
+    AfterValidator(_usable_as_labels),
+    named_values_schema({"type": "string"}),
+]
+
+
+class TitledRequest(Request):
+    """The options of a job whose result is kept beside others of its kind."""
+
+    title: _Text | None = None
+    """A heading for the answer and its reports."""
+    tags: _Tags | None = None
+    """What was scored, such as `model=churn`. They also label the Prometheus gauges."""
+
+    @classmethod
+    def takes_list(cls, name: str) -> bool:
+        return name == "tags" or super().takes_list(name)
