@@ -12,7 +12,7 @@ from scorecards.scoring.grouping import Batch, Group, Grouping
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.task import Task
 from scorecards.statistics.arithmetic import across_cores
-from scorecards.statistics.dataset import INFLUENCE, Dataset, Sample
+from scorecards.statistics.dataset import INFLUENCE, UNMERGED, Dataset, Sample
 from scorecards.uncertainty.cells import MOST_CLASSES_WITH_SLOPES
 from scorecards.uncertainty.estimator import Design
 from scorecards.uncertainty.units import Units
@@ -34,7 +34,7 @@ class Evaluation:
     def of_rows(cls, task: Task, data: Dataset, groupings: Sequence[Grouping], plan: Plan) -> Self:
         compared = any(len(contrast) == 2 for contrast in plan.contrasts)
         dependent = plan.serial or data.weights.cluster is not None
-        needs = plan.needs | {INFLUENCE} if compared or dependent else plan.needs
+        needs = {*plan.needs, UNMERGED, *([INFLUENCE] if compared or dependent else [])}
 
         def estimate(batch: Batch) -> tuple[Estimates, Design | None]:
             checkpoint()

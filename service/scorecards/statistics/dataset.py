@@ -14,6 +14,8 @@ from scorecards.statistics.statistic import Statistics
 
 INFLUENCE = "influence"
 """Among the statistics needed, it asks them to keep what finding each row's influence takes."""
+UNMERGED = "unmerged"
+"""Likewise, it lets them leave out what only a merge would need."""
 
 
 class Model(ABC):

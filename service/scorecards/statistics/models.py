@@ -11,10 +11,10 @@ from scorecards.statistics import losses
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.confusion import POSITIVE, Confusion
-from scorecards.statistics.dataset import INFLUENCE, Dataset, Model
+from scorecards.statistics.dataset import INFLUENCE, UNMERGED, Dataset, Model
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.ranking import Rankings, mean_pairwise_area
-from scorecards.statistics.residuals import Residuals, RowTerms
+from scorecards.statistics.residuals import TERMS, UNMERGED_TERMS, Residuals, RowTerms
 from scorecards.statistics.runs import Block
 from scorecards.statistics.statistic import Statistics
 
@@ -29,8 +29,9 @@ class Regressor(Model):
     def statistics(self, data: Dataset, needs: Collection[str]) -> Statistics:
         errors, weights, found = data.actual - self.predicted, data.weights, dict[str, Any]()
         if "residuals" in needs:
+            terms = UNMERGED_TERMS if UNMERGED in needs else TERMS
             found["residuals"] = Residuals.of(
-                data.actual, self.predicted, errors, weights, data.groups
+                data.actual, self.predicted, errors, weights, data.groups, terms
             )
         if "absolute_errors" in needs:
             sizes = np.abs(errors, out=errors)

@@ -1,6 +1,6 @@
 """What regression metrics are made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,8 @@ TERMS = Terms(
     skewed=slice(SQUARED, SQUARED_LOG),
     joint=(range(Y, SQUARED + 1), range(ABSOLUTE, SIZE + 1)),
 )
+# Y, P and E have a mean of 0, so their covariances count only once a merge has moved that.
+UNMERGED_TERMS = replace(TERMS, joint=(range(YY, SQUARED + 1), range(ABSOLUTE, SIZE + 1)))
 _PRODUCTS = {YY: (Y, Y), PP: (P, P), EE: (E, E), YP: (Y, P)}
 _SMALLEST_UNIT = 2.0**-1000
 
@@ -68,15 +70,21 @@ class Residuals(Means):
 
     @classmethod
     def of(
-        cls, actual: Floats, predicted: Floats, errors: Floats, weights: Weights, groups: Runs
+        cls,
+        actual: Floats,
+        predicted: Floats,
+        errors: Floats,
+        weights: Weights,
+        groups: Runs,
+        terms: Terms = TERMS,
     ) -> Self:
         shares = weights.combined
         if shares is not None:
             shares = shares / groups.broadcast(unit_for(groups.sum(shares)))
         columns, rows = (actual, predicted, errors), weights.size // len(groups)
         axes = tuple(across_cores(lambda values: Axis.of(values, shares, groups), columns, rows))
-        terms = RowTerms(actual, predicted, axes)
-        return cls(Moments.of(TERMS, terms, weights, groups, TERMS.count), axes)
+        values = RowTerms(actual, predicted, axes)
+        return cls(Moments.of(terms, values, weights, groups, terms.count), axes)
 
     def merge(self, other: Self) -> Self:
         share = other.total / (self.total + other.total)
