@@ -17,6 +17,7 @@ _SAMPLE_ROWS = 8191
 @dataclass(frozen=True)
 class AbsoluteErrors(Statistic):
     sizes: Floats
+    """Group by group. The statistic owns them."""
     weight: Floats | None
     squares: Floats | None
     groups: Runs
@@ -66,10 +67,11 @@ class AbsoluteErrors(Statistic):
 
 
 def _median(values: Floats) -> float:
+    """It reorders them, which spares a copy. Without weights, their order means nothing."""
     middle = len(values) // 2
-    parted = np.partition(values, middle)
+    values.partition(middle)
     return float(
-        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
+        values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2
     )
 
 

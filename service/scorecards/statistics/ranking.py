@@ -127,10 +127,8 @@ class Ranking:
         )
         # The negatives lie in stretches: under each step, tied with it, and on top of the last.
         none, scale = np.zeros_like(groups.sizes), _per_placement(negatives)
-        lengths, (values, tied) = (
-            start - groups.preceding(end, none),
-            self._placements_of_negatives(),
-        )
+        lengths = start - groups.preceding(end, none)
+        values, tied = self._placements_of_negatives()
         tops = groups.lasts + 1
         if end is start:
             values *= groups.broadcast(scale)

@@ -145,9 +145,8 @@ class RowTerms:
         actual, predicted = self._actual[block.rows], self._predicted[block.rows]
         origins, scales = block.broadcast(self._frames)
         terms = np.empty((TERMS.count, len(actual)))
-        y, p, e, _, _, _, yp, squared, miss, size, relative, squared_relative, symmetric, log = (
-            terms
-        )
+        y, p, e = terms[:YY]
+        yp, squared, miss, size, relative, squared_relative, symmetric, log = terms[YP:]
         np.abs(np.subtract(actual, predicted, out=e), out=miss)
         np.square(np.divide(miss, np.abs(actual, out=size), out=relative), out=squared_relative)
         np.add(size, np.abs(predicted, out=symmetric), out=symmetric)

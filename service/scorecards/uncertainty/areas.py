@@ -72,10 +72,8 @@ class AreaEstimator(Estimator):
         return class_exposure(np.array(totals))
 
     def _exposure(self, block: Block) -> Floats:
-        actual, sides = (
-            self.design.data.actual[block.rows],
-            block.broadcast(self._exposure_of_sides),
-        )
+        actual = self.design.data.actual[block.rows]
+        sides = block.broadcast(self._exposure_of_sides)
         classes = sides.shape[1]
         is_positive = actual == (np.arange(classes)[:, None] if classes > 1 else 1)
         exposure = np.where(is_positive, sides[0], sides[1])

@@ -66,10 +66,8 @@ class BootstrapEstimator(Estimator):
 
     def _fewest_rows(self) -> Floats:
         """The effective size of the smallest class, or of all rows where there are no classes."""
-        data, rankings = (
-            self.design.data,
-            self.design.sample.statistics[self.models[0]].get("rankings"),
-        )
+        data = self.design.data
+        rankings = self.design.sample.statistics[self.models[0]].get("rankings")
         if not isinstance(rankings, Rankings):
             return effective_size(
                 *map(data.groups.total, (data.weights.combined, data.weights.squares))
@@ -85,10 +83,8 @@ class BootstrapEstimator(Estimator):
             alone = replace(design.data, models={model: design.data.models[model]})
             found = []
             for run in design.data.groups.slices:
-                rows, codes = (
-                    np.arange(run.start, run.stop),
-                    design.units.codes[run] if design.units else None,
-                )
+                rows = np.arange(run.start, run.stop)
+                codes = design.units.codes[run] if design.units else None
                 found.append(self._of_group(alone.take(rows, Runs.one(len(rows))), codes))
             design.drawn.update(zip(keys, np.stack(found, axis=2), strict=True))
         return np.stack([design.drawn[key] for key in keys], axis=1)

@@ -12,10 +12,11 @@ from scorecards.metrics.agreement import balanced_accuracy
 from scorecards.metrics.metric import Method, Metric
 from scorecards.uncertainty.areas import AreaEstimator
 from scorecards.uncertainty.bootstrap import BootstrapEstimator
-from scorecards.uncertainty.cells import CellEstimator, ShareEstimator
+from scorecards.uncertainty.cells import CellEstimator
 from scorecards.uncertainty.estimator import Design, Estimator
 from scorecards.uncertainty.means import MeanEstimator
 from scorecards.uncertainty.shapes import Intervals, Shape
+from scorecards.uncertainty.shares import ShareEstimator
 
 Values = Mapping[str, Floats]
 """By metric: models × groups, with NaN where it is undefined."""

@@ -21,6 +21,7 @@ from scorecards.uncertainty.units import Units
 _FEWEST_WAVES, _MOST_WAVES = 3, 16
 # A wave that spans fewer effective rows is quick enough to miss some of the dependence.
 _EFFECTIVE_ROWS_A_WAVE = 5
+# Waves with so many times the power of the quicker ones are used alone.
 _STANDS_OUT = 3
 # Sums this small beside the influences in them have cancelled, but for rounding.
 _CANCELLED = 1e-20

@@ -1,0 +1,58 @@
+"""Wilson's interval for a proportion, and McNemar's exact test for two on the same rows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from scorecards.contract.columns import Floats
+from scorecards.metrics.metric import Metric
+from scorecards.statistics.confusion import Confusion
+from scorecards.statistics.runs import Block
+from scorecards.uncertainty import shapes
+from scorecards.uncertainty.confusion import ConfusionEstimator
+from scorecards.uncertainty.shapes import Shape
+
+
+def _parts(metrics: Sequence[Metric], confusion: Confusion) -> Floats:
+    """(Hits, misses) × metrics × groups."""
+    return np.array([metric.share(confusion) for metric in metrics]).swapaxes(0, 1)
+
+
+def influence_on_shares(
+    metrics: Sequence[Metric], observed: Confusion, single_rows: Confusion, block: Block
+) -> tuple[Floats, Floats]:
+    (hit, miss), (hits, misses) = _parts(metrics, single_rows), _parts(metrics, observed)
+    share, total = block.broadcast(hits / (hits + misses)), block.broadcast(hits + misses)
+    return (hit - share * (hit + miss)) / total, hit + miss
+
+
+class ShareEstimator(ConfusionEstimator):
+    def _influence(self, cells: list[Confusion], block: Block) -> tuple[Floats, Floats]:
+        each = zip(self.statistics, cells, strict=True)
+        found = [influence_on_shares(self.metrics, *model, block) for model in each]
+        return self.contrast([values for values, _ in found]), found[0][1]
+
+    def shape(self) -> Shape:
+        confusion, dependence = self.statistics[0], self.dependence.cautious()
+        hits, misses = squares = _parts(self.metrics, confusion)
+        if confusion.squared is not confusion:
+            squares = _parts(self.metrics, confusion.squared)
+        total, effect = hits + misses, dependence.design_effect
+        typical = (squares[0] + squares[1]) / total
+        if self.paired:
+            cells = self._cells[0]
+            each = [_parts(self.metrics, x.single_rows(slice(None)))[0] for x in self._cells]
+            changes = self.contrast(each)
+            ups, downs = cells.groups.sum(np.array([changes > 0, changes < 0]) * cells.weight)
+            variance = cells.groups.sum(np.abs(changes) * cells.squares)
+            typical = np.where(variance > 0, variance / (ups + downs), typical) * effect
+            counts = ups / typical, downs / typical, total / typical
+            return partial(shapes.mcnemar, *counts, dependence.degrees)
+        # Each side gets one more typical row, lest a few light rows stand for one not yet seen.
+        hit_weight = (squares[0] + typical**2) / (hits + typical)
+        miss_weight = (squares[1] + typical**2) / (misses + typical)
+        # The size of an unweighted sample with the same variance; without weights, the size itself.
+        share = hits / total
+        rows = np.where(typical > 0, total / ((1 - share) * hit_weight + share * miss_weight), 0)
+        return partial(shapes.wilson, share, rows / effect, dependence.degrees)
