@@ -53,8 +53,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
 
 async def _not_found(request: Request, error: Exception) -> Response:
-    """Forgive a trailing slash. Unlike Starlette's redirect, this one names no scheme or host,
-    since behind a proxy the server does not know them."""
+    """Redirect a trailing slash by path alone: behind a proxy, the scheme and host are unknown."""
     path, scope = route_path(request), request.scope
     meant = path.rstrip("/")
     if meant == path or meant not in (getattr(route, "path", None) for route in request.app.routes):

@@ -94,8 +94,7 @@ class Lane:
 
         with self._running.track_inprogress(), upload.watched(self._read_ahead):
             outcome = await asyncio.get_running_loop().run_in_executor(self._threads, attempt)
-        if upload.failure:
-            raise upload.failure
+        outcome = copy(upload.failure) or outcome
         if isinstance(outcome, ScorecardsError):
             raise outcome
         return outcome
