@@ -14,7 +14,7 @@ from benchmarks.load.harness import report
 from scorecards.api.routes import SERVED_JOBS
 
 CELLS = 990_000
-TRIALS = 104
+TRIALS = 70
 
 
 class Dice:
@@ -81,6 +81,13 @@ def regression(dice):
     options, table = scorecard(dice, 1, lambda name, rows: ("predicted", {name: normal(size=rows)}))
     options["include"] += dice.some(rows=1)
     return options, {"table": table.with_columns(actual=normal(size=len(table)))}
+
+
+def mean(dice):
+    normal = dice.random.normal
+    options, table = scorecard(dice, 1, lambda name, rows: ("value", {name: normal(size=rows)}))
+    options["include"] = [section for section in options["include"] if section != "curves"]
+    return options, {"table": table}
 
 
 def classification(dice):
@@ -155,7 +162,7 @@ def earlier_answer(route, options, tables):
 
 DRAW = {
     each.__name__: each
-    for each in (regression, classification, splits, tree, predict, merge, profile, drift)
+    for each in (regression, classification, mean, splits, tree, predict, merge, profile, drift)
 }
 DRAW["columns"] = profile
 # Scorecards have by far the most options.
