@@ -21,17 +21,18 @@ PREVALENCE = 0.3
 ROWS_A_CLUSTER = 20
 ROWS_IN_TIME = 5000
 CLUSTERS = {
-    **{
-        f"{clusters} of {sizes} sizes": {"clusters": clusters, "sizes": sizes}
-        for sizes in ("even", "lognormal")
-        for clusters in (30, 100, 500)
-    },
+    f"{clusters} of {sizes} sizes": {"clusters": clusters, "sizes": sizes}
+    for sizes in ("even", "lognormal")
+    for clusters in (30, 100, 500)
+}
+# Here the exact test of a difference in recall errs on the safe side, so only the low target holds.
+HARDER_CLUSTERS = {
     "30, one label each": {"clusters": 30, "one_label": True},
     "100, weights and counts": {"clusters": 100, "sizes": "lognormal", "weighted": True},
     "30 even, not alike at all": {"clusters": 30, "shared": 0},
     "30 lognormal, not alike at all": {"clusters": 30, "sizes": "lognormal", "shared": 0},
+    "10 of even sizes": {"clusters": 10},
 }
-FEW_CLUSTERS = {"10 of even sizes": {"clusters": 10}}
 SERIES = {f"AR(1) of {rho}": {"rho": rho} for rho in (0, 0.5, 0.8, 0.9, 0.95, 0.98)}
 
 
@@ -110,7 +111,7 @@ def warned(design, run):
     return [any(each.code == "dependent_rows" for each in card.warnings) for card in cards]
 
 
-def coverage(simulation, designs, title, targets=True):
+def coverage(simulation, designs, title, most=0.98):
     truth, shown = truths({}), [NAMES.index(name) for name in SHOWN]
 
     def held(ends):
@@ -124,15 +125,14 @@ def coverage(simulation, designs, title, targets=True):
         ranges = (f"{100 * each.min():.1f}–{100 * each.max():.1f}" for each in (paired, naive))
         print(f"| {name} | {percentages(alone)} | {' | '.join(ranges)} |", end=" ")
         print(f"{percentages([promoted, spot])} |", flush=True)
-        if targets:
-            simulation.expect(f"{name}: coverage", [*alone, *paired], 0.90, 0.98)
-            simulation.expect(f"{name}: promoted", promoted, 0, 0.05)
-            simulation.expect(f"{name}: weak spot", spot, 0, 0.06)
+        simulation.expect(f"{name}: coverage", [*alone, *paired], 0.90, most)
+        simulation.expect(f"{name}: promoted", promoted, 0, 0.05)
+        simulation.expect(f"{name}: weak spot", spot, 0, 0.06)
 
 
 def clusters(simulation):
     coverage(simulation, CLUSTERS, "Clusters")
-    coverage(simulation, FEW_CLUSTERS, "Too few clusters", targets=False)
+    coverage(simulation, HARDER_CLUSTERS, "Other clusters", most=1)
 
 
 def series(simulation):

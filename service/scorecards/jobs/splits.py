@@ -19,6 +19,7 @@ from scorecards.trees.splits import FeatureRanking
 from scorecards.trees.stumps import Stumps
 
 _STRAY_SHARE = 0.05
+_TELLING = 0.01
 
 
 def run(request: SplitsRequest, limits: Limits) -> Splits:
@@ -44,7 +45,12 @@ def run(request: SplitsRequest, limits: Limits) -> Splits:
         ranked_by="information_value" if by_value else None,
         best=features[0].feature if len(features[0].branches) > 1 else None,
         features=features,
-        warnings=[*data.warnings, *_about_evidence(data, classes), *_strays(features, classes)],
+        warnings=[
+            *data.warnings,
+            *_about_evidence(data, classes),
+            *_strays(features, classes),
+            *_unbinned(features),
+        ],
     )
 
 
@@ -70,6 +76,17 @@ def _strays(features: list[FeatureSplit], classes: tuple[Label, ...]) -> Iterato
             f"{(erased[0].undefined or {})['information_value']}"
         )
         yield Notice(code="empty_cell", message=message)
+
+
+def _unbinned(features: list[FeatureSplit]) -> Iterator[Notice]:
+    lost = [each for each in features if len(each.branches) == 1 and each.p_value < _TELLING]
+    if lost:
+        message = (
+            "Left in one bin, although they tell much about the target: "
+            f"{listing(each.feature for each in lost)}. Every way to cut them leaves a bin that "
+            "lacks a class or is under min_bin_share. Try without bins, or lower that share."
+        )
+        yield Notice(code="one_bin", message=message)
 
 
 def _has_only_strays(split: FeatureSplit) -> bool:

@@ -19,13 +19,15 @@ _SHORT = 8
 _BLANKS = ("", "NaN", "nan")
 """Text that is missing among words."""
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+Z)?")
+_ABOUT_TIMES = " /* Each time must be a timestamp, or UTC text like 2026-03-04T15:30:00Z. */"
 
 Tests = dict[tuple[str, str], str]
 """The way to a node, by feature and operator. A later test of the same kind is the narrower."""
 
 
 def expression(grown: GrownTree) -> str:
-    tree, lines, size = grown.tree, ["CASE"], 0
+    tree, size = grown.tree, 0
+    lines = ["CASE" + _ABOUT_TIMES * bool(tree.times)]
     for node, tests in _cases(tree, _columns(grown)):
         lines.append(f"  WHEN {' AND '.join(tests.values()) or '1 = 1'} THEN {_answer(tree, node)}")
         if (size := size + len(lines[-1])) > _MAX_CHARACTERS:

@@ -9,12 +9,14 @@ from scorecards.contract.columns import MISSING, Ints
 from scorecards.contract.errors import InputError, located
 from scorecards.contract.labels import ordered
 from scorecards.tables.arrays import to_column
+from scorecards.tables.parts import end_to_end
 from scorecards.tables.series import as_series
 from scorecards.tables.table import Table
 from scorecards.tables.typed.column import Column, Origin, RowPlaces
 from scorecards.tables.typed.nested import NestedColumn, taken
 
 _PREDICTIONS, _TRUTH = "table", "actual_table"
+_OF_THE_ROW = ("time", "by", "cluster", "weight", "count")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class _JoinedPlaces(RowPlaces):
 def join_truth(predictions: Table, truth: Table, keys: Sequence[str], actual: str) -> Table:
     """The predictions in their order, and then the truths that have none.
 
-    A column that both tables have is the predictions', unless it is `actual`.
+    A column that both tables have is the predictions', unless it is `actual`. A truth with no
+    prediction still has its own time and segment, or a day with no predictions would vanish.
     """
     ours, theirs = _key_codes(predictions, truth, keys)
     row_of_key = np.full(max(ours.max(initial=0), theirs.max(initial=0)) + 2, MISSING)
@@ -76,6 +79,9 @@ def join_truth(predictions: Table, truth: Table, keys: Sequence[str], actual: st
             return NestedColumn(
                 origin, len(side.rows), lambda: taken(column.cells, side.rows), to_column
             )
+        if side is left and origin.field in _OF_THE_ROW and truth.find(header[place]):
+            theirs = as_series(_column(truth, header[place], origin.field, _TRUTH))
+            return to_column(end_to_end([as_series(column), theirs.gather(left_over)]), origin)
         return to_column(taken(as_series(column), side.rows), origin)
 
     return Table(header, len(own_rows), read)

@@ -48,7 +48,7 @@ def join_parts(parts: Sequence[Part], load: Callable[[Document], Table]) -> Tabl
         # A file with decimal commas adds spellings of its own.
         spellings = chain.from_iterable(column.origin.missing_values for column in columns)
         origin = replace(origin, missing_values=tuple(dict.fromkeys(spellings)))
-        return to_column(_joined(list(map(as_series, columns))), origin)
+        return to_column(end_to_end(list(map(as_series, columns))), origin)
 
     return Table(header, sum(sizes), read, places)
 
@@ -74,7 +74,7 @@ def _column(part: Part, table: Table, name: str, origin: Origin) -> Column:
         return table.with_missing_values(origin.missing_values).column(name, origin.field)
 
 
-def _joined(pieces: list[pl.Series]) -> pl.Series:
+def end_to_end(pieces: list[pl.Series]) -> pl.Series:
     """Pieces of different types are read as a CSV file of them is. An empty one has no say."""
     pieces = [piece.alias("") for piece in pieces]
     if len({piece.dtype for piece in pieces}) > 1:

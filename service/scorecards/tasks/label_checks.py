@@ -48,6 +48,11 @@ def check_labels(
         wrong = {label for label in kept.values if label not in known}
         code, problem = "unknown_label", f"has a label that {source} lacks"
         remedy = f"Add it there, or correct it to one of {listing(allowed)}."
+        if source.endswith("probabilities"):
+            remedy += (
+                f" If the columns are not named for their classes, give {source} as a list of "
+                "them, and labels in the same order."
+            )
     else:
         wrong = {label for label in kept.values if isinstance(label, float)}
         code, problem = "continuous_labels", "has continuous values, not labels,"

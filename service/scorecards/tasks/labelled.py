@@ -24,7 +24,14 @@ _MOST_WHOLE_CLASSES = 20
 _LARGEST_TARGET = 1e100
 _FEWEST_TELLING_ROWS = 8
 """In fewer rows, a different value in each says little about a column."""
-_DATE = re.compile(r"([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|([0-9]{1,2}[-/.]){2}[0-9]{4})($|[T ])")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Only a guess at which columns are worth reading as times, as trying them all would be slow.
+_DATE = re.compile(
+    r"([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|([0-9]{1,2}[-/.]){2}[0-9]{4})($|[T ])"
+    r"|(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
+    rf"|([a-z]+,? )?([0-9]{{1,2}}[-/ ]?{_MONTH}|{_MONTH}[- ][0-9]{{1,2}})[-/, ]*[0-9]{{4}}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

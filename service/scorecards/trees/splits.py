@@ -63,7 +63,9 @@ class FeatureRanking:
             **self._gains(census),
             information_value=information_value,
             undefined={"information_value": reason} if reason else None,
-            p_value=self._p_value(division) if merit > 0 else 1.0,
+            p_value=self._p_value(division, self._is_binned)
+            if merit > 0
+            else self._unbinned_p_value(division),
             branches=[
                 Branch(rule=rule, woe=woe, **group)
                 for rule, woe, group in zip(rules, woes, groups, strict=True)
@@ -130,9 +132,18 @@ class FeatureRanking:
             f"infinite. {remedy}"
         )
 
-    def _p_value(self, division: Division) -> float:
+    def _unbinned_p_value(self, division: Division) -> float:
+        """A feature that cannot be binned is not thereby noise: it may be too good for that."""
+        if not self._is_binned or len(division) > 1:
+            return 1.0
+        best = self._stumps.best(division.feature)
+        return (
+            self._p_value(best, False) if self._stumps.merit(self._stumps.census(best)) > 0 else 1.0
+        )
+
+    def _p_value(self, division: Division, is_binned: bool) -> float:
         assert self._test is not None
         if isinstance(division.feature, Labels):
             return self._test.of_categories(division.feature)
-        test = self._test.of_bins if self._is_binned else self._test.of_threshold
+        test = self._test.of_bins if is_binned else self._test.of_threshold
         return test(division.feature, division.branches())

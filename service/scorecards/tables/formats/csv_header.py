@@ -14,6 +14,7 @@ _SEPARATORS = "\t;,|"
 MOST_LINES_ABOVE = 50
 _MOST_HEADER_BYTES = 2**20
 _SAMPLE_LINES = 5
+_YEARS = range(1900, 2101)
 _DECLARED = re.compile(rb'"?sep=([\t -!#-~])"?[,;\t]*\r?\n', re.IGNORECASE)
 _EMPTY_LINES = re.compile(rb"(?:[ \t,;]*+\r?\n)*+")
 # A spreadsheet quotes a name that is wrapped, line end and all.
@@ -61,7 +62,7 @@ class Line:
         return any(a == b != "" for row in rows for a, b in zip(self.cells, row, strict=False))
 
     def is_data(self, wanted: Wanted) -> bool:
-        """Whether it holds values. Rising whole numbers are names: pandas' `0,1`, or years."""
+        """Whether it holds values. Years are names, as are rising whole numbers: pandas' `0,1`."""
         if not (self.is_like_next or self.is_all_numbers):
             return False
         places = list(map(str, range(len(self.cells) + 1)))
@@ -74,7 +75,8 @@ class Line:
         if self.recurs_in(self.below) and numbers != places[: len(numbers)]:
             return True
         whole = all(each.isdecimal() and len(each) < 10 for each in numbers)
-        return not (whole and all(int(a) < int(b) for a, b in pairwise(numbers)))
+        years = whole and len(set(numbers)) > 1 and all(int(each) in _YEARS for each in numbers)
+        return not (years or (whole and all(int(a) < int(b) for a, b in pairwise(numbers))))
 
 
 def find_header(data: bytes, wanted: Wanted) -> Line:
