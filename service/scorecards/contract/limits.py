@@ -19,6 +19,10 @@ class Limits:
     max_classes: int = 10_000
     max_segments: int = 10_000
     max_nodes: int = 100_000
+    max_listed_rows: int = 15_000_000
+    """The rows of `include=rows`."""
+    max_histograms: int = 350_000
+    """Those in a summary of probabilities: one for each class in each group."""
     max_resampled_rows: int = 200_000_000
     """Rows × resamples of a bootstrap, or rows × features × trees of a cross-validation."""
     max_tree_steps: int = 2_000_000_000

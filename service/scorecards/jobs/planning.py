@@ -6,6 +6,7 @@ from dataclasses import replace
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
+from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_summary
 from scorecards.metrics import METRICS
 from scorecards.metrics.measured import mean_of
 from scorecards.metrics.metric import Method, Metric
@@ -14,7 +15,6 @@ from scorecards.scoring.metric_names import advice_on
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.requirements import parse_check, vet_check
 from scorecards.scoring.task import BASELINE, MODEL, Task
-from scorecards.uncertainty.cell_draws import CELLS_AT_ONCE, DRAWS
 
 MIN_RESAMPLES = 20
 _RESAMPLES_FOR_A_CHECK = (200, 1000)
@@ -57,6 +57,7 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
         confidence=request.confidence,
         serial=isinstance(request, ScorecardRequest) and request.serial,
         seed=request.seed,
+        group_draws=draws_for_a_group(task, groups),
         checks=checks,
         min_segment_rows=request.min_segment_rows,
         curves="curves" in request.include,
@@ -64,6 +65,8 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
     if task.baseline_inputs:
         plan = _with_baseline(plan, task)
     _enforce_cell_budget(plan, task, groups, limits)
+    if "summary" in request.include:
+        enforce_summary(task, groups, limits)
     resamples = request.resamples if isinstance(request, ScorecardRequest) else 0
     return _with_bootstrap(plan, task, groups, limits, resamples)
 
@@ -121,7 +124,7 @@ def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits
     if task.classes and any(metric.interval is Method.CELLS for metric in plan.metrics):
         limits.enforce(
             "max_resampled_rows",
-            (len(groups) - 1) * min(2 * task.classes.count * DRAWS, CELLS_AT_ONCE),
+            drawn_cells(task, groups),
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )

@@ -8,6 +8,7 @@ from scorecards.contract.columns import Floats
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import RegressionRequest
 from scorecards.contract.results.scorecard import RowErrors, Scorecard
+from scorecards.jobs.costs import enforce_listed_rows
 from scorecards.jobs.scoring import score
 from scorecards.scoring.task import MODEL
 from scorecards.statistics.models import Regressor
@@ -17,6 +18,8 @@ from scorecards.tasks.regression import read
 
 def run(request: RegressionRequest, limits: Limits) -> Scorecard:
     reading = read(request, limits)
+    if "rows" in request.include:
+        enforce_listed_rows(reading.selection.sent, limits)
     card = score(reading)
     return replace(card, row_errors=_row_errors(reading)) if "rows" in request.include else card
 

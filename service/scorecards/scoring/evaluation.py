@@ -39,7 +39,9 @@ class Evaluation:
         def estimate(batch: Batch) -> tuple[Estimates, Design | None]:
             checkpoint()
             own = batch.of(data if plan.serial or batch.rows is None else replace(data, time=None))
-            design = Design(own.sample(needs), units_of(own, plan), plan.seed, plan.resamples)
+            draws = None if batch.rows is None else plan.group_draws
+            sample, units = own.sample(needs), units_of(own, plan)
+            design = Design(sample, units, plan.seed, plan.resamples, draws)
             return Estimates.of(design, plan), design if batch.rows is None else None
 
         batches = [batch for each in groupings for batch in each.batches(groups_at_once(task))]
@@ -51,7 +53,8 @@ class Evaluation:
     @np.errstate(all="ignore")
     def of_samples(cls, groups: list[Group], samples: Sequence[Sample], plan: Plan) -> Self:
         """`samples` cover the groups that have rows, in order, and the first is of the whole."""
-        designs = [Design(sample, seed=plan.seed) for sample in samples]
+        designs = [Design(sample, seed=plan.seed) for sample in samples[:1]]
+        designs += [Design(x, seed=plan.seed, cell_draws=plan.group_draws) for x in samples[1:]]
         batches = [Estimates.of(design, plan) for design in designs]
         return cls._of(groups, batches, designs[0] if designs else None, plan)
 

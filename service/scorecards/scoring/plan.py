@@ -6,6 +6,7 @@ from typing import Literal
 
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.task import MODEL
+from scorecards.uncertainty.cell_draws import DRAWS
 
 MERGEABLE_STATISTICS = frozenset(
     {"residuals", "absolute_errors", "measurements"}
@@ -45,6 +46,8 @@ class Plan:
     confidence: float = 0.95
     seed: int = 0
     resamples: int = 0
+    group_draws: int = DRAWS
+    """How often the confusion cells of a segment or window are drawn again."""
     serial: bool = False
     checks: tuple[Check, ...] = ()
     caveats: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
 from scorecards.contract.results.scorecard import Direction
@@ -118,6 +119,7 @@ class _Group(Stored):
 
     @classmethod
     def of(cls, group: GroupSummary, **key: Any) -> Self:
+        checkpoint()
         stored = {
             name: get_args(cls.model_fields[name].annotation)[0].of(statistic)
             for name, statistic in group.statistics.items()
@@ -125,6 +127,7 @@ class _Group(Stored):
         return cls(rows=group.rows, dropped=group.dropped, **stored, **key)
 
     def load(self, task: Task) -> GroupSummary:
+        checkpoint()
         stored = {name: x for name, x in self if name in MERGEABLE_STATISTICS and x is not None}
         ensure(
             stored.keys() == (_statistics_of(task) if self.rows else set()),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Self
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import (
     MOST_NAMES_SHOWN,
     Fault,
@@ -65,6 +66,7 @@ class Table:
         return self._header[places[0]] if places else None
 
     def column(self, name: str, field: str) -> Column:
+        checkpoint()
         places = self._matching(name)
         if not places:
             several = "," in name and all(map(self._matching, name.split(",")))

@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels
 from scorecards.statistics.arithmetic import across_cores
 from scorecards.statistics.runs import Runs, grouped
@@ -99,6 +100,7 @@ def _offers(searches: list[Search], level: Level, rows: Ints) -> list[Offer]:
     node_of[rows] = nodes.owner
 
     def offer(search: Search) -> Offer:
+        checkpoint()
         if len(nodes) > 1 or len(rows) < size:
             search.orders = [
                 order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])

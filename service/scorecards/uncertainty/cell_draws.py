@@ -23,8 +23,8 @@ _FEWEST_HALVES = 40
 class CellDraws:
     """Takes the confusion of one model, or those of two with the same cells for a difference."""
 
-    def __init__(self, metrics: Sequence[Metric], seed: int) -> None:
-        self._metrics, self._seed = metrics, seed
+    def __init__(self, metrics: Sequence[Metric], seed: int, draws: int | None = None) -> None:
+        self._metrics, self._seed, self._draws = metrics, seed, draws or DRAWS
         self._known: dict[tuple[object, ...], Floats] = {}
 
     @staticmethod
@@ -54,7 +54,7 @@ class CellDraws:
         cells, random = padded[0], np.random.default_rng(self._seed)
         # Rounded, as a shape just under 1 gets other draws, and the weights' scale must not matter.
         shapes = np.minimum(cells.weight / cells.squares * cells.weight, 1e30).astype(np.float32)
-        draws = np.array([random.standard_gamma(shape, DRAWS) for shape in shapes.tolist()])
+        draws = np.array([random.standard_gamma(shape, self._draws) for shape in shapes.tolist()])
         draws *= (cells.weight / shapes)[:, None]
         redrawn = (_outcomes(cells.classes, cells.actual, x.predicted, draws) for x in padded)
         pairs = zip(redrawn, models, strict=True)
@@ -77,7 +77,8 @@ class CellDraws:
         fall = np.minimum(deviation, weight)
         rise = np.where(fall < deviation, deviation / fall * deviation, deviation)
         rising = fall / (fall + rise)
-        batch = min(max(CELLS_AT_ONCE // max(len(actual), cells.classes), 1), DRAWS)
+        at_once = CELLS_AT_ONCE * self._draws // DRAWS
+        batch = min(max(at_once // max(len(actual), cells.classes), 1), self._draws)
 
         def halves() -> Floats:
             rises = random.random((len(weight), batch), dtype=np.float32) < rising

@@ -96,7 +96,7 @@ class CellEstimator(ConfusionEstimator):
         if full.any():
             errors = np.where(full, self._errors() * np.sqrt(effect), np.nan)
         table, beyond = np.full((percentiles.KEPT, *value.shape), np.nan), effect / thinning
-        draws = CellDraws(self.metrics, self.design.seed)
+        draws = CellDraws(self.metrics, self.design.seed, self.design.cell_draws)
         for group in np.flatnonzero(~full & np.isfinite(value).any(axis=0)).tolist():
             checkpoint()
             own = [confusion.of_group(group) for confusion in self._cells]

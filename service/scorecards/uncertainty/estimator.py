@@ -27,6 +27,8 @@ class Design:
     """`None` if the rows are independent."""
     seed: int = 0
     resamples: int = 0
+    cell_draws: int | None = None
+    """If fewer than usual."""
     drawn: dict[tuple[str, str], Floats] = field(default_factory=dict, init=False)
     """By model and metric: the resamples so far, which a difference uses again."""
     joint_cells: dict[Hashable, list[Confusion]] = field(default_factory=dict, init=False)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import InputError, UnreadableError, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.wanted import Wanted
@@ -54,6 +55,7 @@ def read_columnar(data: bytes, format: str, wanted: Wanted, limits: Limits) -> T
 
 
 def _text_bytes(series: pl.Series) -> int:
+    checkpoint()
     series, kind = series.alias(""), series.dtype
     if isinstance(kind, pl.BaseExtension):
         return _text_bytes(series.ext.storage())

@@ -1,0 +1,44 @@
+"""What a scorecard's groups and sections will cost, estimated before the work starts.
+
+A small table can ask for a large answer. Where it can, the work is made cheaper, by a rule that
+reads only the request: a server's limits may refuse a request, but never change its answer.
+"""
+
+from collections.abc import Sequence
+
+from scorecards.contract.limits import Limits
+from scorecards.scoring.grouping import Group
+from scorecards.scoring.task import Task
+from scorecards.uncertainty.cell_draws import CELLS_AT_ONCE, DRAWS
+
+_CELLS_DRAWN_IN_FULL = 25_000_000
+"""They take about three seconds."""
+_FEWEST_DRAWS = 400
+_COST_WITH_A_BASELINE = 3
+
+
+def drawn_cells(task: Task, groups: Sequence[Group]) -> int:
+    """The confusion cells that the intervals of all segments and windows would draw in full."""
+    classes = task.classes.count if task.classes else 0
+    return (len(groups) - 1) * min(2 * classes * DRAWS, CELLS_AT_ONCE)
+
+
+def draws_for_a_group(task: Task, groups: Sequence[Group]) -> int:
+    """Thousands of groups get fewer draws each, which adds a little noise to their intervals."""
+    filled = [group for group in groups if group.size]
+    cells = drawn_cells(task, filled) * (_COST_WITH_A_BASELINE if task.baseline_inputs else 1)
+    if cells <= _CELLS_DRAWN_IN_FULL:
+        return DRAWS
+    return max(DRAWS * _CELLS_DRAWN_IN_FULL // cells, _FEWEST_DRAWS)
+
+
+def enforce_summary(task: Task, groups: Sequence[Group], limits: Limits) -> None:
+    histograms = len(task.setup.probability_labels) * sum(group.size > 0 for group in groups)
+    what = "histograms in the summary (classes × segments and windows)"
+    remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
+    limits.enforce("max_histograms", histograms, what, remedy)
+
+
+def enforce_listed_rows(rows: int, limits: Limits) -> None:
+    remedy = "Leave out include=rows, or send the rows in parts."
+    limits.enforce("max_listed_rows", rows, "rows to list in the answer", remedy)
