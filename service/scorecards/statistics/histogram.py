@@ -6,6 +6,7 @@ at which the bins fit, so it depends on all the values and not on how they were 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from scorecards.statistics.runs import Runs
 
 MAX_LEVEL = 63
 MIN_BINS = 8
+_one_run = lru_cache(maxsize=MIN_BINS + 1)(Runs.one)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,34 @@ class Histogram:
             weight[row, start:end], squares[row, start:end] = each.sums()
         # Adding 0 turns −0 into 0, whose bits differ.
         return cls._binned(capacity, 0, values + 0, np.zeros(len(values), bool), weight, squares)
+
+    @classmethod
+    def of_each_group(cls, distributions: Sequence[Distribution], capacity: int) -> list[Self]:
+        """Groups that need no binning, of which there may be thousands, are done in one pass."""
+        is_small = np.sum([each.runs.sizes for each in distributions], axis=0) <= capacity
+        parts = []
+        for row, each in enumerate(distributions):
+            chosen = np.flatnonzero(each.runs.spread(is_small))
+            sums = np.zeros((2, len(distributions), len(chosen)))
+            sums[:, row] = [amounts[chosen] for amounts in each.sums()]
+            parts.append(
+                (each.values[chosen] + 0, each.runs.spread(np.arange(len(is_small)))[chosen], sums)
+            )
+        values, owners, sums = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        order = np.lexsort((values, owners))
+        values, owners = values[order], owners[order]
+        is_new = np.ones(len(values), bool)
+        is_new[1:] = (values[1:] != values[:-1]) | (owners[1:] != owners[:-1])
+        starts = np.flatnonzero(is_new)
+        lows, mixed = values[starts], np.zeros(len(starts), bool)
+        weight, squares = np.add.reduceat(sums[..., order], starts, axis=-1)
+        runs = Runs(np.bincount(owners[starts], minlength=len(is_small)))
+        return [
+            cls(capacity, 0, lows[run], mixed[run], weight[:, run], squares[:, run])
+            if is_small[group]
+            else cls.of([each.of_group(group) for each in distributions], capacity)
+            for group, run in enumerate(runs.slices)
+        ]
 
     def merge(self, other: Self) -> Self:
         lows, mixed, weight, squares = (
@@ -69,9 +99,9 @@ class Histogram:
 
     def distribution(self, row: int) -> Distribution:
         """One of the distributions, with each bin's weight at the bin's lowest value."""
-        used = self.weight[row] > 0
-        runs = Runs.one(int(np.count_nonzero(used)))
-        return Distribution(self.lows[used], runs, self.weight[row, used], self.squares[row, used])
+        weight, squares = self.weight[row], self.squares[row]
+        (used,) = weight.nonzero()
+        return Distribution(self.lows[used], _one_run(len(used)), weight[used], squares[used])
 
 
 def _differing_bits(values: Floats) -> NDArray[np.uint64]:

@@ -229,8 +229,17 @@ class Rankings(Statistic):
 
     def summary(self, group: int, bins: Bins) -> Self:
         capacity = max(min(bins.each, bins.in_all // len(self.by_class)), MIN_BINS)
-        sides = ([r.positives.of_group(group), r.negatives.of_group(group)] for r in self.by_class)
-        return type(self)(tuple(Ranking.from_histogram(Histogram.of(s, capacity)) for s in sides))
+        if capacity not in self._histograms:
+            sides = ([each.positives, each.negatives] for each in self.by_class)
+            self._histograms[capacity] = [Histogram.of_each_group(s, capacity) for s in sides]
+        return type(self)(
+            tuple(Ranking.from_histogram(h[group]) for h in self._histograms[capacity])
+        )
+
+    @cached_property
+    def _histograms(self) -> dict[int, list[list[Histogram]]]:
+        """By capacity, class and group."""
+        return {}
 
     def merge(self, other: Self) -> Self:
         pairs = zip(self.by_class, other.by_class, strict=True)

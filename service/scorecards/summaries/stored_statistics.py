@@ -6,6 +6,7 @@ Each is of one group. The models are apart from the statistics so that those can
 import base64
 import math
 import zlib
+from functools import lru_cache
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
@@ -45,7 +46,19 @@ def _ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> No
 
 
 def _pack(values: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(values.astype("<f8").tobytes(), 1)).decode()
+    return _compressed(values.astype("<f8").tobytes())
+
+
+def _pack_counts(counts: np.ndarray) -> str:
+    """Those of small groups repeat, and zlib is slow to start."""
+    return (_compressed_again if counts.size <= 32 else _compressed)(counts.astype("<f8").tobytes())
+
+
+def _compressed(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data, 1)).decode()
+
+
+_compressed_again = lru_cache(maxsize=1024)(_compressed)
 
 
 def _unpack(text: str, *shape: int, at_most: bool = False) -> Floats:
@@ -220,13 +233,13 @@ class StoredHistogram(Stored):
 
     @classmethod
     def of(cls, histogram: Histogram) -> Self:
-        same = np.array_equal(histogram.squares, histogram.weight)
+        same = histogram.squares.tobytes() == histogram.weight.tobytes()
         return cls(
             capacity=histogram.capacity,
             level=histogram.level,
             lows=_pack(histogram.lows),
-            mixed=_pack(histogram.mixed),
-            mass=_pack(histogram.weight),
+            mixed=_pack_counts(histogram.mixed),
+            mass=(_pack_counts if same else _pack)(histogram.weight),
             squares=None if same else _pack(histogram.squares),
         )
 
