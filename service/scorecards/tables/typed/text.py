@@ -11,6 +11,7 @@ from scorecards.tables.typed.codes import Array, code_type, distinct_share, enco
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.dates import could_be_dates, from_text
 from scorecards.tables.typed.numeric import EXACT_INTEGERS
+from scorecards.tables.typed.plain_words import plain_words
 from scorecards.tables.typed.spellings import Spellings, matches
 from scorecards.tables.typed.timestamps import from_epoch
 
@@ -71,6 +72,9 @@ class TextColumn(Column):
         return self._by_row(cells.numbers, np.nan)
 
     def categories(self, enforce: Enforce) -> Labels:
+        if (plain := self._plain_words) is not None:
+            enforce(len(plain.values))
+            return Labels(self._by_row(plain.codes, plain.codes.dtype.type(MISSING)), plain.values)
         if self.codes is None and distinct_share(self.text) <= _ALL_DIFFERENT:
             return self._encoded.categories(enforce)
         cells = self._spellings
@@ -84,6 +88,8 @@ class TextColumn(Column):
         return (self._encoded if self.codes is None else self)._spellings.contents()
 
     def holds_categories(self, few: int = 0) -> bool:
+        if self._plain_words is not None:
+            return True
         if self.origin.among_words and not self._spellings.words.any():
             return True
         if self.codes is None and distinct_share(self.text) < _REPEATING:
@@ -116,6 +122,10 @@ class TextColumn(Column):
     @cached_property
     def _spellings(self) -> Spellings:
         return Spellings(self.text, self.origin)
+
+    @cached_property
+    def _plain_words(self) -> Labels | None:
+        return plain_words(self.text, self.origin.missing_values)
 
     @cached_property
     def _encoded(self) -> "TextColumn":
