@@ -1,0 +1,53 @@
+"""What a small table may ask for, and what is made cheaper when it asks for much."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import scorecards
+from scorecards.contract.limits import UNLIMITED
+from scorecards.jobs import CLASSIFICATION, REGRESSION, costs
+
+
+def run(job, options, **limits):
+    return job.run(job.request.parse(options), replace(UNLIMITED, **limits))
+
+
+def test_only_listed_rows_count_against_their_limit():
+    options = {"actual": [1, 2, 3], "predicted": [1, 2, 4]}
+    assert run(REGRESSION, options, max_listed_rows=2).rows == 3
+    options["include"] = "rows"
+    assert run(REGRESSION, options, max_listed_rows=3).row_errors.error == [0, 0, -1]
+    with pytest.raises(scorecards.LimitError, match="SCORECARDS_MAX_LISTED_ROWS"):
+        run(REGRESSION, options, max_listed_rows=2)
+
+
+def test_a_summary_has_a_histogram_for_each_class_in_each_group():
+    table = {"actual": [0, 1, 2], "shop": ["a", "b", "b"], "p_0": [0.5] * 3}
+    table |= {"p_1": [0.25] * 3, "p_2": [0.25] * 3}
+    options = {"table": table, "probabilities": "p_", "by": "shop"}
+    assert run(CLASSIFICATION, options, max_histograms=8).rows == 3
+    options["include"] = "summary"
+    assert run(CLASSIFICATION, options, max_histograms=9).summary
+    with pytest.raises(scorecards.LimitError, match=r"9 histograms.*SCORECARDS_MAX_HISTOGRAMS"):
+        run(CLASSIFICATION, options, max_histograms=8)
+
+
+@pytest.mark.parametrize(("classes", "metric"), [(2, "mcc"), (30, "f1_macro")])
+def test_fewer_draws_spare_the_whole_and_move_a_segment_little(monkeypatch, classes, metric):
+    random = np.random.default_rng(0)
+    actual, guess = random.integers(classes, size=(2, 1200))
+    predicted = np.where(random.random(1200) < 0.6, actual, guess)
+    table = {"actual": actual, "predicted": predicted, "shop": np.arange(1200) % 20}
+    options = {"by": "shop", "categorical": "shop", "metrics": metric}
+    full = scorecards.classification(table, **options)
+    monkeypatch.setattr(costs, "_CELLS_DRAWN_IN_FULL", 1)
+    cheap = scorecards.classification(table, **options)
+    assert cheap.intervals == full.intervals
+    before, after = (
+        np.array([(s.intervals[metric].low, s.intervals[metric].high) for s in card.segments])
+        for card in (full, cheap)
+    )
+    moved = abs(after - before) / np.diff(before)
+    assert 0 < moved.mean() < 0.05
