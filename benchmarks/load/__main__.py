@@ -6,7 +6,13 @@ Name trials to run only those: `make load ARGS="crowd abandoned"`.
 
 import sys
 
-from benchmarks.load.capacity import crowd, first_answer, memory_per_request, past_the_limits
+from benchmarks.load.capacity import (
+    compose_file,
+    crowd,
+    first_answer,
+    memory_per_request,
+    past_the_limits,
+)
 from benchmarks.load.costs import abandoned, costly_bodies
 from benchmarks.load.search import search
 
@@ -15,6 +21,7 @@ TRIALS = [
     crowd,
     past_the_limits,
     memory_per_request,
+    compose_file,
     abandoned,
     costly_bodies,
     search,

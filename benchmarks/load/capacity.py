@@ -2,12 +2,15 @@
 
 import gzip
 import json
+import re
 import statistics
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
+from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from benchmarks.load.harness import (
@@ -101,6 +104,55 @@ def memory_per_request():
             response, seconds = post(server, CLASSIFY, body)
         good = response.is_success and (target_gb is None or watch.peak_gb < target_gb)
         met.append(report(f"{name}: {seconds:.2f} s, peak {watch.peak_gb:.2f} GB", good))
+    return all(met)
+
+
+def requests_at(limits):
+    """(name, route, body) of the requests that take the most memory within `limits`."""
+    random, cells = np.random.default_rng(0), int(limits["max_cells"])
+
+    def table(rows, **more):
+        columns = {name: random.integers(1, values, size=rows) for name, values in more.items()}
+        return predictions(rows).with_columns(**columns)
+
+    yield (
+        "the most rows",
+        f"{CLASSIFY}?include=curves",
+        written(table(int(limits["max_rows"])), "csv"),
+    )
+    rows = cells // 4
+    body = written(table(rows, old=10**6, shop=100), "csv")
+    options = "by=shop&categorical=shop&baseline_score=old&include=curves"
+    yield "segments and a baseline", f"{CLASSIFY}?{options}", body
+    body = written(table(int(limits["max_listed_rows"])), "csv")
+    yield "each row's error", "/v1/regression?predicted=score&include=rows", body
+    body = written(table(cells // 20, **{f"x{i}": 10**6 for i in range(18)}), "csv")
+    yield "a tree", "/v1/trees?target=actual", body
+
+
+def compose_file():
+    """Its memory must hold two requests at its limits, and all the bodies that may wait."""
+    text = (Path(__file__).parents[2] / "docker-compose.yml").read_text()
+    limits = {name.lower(): value for name, value in re.findall(r"SCORECARDS_(\w+): (\d+)", text)}
+    memory = int(re.findall(r"mem_limit: (\d+)g", text)[0]) * 1024 * MIB
+    # Left at its default, or a slow machine would turn one of the two uploads away.
+    slow_uploads = int(limits.pop("max_body_bytes"))
+    most_gb = (memory - slow_uploads - (128 + 256) * MIB) / 1e9
+    met = []
+    for name, route, body in requests_at(limits):
+        with (
+            running_server(**limits) as server,
+            watching(server) as watch,
+            ThreadPoolExecutor(2) as pool,
+        ):
+            answers = [pool.submit(post, server, route, body) for _ in range(2)]
+            statuses = [answer.result()[0].status_code for answer in answers]
+        line = (
+            f"twice {name}, at the compose file's limits: {statuses}, peak {watch.peak_gb:.2f} GB"
+        )
+        met.append(
+            report(f"{line} of {most_gb:.2f}", statuses == [200] * 2 and watch.peak_gb < most_gb)
+        )
     return all(met)
 
 
