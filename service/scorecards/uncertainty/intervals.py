@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
 from scorecards.metrics.agreement import balanced_accuracy
 from scorecards.metrics.metric import Method, Metric
@@ -122,6 +123,7 @@ def _gathered(
     low, high, p_value = np.full((3, *size), np.nan)
     method = np.full(size, "", dtype=object)
     for names, shape in known:
+        checkpoint()
         own = slice(places[names[0]], places[names[-1]] + 1)
         low[own], high[own], method[own], p_value[own] = shape(alpha)
     rows = [places.get((m.follows[0] if m.follows else m).name, -1) for m in metrics]
