@@ -18,6 +18,7 @@ from scorecards.uncertainty.estimator import Design
 from scorecards.uncertainty.units import Units
 
 _VALUES_IN_A_BATCH = 2**20
+_TINY_GROUP = 100
 _MOST_GROUPS_IN_A_BATCH = 2048
 
 
@@ -45,8 +46,10 @@ class Evaluation:
             return Estimates.of(design, plan), design if batch.rows is None else None
 
         batches = [batch for each in groupings for batch in each.batches(groups_at_once(task))]
-        found = across_cores(estimate, batches, data.weights.size)
         groups = [group for each in groupings for group in each.groups]
+        # Tiny groups are mostly Python's work, which threads would only fight over.
+        rows = data.weights.size
+        found = across_cores(estimate, batches, rows if rows >= _TINY_GROUP * len(groups) else 0)
         return cls._of(groups, [each for each, _ in found], found[0][1] if found else None, plan)
 
     @classmethod
