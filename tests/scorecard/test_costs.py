@@ -51,3 +51,5 @@ def test_fewer_draws_spare_the_whole_and_move_a_segment_little(monkeypatch, clas
     )
     moved = abs(after - before) / np.diff(before)
     assert 0 < moved.mean() < 0.05
+    gated = scorecards.classification(table, require=f"each.{metric}.low > 0", **options)
+    assert [s.intervals for s in gated.segments] == [s.intervals for s in full.segments]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from scorecards.contract.limits import Limits
 from scorecards.scoring.grouping import Group
+from scorecards.scoring.plan import Check
 from scorecards.scoring.task import Task
 from scorecards.uncertainty.cell_draws import CELLS_AT_ONCE, DRAWS
 
@@ -23,8 +24,10 @@ def drawn_cells(task: Task, groups: Sequence[Group]) -> int:
     return (len(groups) - 1) * min(2 * classes * DRAWS, CELLS_AT_ONCE)
 
 
-def draws_for_a_group(task: Task, groups: Sequence[Group]) -> int:
-    """Thousands of groups get fewer draws each, which adds a little noise to their intervals."""
+def draws_for_a_group(task: Task, groups: Sequence[Group], checks: Sequence[Check]) -> int:
+    """Thousands of groups get fewer draws each, unless the added noise could sway a verdict."""
+    if any(check.end for check in checks):
+        return DRAWS
     filled = [group for group in groups if group.size]
     cells = drawn_cells(task, filled) * (_COST_WITH_A_BASELINE if task.baseline_inputs else 1)
     if cells <= _CELLS_DRAWN_IN_FULL:

@@ -57,7 +57,7 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
         confidence=request.confidence,
         serial=isinstance(request, ScorecardRequest) and request.serial,
         seed=request.seed,
-        group_draws=draws_for_a_group(task, groups),
+        group_draws=draws_for_a_group(task, groups, checks),
         checks=checks,
         min_segment_rows=request.min_segment_rows,
         curves="curves" in request.include,
