@@ -4,6 +4,7 @@ import warnings
 from fractions import Fraction
 
 import numpy as np
+from scipy import optimize, special
 from sklearn import metrics as sk
 
 
@@ -75,6 +76,25 @@ def _ece(happened, probability, weight):
     return float(sum(map(abs, gaps)) / sum(map(Fraction, weight)))
 
 
+def calibration_slope(actual, score, weight):
+    """Where both derivatives of the likelihood are 0, by one root search inside another."""
+    actual, weight = np.array(actual, dtype=bool), np.array(weight)
+    x = special.logit(np.clip(score, 2.0**-52, 1 - 2.0**-52))
+    higher = x[actual, None] - x[~actual]
+    if not ((higher > 0).any() and (higher < 0).any()):
+        return None
+
+    def residuals(level, slope):
+        odds = level + slope * x
+        return weight * np.where(actual, special.expit(-odds), -special.expit(odds))
+
+    def root(falling):
+        reach = next(2.0**k for k in range(200) if falling(-(2.0**k)) > 0 > falling(2.0**k))
+        return optimize.brentq(falling, -reach, reach, xtol=1e-15, maxiter=500)
+
+    return root(lambda b: residuals(root(lambda a: residuals(a, b).sum()), b) @ x)
+
+
 def binary(actual, score, weight, beta, cost_fp, cost_fn):
     predicted = [int(p >= 0.5) for p in score]
     given = {"sample_weight": weight}
@@ -84,6 +104,7 @@ def binary(actual, score, weight, beta, cost_fp, cost_fn):
         )
         for cell in ((0, 0), (0, 1), (1, 0), (1, 1))
     )
+    expected = sum(Fraction(p) * Fraction(w) for p, w in zip(score, weight, strict=True))
     formulas = {
         "precision": lambda: tp / (tp + fp),
         "recall": lambda: tp / (tp + fn),
@@ -91,6 +112,9 @@ def binary(actual, score, weight, beta, cost_fp, cost_fn):
         "npv": lambda: tn / (tn + fn),
         "fpr": lambda: fp / (tn + fp),
         "fnr": lambda: fn / (tp + fn),
+        "selection_rate": lambda: (tp + fp) / (tp + fn + fp + tn),
+        "mean_score": lambda: expected / (tp + fn + fp + tn),
+        "observed_over_expected": lambda: (tp + fn) / expected,
         "prevalence": lambda: (tp + fn) / (tp + fn + fp + tn),
         "cost": lambda: (cost_fp * fp + cost_fn * fn) / (tp + fn + fp + tn),
     }
@@ -112,6 +136,7 @@ def binary(actual, score, weight, beta, cost_fp, cost_fn):
         "log_loss": sk.log_loss(actual, score, labels=[0, 1], **given),
         "brier": sk.brier_score_loss(actual, score, labels=[0, 1], pos_label=1, **given),
         "ece": _ece(actual, score, weight),
+        "calibration_slope": calibration_slope(actual, score, weight),
     }
 
 

@@ -5,6 +5,7 @@ import operator
 import numpy as np
 import pytest
 
+import scorecards
 from scorecards.contract.columns import Labels, Weights
 from scorecards.scoring.weak_spots import find_weak_spots
 
@@ -106,3 +107,79 @@ def test_a_region_that_is_always_wrong_has_a_loss_of_exactly_1():
 @pytest.mark.parametrize("loss", [np.zeros(100), np.arange(100) == 0, np.arange(3)])
 def test_too_little_to_go_on(loss):
     assert find({"x": np.arange(len(loss), dtype=float)}, loss) == []
+
+
+def rare_positives(rows=20_000):
+    """2% are positive. Recall is 0 by phone, and 0.8 elsewhere."""
+    random = np.random.default_rng(0)
+    actual = random.random(rows) < 0.02
+    channel = random.choice(["web", "shop", "phone"], rows, p=[0.5, 0.4, 0.1])
+    found = (random.random(rows) < 0.8) & (channel != "phone")
+    predicted = np.where(actual, found, random.random(rows) < 0.05)
+    return {"actual": actual, "predicted": predicted, "channel": channel, "x": random.random(rows)}
+
+
+@pytest.mark.parametrize(("metric", "positive"), [("recall", True), ("specificity", False)])
+def test_a_rare_class_is_searched_on_its_own(metric, positive):
+    table = rare_positives()
+    options = {"include": "weak_spots", "positive_label": positive}
+    plain = scorecards.classification(table, **options)
+    assert plain.weak_spots == []
+    assert [f"weak_spot_metric={metric}" in each.message for each in plain.warnings].count(
+        True
+    ) == 1
+    # A channel with none of that class is in no rule, wherever the tree would send it.
+    table["channel"][~table["actual"] & (table["x"] < 0.1)] = "fax"
+    card = scorecards.classification(table, weak_spot_metric=metric, **options)
+    [spot] = card.weak_spots
+    assert (spot.rule, spot.loss) == ("channel = phone", 1)
+    assert spot.rows == np.sum(table["channel"] == "phone")
+    assert "weak_spots_by_accuracy" not in [each.code for each in card.warnings]
+
+
+def test_too_few_positives_is_no_search():
+    card = scorecards.classification(
+        rare_positives(1000), include="weak_spots", weak_spot_metric="recall"
+    )
+    assert "No search was made: see" in scorecards.render(card, "markdown")
+    assert "40 positive rows" in card.warnings[0].message
+
+
+def test_log_loss_finds_confident_mistakes_and_mse_large_errors():
+    place, options = np.arange(2000), {"include": "weak_spots"}
+    table, odd = {"kind": np.where(place < 400, "new", "old")}, place % 5 == 0
+    score = np.where(place < 400, 0.999, 0.8)
+    card = scorecards.classification(
+        table, actual=~odd, score=score, weak_spot_metric="log_loss", **options
+    )
+    [spot] = card.weak_spots
+    assert (spot.rule, spot.loss) == ("kind = new", pytest.approx(-0.2 * np.log(0.001), rel=0.3))
+    errors = np.where(place < 400, 5.0 * odd, 1)
+    card = scorecards.regression(
+        table, actual=errors, predicted=0 * errors, weak_spot_metric="mse", **options
+    )
+    [spot] = card.weak_spots
+    assert (spot.rule, spot.loss_elsewhere) == ("kind = new", pytest.approx(1))
+    assert "Mean squared error |" in scorecards.render(card, "markdown")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"weak_spot_metric": "recall", "include": ()}, "needs include=weak_spots"),
+        ({"weak_spot_metric": "recall", "actual": "channel", "predicted": "channel"}, "one class"),
+        ({"weak_spot_metric": "log_loss"}, "needs probabilities"),
+        ({"weak_spot_metric": "mse"}, "specificity"),
+    ],
+)
+def test_a_metric_that_cannot_be_searched_is_refused(options, words):
+    with pytest.raises(scorecards.InputError, match=words):
+        scorecards.classification(rare_positives(100), **{"include": "weak_spots"} | options)
+
+
+def test_a_mean_s_spot_is_reported_as_its_value():
+    place = np.arange(400)
+    table = {"value": np.where(place < 100, 2.0, 4), "topic": np.where(place < 100, "law", "art")}
+    report = scorecards.render(scorecards.mean(table, include="weak_spots"), "markdown")
+    assert "| Mean | Elsewhere |" in report
+    assert "| 100 | 2.000 | 4.000 |" in report

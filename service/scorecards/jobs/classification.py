@@ -5,6 +5,7 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ClassificationRequest
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.scoring import score
+from scorecards.jobs.thresholds import score_at_chosen_threshold
 from scorecards.tasks.classification import read
 
 
@@ -13,4 +14,6 @@ def run(request: ClassificationRequest, limits: Limits) -> Scorecard:
         raise bad_option(
             "include", "include=rows gives each row's error, which only a regression has."
         )
+    if request.optimize is not None or request.subject_to:
+        return score_at_chosen_threshold(request, read(request, limits))
     return score(read(request, limits))

@@ -44,9 +44,13 @@ def score_summary(summary: Summary, request: JudgingOptions, limits: Limits) -> 
     check_positive_label(setup.positive_label, setup.labels or summary.labels, shard=keep)
     enforce_groups(len(summary.window_span), "windows", limits)
     plan = make_plan(request, summary.task, summary.all_groups, limits)
-    if plan.bootstrapped:
-        raise cannot_summarise(f"The interval of {plan.bootstrapped[0]}, a row bootstrap,")
-    card = build_scorecard(summary.task, plan, summary.evaluation(plan))
+    for name in (name for own in (plan, *plan.of_classes.values()) for name in own.bootstrapped):
+        raise cannot_summarise(f"The interval of {name}, a row bootstrap,")
+    of_classes = {
+        code: summary.against_rest(code).evaluation(own).estimates
+        for code, own in plan.of_classes.items()
+    }
+    card = build_scorecard(summary.task, plan, summary.evaluation(plan), of_classes)
     values: dict[str, dict[Label | None, None]] = defaultdict(dict)
     for name, value in chain.from_iterable(summary.segments):
         values[name][value] = None

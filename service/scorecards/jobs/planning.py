@@ -12,8 +12,8 @@ from scorecards.metrics.measured import mean_of
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.grouping import Group
 from scorecards.scoring.metric_names import advice_on
-from scorecards.scoring.plan import Plan
-from scorecards.scoring.requirements import parse_check, vet_check
+from scorecards.scoring.plan import Check, Plan
+from scorecards.scoring.requirements import COUNTS, located, parse_check, refusal, vet_check
 from scorecards.scoring.task import BASELINE, MODEL, Task
 
 MIN_RESAMPLES = 20
@@ -32,42 +32,97 @@ _TASKS = {
 
 def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limits: Limits) -> Plan:
     """`groups` begin with the whole."""
-    options = task.setup.metric_options
-    offered = {
-        name: metric
-        for name, metric in METRICS.items()
-        if task.name in metric.tasks
-        and set(metric.options) <= options.keys()
-        and _allows(task.setup.inputs, metric, task)
-    }
-    _refuse_idle_options(options, offered, task)
-    checks = tuple(parse_check(text) for text in request.require)
-    asked = [("metrics", name) for name in request.metrics]
-    for field, name in (*asked, *(("require", check.metric) for check in checks)):
-        if name not in offered:
-            raise bad_option(field, _why_not(name, offered, task), "unknown_metric")
+    offered = _offered(task)
+    _refuse_idle_options(task.setup.metric_options, offered, task)
+    if "gaps" in request.include and not task.setup.by:
+        raise bad_option("by", "include=gaps needs segments: name their column in by.")
+    checks = tuple(located(parse_check(text), task, groups) for text in request.require)
+    of_metrics = [check for check in checks if check.metric not in COUNTS]
+    own = [check for check in of_metrics if check.code is None]
+    named = dict.fromkeys(request.metrics, "metrics") | {x.metric: "require" for x in own}
+    for name, option in named.items():
+        _refuse_unless_offered(name, offered, task, option)
     names = request.metrics or [name for name, metric in offered.items() if metric.by_default]
-    names = [*names, *(check.metric for check in checks)]
-    metrics = {name: as_used(offered[name], task) for name in dict.fromkeys(names)}
-    for check in checks:
-        vet_check(check, metrics[check.metric], has_baseline=bool(task.baseline_inputs))
     plan = Plan(
-        metrics=tuple(metrics.values()),
-        named=frozenset([*request.metrics, *(check.metric for check in checks)]),
+        metrics=tuple(as_used(offered[name], task) for name in dict.fromkeys([*names, *named])),
+        named=frozenset(named),
         confidence=request.confidence,
         serial=isinstance(request, ScorecardRequest) and request.serial,
         seed=request.seed,
         group_draws=draws_for_a_group(task, groups, checks),
-        checks=checks,
+        checks=tuple(own),
         min_segment_rows=request.min_segment_rows,
         curves="curves" in request.include,
+        gaps="gaps" in request.include,
     )
-    if task.baseline_inputs:
-        plan = _with_baseline(plan, task)
+    codes = dict.fromkeys(check.code for check in of_metrics if check.code is not None)
+    work = len(codes) * sum(max(group.size, _ROWS_PER_GROUP) for group in groups) if codes else 0
+    limits.enforce("max_resampled_rows", work, "rows × classes in checks", "Check fewer classes.")
+    of_classes = {
+        code: _completed(_of_class(plan, code, of_metrics, task), task, groups, limits, 0)
+        for code in codes
+    }
     _enforce_cell_budget(plan, task, groups, limits)
     if "summary" in request.include:
         enforce_summary(task, groups, limits)
     resamples = request.resamples if isinstance(request, ScorecardRequest) else 0
+    plan = _completed(plan, task, groups, limits, resamples)
+    return replace(plan, checks=checks, of_classes=of_classes) if checks else plan
+
+
+def metric_named(name: str, task: Task, option: str) -> Metric:
+    _refuse_unless_offered(name, _offered(task), task, option)
+    return as_used(METRICS[name], task)
+
+
+def _offered(task: Task) -> dict[str, Metric]:
+    options, kind = task.setup.metric_options.keys(), task.name
+    return {
+        name: metric
+        for name, metric in METRICS.items()
+        if kind in metric.tasks
+        and set(metric.options) <= options
+        and _allows(task.setup.inputs, metric, task)
+    }
+
+
+def _refuse_unless_offered(name: str, offered: dict[str, Metric], task: Task, option: str) -> None:
+    if name not in offered:
+        raise bad_option(option, _why_not(name, offered, task), "unknown_metric")
+
+
+def _of_class(plan: Plan, code: int, checks: Sequence[Check], task: Task) -> Plan:
+    """A class has the binary metrics of labels; and of ranking, if it has scores of its own."""
+    options, ranked = task.setup.metric_options, len(task.setup.probability_labels) > 2
+    statistics = ("confusion", "rankings") if task.name == "multiclass" and ranked else ()
+    offered = {
+        name: metric.bound("binary", options)
+        for name, metric in METRICS.items()
+        if "binary" in metric.tasks
+        and set(metric.options) <= options.keys()
+        and (metric.source.needs_threshold or metric.source.statistic in statistics)
+    }
+    own = tuple(check for check in checks if check.code == code)
+    for check in own:
+        if check.metric not in offered:
+            raise refusal(
+                check, f"names a metric that this class lacks. It has: {', '.join(offered)}."
+            )
+    names = dict.fromkeys(check.metric for check in own)
+    return replace(plan, metrics=tuple(offered[name] for name in names), checks=own)
+
+
+def _completed(
+    plan: Plan, task: Task, groups: Sequence[Group], limits: Limits, resamples: int
+) -> Plan:
+    for check in plan.checks:
+        vet_check(check, next(metric for metric in plan.metrics if metric.name == check.metric))
+    if task.baseline_inputs:
+        plan = _with_baseline(plan, task)
+    for model in task.unqualified:
+        cut = (metric.name for metric in plan.metrics if metric.source.needs_threshold)
+        lacks = {**plan.lacks.get(model, {}), **dict.fromkeys(cut, "no threshold qualifies")}
+        plan = replace(plan, lacks={**plan.lacks, model: lacks})
     return _with_bootstrap(plan, task, groups, limits, resamples)
 
 
@@ -90,6 +145,8 @@ def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
             "binary": " For a multiclass scorecard, list three or more labels.",
             "multiclass": " To score one class against the rest, give positive_label.",
         }.get(task.name, "")
+        if task.name == "multiclass" and metric.source.needs_threshold:
+            remedy += f" A check can name the class, as in {name}[CLASS]."
         remedy = "" if metric.tasks[0] in ("regression", "mean") else remedy
         return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
     if lacking := [each for each in metric.options if each not in task.setup.metric_options]:

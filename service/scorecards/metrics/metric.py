@@ -34,6 +34,8 @@ class Method(StrEnum):
     HALL = "hall_t"
     DELTA = "delta"
     CELLS = "resampled_cells"
+    RATIO = "wilson_ratio"
+    SANDWICH = "sandwich"
     BOOTSTRAP = "bootstrap"
 
 

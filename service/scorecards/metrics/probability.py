@@ -1,11 +1,16 @@
 """Metrics of predicted probabilities."""
 
+import math
 from functools import partial
 
+import numpy as np
+
 from scorecards.contract.columns import Floats
-from scorecards.metrics.metric import CLASSIFICATION, NON_NEGATIVE, UNIT, Method, metric
+from scorecards.metrics.metric import BINARY, CLASSIFICATION, NON_NEGATIVE, UNIT, Method, metric
+from scorecards.statistics.arithmetic import ratio
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.losses import BRIER, LOG, Losses
+from scorecards.statistics.recalibration import Recalibration
 
 _loss = partial(metric, tasks=CLASSIFICATION, better="lower", interval=Method.HALL)
 
@@ -41,3 +46,44 @@ def brier(losses: Losses) -> Floats:
 def ece(calibration: Calibration) -> Floats:
     """Expected calibration error: how far the probabilities are from the rates that follow."""
     return calibration.distance()
+
+
+@metric(
+    formula="mean(probability)",
+    tasks=BINARY,
+    better="neither",
+    range=UNIT,
+    interval=None,
+)
+def mean_score(calibration: Calibration) -> Floats:
+    """The mean probability: the share of rows that the model expects to be positive."""
+    support, expected, _ = calibration.totals
+    return np.asarray(expected / support)
+
+
+@metric(
+    formula="prevalence / mean_score",
+    tasks=BINARY,
+    better="nearer_one",
+    range=NON_NEGATIVE,
+    interval=Method.RATIO,
+    undefined_when="every probability is 0",
+)
+def observed_over_expected(calibration: Calibration) -> Floats:
+    """The positives that came, over those expected. Above 1, the probabilities are too low."""
+    _, expected, observed = calibration.totals
+    return ratio(observed, expected)
+
+
+@metric(
+    formula="b in the logistic regression logit P(positive) = a + b · logit(probability)",
+    tasks=BINARY,
+    better="nearer_one",
+    range=(-math.inf, math.inf),
+    interval=Method.SANDWICH,
+    undefined_when="the scores of the positive and the negative rows do not overlap",
+    by_default=False,
+)
+def calibration_slope(recalibration: Recalibration) -> Floats:
+    """Under 1, the probabilities are too extreme; above 1, too timid."""
+    return recalibration.slope

@@ -72,6 +72,12 @@ def f_beta(outcomes: Outcomes, beta: float) -> Floats:
     return ratio(found, found + outcomes.fp + beta**2 * outcomes.fn)
 
 
+@_rate(formula="(tp + fp) / rows", better="neither")
+def selection_rate(outcomes: Outcomes) -> Share:
+    """The share of rows predicted positive."""
+    return Share(outcomes.tp + outcomes.fp, outcomes.fn + outcomes.tn)
+
+
 @_rate(formula="(tp + fn) / rows", better="neither")
 def prevalence(truth: Outcomes) -> Share:
     """The share of rows that are positive: a fact of the data, not of the model."""

@@ -28,6 +28,11 @@ class Source:
     stand_in: Callable[[Statistics], Any] = lambda statistics: None
     """What serves where the statistic is absent."""
 
+    @property
+    def needs_threshold(self) -> bool:
+        """Whether, given only scores, it changes with where they are cut."""
+        return self.absent_when == _NO_THRESHOLD
+
     def read(self, statistics: Statistics) -> Any:
         """The statistic, or `None`."""
         found = statistics.get(self.statistic)
@@ -49,6 +54,9 @@ SOURCES = {
     "in_top_k": Source("top_k", ("probabilities",), view=attrgetter("agreement")),
     "losses": Source("losses", _SCORES, _NOT_PROBABILITIES),
     "calibration": Source("calibration", _SCORES, _NOT_PROBABILITIES),
+    "recalibration": Source(
+        "recalibration", _SCORES, "it needs the rows themselves, with every score in [0, 1]"
+    ),
     "steps": Source(
         "rankings",
         _SCORES,

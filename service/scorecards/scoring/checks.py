@@ -1,24 +1,17 @@
 """Whether the estimates meet what was required, and the verdict."""
 
 import math
-import operator
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-from scorecards.contract.results.scorecard import CheckResult, Segment, Verdict, Window
+from scorecards.contract.results.scorecard import CheckResult, Scores, Segment, Verdict, Window
 from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.figure import Figure
+from scorecards.scoring.gaps import Division, divisions
 from scorecards.scoring.plan import Check, Plan
+from scorecards.scoring.requirements import COUNTS
 from scorecards.scoring.segments import describe
-from scorecards.scoring.task import BASELINE, MODEL
 
-_OPERATORS: dict[str, Callable[[float, float], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _NAMED_GROUPS = 5
-_ROUNDING = 1e-12
 
 
 def verdict(statuses: Iterable[Verdict]) -> Verdict:
@@ -27,92 +20,60 @@ def verdict(statuses: Iterable[Verdict]) -> Verdict:
 
 
 def run_check(
-    check: Check, estimates: Estimates, groups: Sequence[Segment | Window], plan: Plan
+    check: Check, estimates: Estimates, groups: Sequence[Scores], plan: Plan
 ) -> CheckResult:
-    """The estimates are of the whole, and then of the `groups`."""
+    """The `groups` are those of the estimates: the whole, the segments and the windows."""
     if check.each:
         return _in_each(check, estimates, groups, plan)
-    status, detail = _judge(check, estimates, 0, plan.alpha)
+    if check.between_segments:
+        return _between_segments(check, estimates, groups, plan)
+    own = groups[check.group]
+    status, detail = _judge(check, estimates, check.group, own, plan.alpha)
+    if check.group:
+        if check.metric not in COUNTS and (cause := _shortfall(own, plan.fewest_rows)):
+            status, detail = "inconclusive", cause
+        detail = f"In {_name(own)} ({own.rows:,} rows), {detail}"
     return CheckResult(require=check.text, status=status, detail=f"{detail}.")
 
 
-def _judge(check: Check, estimates: Estimates, group: int, alpha: float) -> tuple[Verdict, str]:
-    contrast = (MODEL, BASELINE) if check.delta else (MODEL,)
-    subject = f"delta.{check.metric}" if check.delta else check.metric
-    values, place = estimates.values[contrast], (estimates.metrics.index(check.metric), group)
-    if math.isnan(value := float(values.numbers[place])):
-        return "inconclusive", f"{subject} is undefined: {values.reasons[place]}"
-    intervals = estimates.intervals(contrast, alpha)
-    ends = {"low": float(intervals.low[place]), "high": float(intervals.high[place])}
-    if check.end:
-        if math.isnan(value := ends[check.end]):
-            where = (
-                "from one cluster or instant" if estimates.units[group] == 1 else "on these rows"
-            )
-            return "inconclusive", f"{subject} has no interval {where}"
-        subject = f"{subject}.{check.end}"
-    # The size of what cancels in a value near 0, as its rounding goes by that.
-    scale = ends["high"] - ends["low"] if ends["low"] < 0 < ends["high"] else 0
-    bar = _Bar(check, abs(estimates.values[MODEL,].numbers[place]) if check.delta else scale)
-    low, high = _could_be(check, value, *values.bounds[:, *place].tolist())
-    if bar.is_met(low) != bar.is_met(high):
-        span = f"between {bar.shown(low)} and {bar.shown(high)}"
-        return "inconclusive", f"{subject} is {span}: the summaries cannot tell which side"
-    if bar.is_met(value):
-        return "pass", f"{subject} is {bar.shown(value)}"
-    return "fail", f"{subject} is {bar.shown(value)}, not {check.op} {check.target:.12g}"
-
-
-def _could_be(check: Check, value: float, low: float, high: float) -> tuple[float, float]:
-    """A merged interval's ends are as far out as the bounds allow; the true ones lie within."""
-    if math.isnan(width := high - low):
-        return value, value
-    ends = {"low": (value, value + width), "high": (value - width, value)}
-    return ends[check.end] if check.end else (low, high)
-
-
-@dataclass(frozen=True)
-class _Bar:
-    """A check's comparison. 0.82 − 0.81 is not 0.01 in floats, and a gate must not turn on that."""
-
-    check: Check
-    scale: float
-
-    def is_met(self, value: float) -> bool:
-        target = self.check.target
-        equal = math.isclose(value, target, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.scale)
-        return _OPERATORS[self.check.op](target if equal else value, target)
-
-    def shown(self, value: float) -> str:
-        """To four digits, or as many more as it takes to be on the right side of the target."""
-        whole_digits = len(f"{abs(value):.0f}") if abs(value) < 1e12 else 0
-        spellings = (f"{value:.{digits}g}" for digits in range(max(whole_digits, 4), 18))
-        return next(text for text in spellings if self.is_met(float(text)) == self.is_met(value))
+def _judge(
+    check: Check, estimates: Estimates, place: int, group: Scores, alpha: float
+) -> tuple[Verdict, str]:
+    if check.metric not in COUNTS:
+        return Figure.of(check, estimates, place, alpha).judged(check)
+    sent = group.rows + _lacking(group)
+    share = _lacking(group) / sent if sent else math.nan
+    value = group.rows if check.metric == "rows" else share
+    return Figure(value, undefined="there are no rows").judged(check)
 
 
 def _in_each(
-    check: Check, estimates: Estimates, groups: Sequence[Segment | Window], plan: Plan
+    check: Check, estimates: Estimates, groups: Sequence[Scores], plan: Plan
 ) -> CheckResult:
-    fewest = max(plan.min_segment_rows, 1)
-    judged = [(place, each) for place, each in enumerate(groups, 1) if each.rows >= fewest]
-    small = [(_name(each), _gap(each, fewest)) for each in groups if each.rows < fewest]
-    skipped = [name for name, gap in small if not gap]
+    # Skipping the groups with few rows left would skip just what these two checks are after.
+    fewest = 0 if check.metric == "rows" else plan.fewest_rows
+    judged, small = [], []
+    for place, each in enumerate(groups[1:], 1):
+        if each.rows + (_lacking(each) if check.metric == "dropped_share" else 0) >= fewest:
+            judged.append((place, each))
+        else:
+            small.append((_name(each), _shortfall(each, fewest)))
+    skipped = [name for name, cause in small if not cause]
     # Bonferroni: among many groups, one would otherwise look harmed by chance.
     alpha = plan.alpha / len(judged) if check.seeks_harm and judged else plan.alpha
     findings: dict[Verdict, list[tuple[str, str]]] = {"pass": [], "fail": [], "inconclusive": []}
     for place, each in judged:
-        status, detail = _judge(check, estimates, place, plan.alpha)
+        status, detail = _judge(check, estimates, place, each, plan.alpha)
         if status == "fail":
-            status, detail = _judge(check, estimates, place, alpha)
+            status, detail = _judge(check, estimates, place, each, alpha)
         findings[status].append((_name(each), detail))
-    findings["inconclusive"] += [(name, gap) for name, gap in small if gap]
+    findings["inconclusive"] += [(name, cause) for name, cause in small if cause]
     sentences = [f"It holds in {len(findings['pass'])} of {len(judged)} groups."]
     if not judged:
         sentences = [f"There is no segment or window of {fewest} rows or more to look at."]
     sentences += _naming("It fails in", findings["fail"])
     sentences += _naming("It cannot be judged in", findings["inconclusive"])
-    if skipped:
-        sentences.append(f"Skipped, with under {fewest} rows: {len(skipped)}.")
+    sentences += _skipping(skipped, fewest)
     if alpha < plan.alpha:
         sentences.append(f"Intervals are widened to {100 * (1 - alpha):.6g}% for that many.")
     status = verdict(status for status, found in findings.items() if found)
@@ -125,22 +86,61 @@ def _in_each(
     )
 
 
-def _name(group: Segment | Window) -> str:
+def _between_segments(
+    check: Check, estimates: Estimates, groups: Sequence[Scores], plan: Plan
+) -> CheckResult:
+    each = divisions(groups, estimates, plan)
+    found = {"*".join(one.by): _judge_gap(check, one, estimates, plan.alpha) for one in each}
+    fewest = plan.fewest_rows
+    small = [(_name(x), _shortfall(x, fewest)) for one in each for x in one.small]
+    skipped = [name for name, cause in small if not cause]
+    emptied = [(name, cause) for name, cause in small if cause]
+    statuses: list[Verdict] = ["inconclusive"] if emptied or not found else []
+    sentences = [f"By {by}, {detail}." for by, (_, detail) in found.items()]
+    sentences += [*_naming("It cannot be judged in", emptied), *_skipping(skipped, fewest)]
+    return CheckResult(
+        require=check.text,
+        status=verdict([*statuses, *(status for status, _ in found.values())]),
+        detail=" ".join([*(sentences or ["There are no segments."]), *plan.caveats]),
+        failed=[by for by, (status, _) in found.items() if status == "fail"],
+        skipped=skipped,
+    )
+
+
+def _judge_gap(
+    check: Check, division: Division, estimates: Estimates, alpha: float
+) -> tuple[Verdict, str]:
+    found = division.extremes(estimates, check.metric, alpha)
+    status, detail = (found.gap if check.view == "gap" else found.ratio).judged(check)
+    if found.highest and found.lowest:
+        detail += f" (lowest in {_name(found.lowest)}, highest in {_name(found.highest)})"
+    return status, detail
+
+
+def _name(group: Scores) -> str:
+    assert isinstance(group, Segment | Window)
     return group.start if isinstance(group, Window) else describe(group.where.items())
 
 
-def _gap(group: Segment | Window, fewest: int) -> str | None:
-    """Why a group with too few rows must not be skipped as merely small."""
+def _lacking(group: Scores) -> int:
+    return sum(rows for cause, rows in group.dropped.items() if cause != "zero_weight")
+
+
+def _shortfall(group: Scores, fewest: int) -> str | None:
+    """Why a group with too few rows must not be taken for merely small."""
     if isinstance(group, Window) and group.status != "ok":
         return group.status
-    lacking = sum(rows for cause, rows in group.dropped.items() if cause != "zero_weight")
-    if group.rows + lacking < fewest:
+    if not group.rows < fewest <= group.rows + _lacking(group):
         return None
     return (
         f"all but {group.rows} of its rows lack a value"
         if group.rows
         else "all its rows lack a value"
     )
+
+
+def _skipping(skipped: Sequence[str], fewest: int) -> list[str]:
+    return [f"Skipped, with under {fewest} rows: {len(skipped)}."] if skipped else []
 
 
 def _naming(lead: str, findings: Sequence[tuple[str, str]]) -> list[str]:

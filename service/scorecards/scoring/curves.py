@@ -1,7 +1,7 @@
 """The curves of a classifier: ROC, precision-recall, calibration, lift and the best thresholds."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,11 +19,13 @@ from scorecards.contract.results.curves import (
 )
 from scorecards.metrics import rates
 from scorecards.scoring.classes import Classes
-from scorecards.scoring.task import Setup
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.quantile_bins import quantile_bins
+from scorecards.scoring.task import MODEL, Setup
 from scorecards.statistics.calibration import EDGES, Calibration
 from scorecards.statistics.confusion import Outcomes
 from scorecards.statistics.ranking import Ranking, Rankings
-from scorecards.statistics.statistic import Statistics
+from scorecards.uncertainty.estimator import Design
 
 _POINTS = 200
 
@@ -105,7 +107,8 @@ class _Sweep:
         return best
 
 
-def classifier_curves(statistics: Statistics, classes: Classes, setup: Setup) -> Curves:
+def classifier_curves(whole: Design, classes: Classes, setup: Setup, plan: Plan) -> Curves:
+    statistics = whole.sample.statistics[MODEL]
     calibration = (
         _calibration_bins(statistics["calibration"]) if "calibration" in statistics else None
     )
@@ -124,12 +127,16 @@ def classifier_curves(statistics: Statistics, classes: Classes, setup: Setup) ->
             calibration=calibration,
         )
     sweep = _Sweep.of((rankings or Rankings.of_labels(statistics["confusion"])).by_class[0])
-    if not sweep or not rankings:
-        return Curves(roc=sweep.roc() if sweep else None, calibration=calibration)
-    return Curves(
-        roc=sweep.roc(),
-        precision_recall=sweep.precision_recall(),
+    curves = Curves(
+        roc=sweep.roc() if sweep else None,
         calibration=calibration,
+        calibration_by_quantile=quantile_bins(whole, plan) if calibration else None,
+    )
+    if not sweep or not rankings:
+        return curves
+    return replace(
+        curves,
+        precision_recall=sweep.precision_recall(),
         lift=sweep.lift(),
         best_thresholds=sweep.best_thresholds(setup),
     )

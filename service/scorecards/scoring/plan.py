@@ -6,6 +6,7 @@ from typing import Literal
 
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.task import MODEL
+from scorecards.uncertainty import calibration  # noqa: F401 (it lists its estimators)
 from scorecards.uncertainty.cell_draws import DRAWS
 
 MERGEABLE_STATISTICS = frozenset(
@@ -17,17 +18,34 @@ Contrast = tuple[str, ...]
 """The name of one model, or of two for the first's values less the second's."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Check:
-    """`[each.][delta.]METRIC[.low|.high] OP NUMBER`"""
+    """`[each. | [SEGMENT].][VIEW.]METRIC[[LABEL]][.low|.high] OP NUMBER`"""
 
     text: str
+    option: str
+    """The one that it was given in."""
     each: bool
-    delta: bool
+    segment: str | None
+    view: Literal["delta", "gap", "ratio"] | None
     metric: str
+    label: str | None
     end: Literal["low", "high"] | None
     op: Literal["<", "<=", ">", ">="]
     target: float
+    group: int = 0
+    """The place of `segment` among the groups, of which the whole is the first."""
+    code: int | None = None
+    """That of the class `label`, if its metrics are not the scorecard's own."""
+
+    @property
+    def subject(self) -> str:
+        view, label = f"{self.view}." * bool(self.view), f"[{self.label}]" * bool(self.label)
+        return f"{view}{self.metric}{label}"
+
+    @property
+    def between_segments(self) -> bool:
+        return self.view in ("gap", "ratio")
 
     @property
     def seeks_harm(self) -> bool:
@@ -54,6 +72,9 @@ class Plan:
     """What a reader of an `each.` check must know, such as that a segment hides many shops."""
     min_segment_rows: int = 30
     curves: bool = False
+    gaps: bool = False
+    of_classes: Mapping[int, "Plan"] = field(default_factory=dict)
+    """By code: what checks need of a class, which is scored against the rest."""
     lacks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By model and metric: why its inputs do not allow the metric."""
     incomparable: Mapping[str, str] = field(default_factory=dict)
@@ -62,6 +83,11 @@ class Plan:
     @property
     def alpha(self) -> float:
         return 1 - self.confidence
+
+    @property
+    def fewest_rows(self) -> int:
+        """With which a segment or window is judged."""
+        return max(self.min_segment_rows, 1)
 
     @property
     def bootstrapped(self) -> list[str]:

@@ -2,54 +2,132 @@
 
 import math
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from scorecards.contract.errors import InputError, bad_option, shorten
-from scorecards.metrics.metric import Metric
+from scorecards.contract.errors import MOST_NAMES_SHOWN, InputError, bad_option, listing, shorten
+from scorecards.contract.labels import canonical
+from scorecards.metrics.metric import NON_NEGATIVE, UNIT, Metric, Range
+from scorecards.scoring.grouping import Group, Where
 from scorecards.scoring.plan import Check
+from scorecards.scoring.segments import describe
+from scorecards.scoring.task import Task
+from scorecards.statistics.confusion import POSITIVE
+
+COUNTS: dict[str, Range] = {"rows": NON_NEGATIVE, "dropped_share": UNIT}
+"""What a check can read besides the metrics."""
 
 _CHECK = re.compile(
-    r"(?P<each>each\.)?(?P<delta>delta\.)?(?P<metric>\w+)(\.(?P<end>low|high))?"
+    r"((?P<each>each)\.|\[(?P<segment>.+?)\]\.)?((?P<view>delta|gap|ratio)\.)?"
+    r"(?P<metric>\w+)(\[(?P<label>.+)\])?(\.(?P<end>low|high))?"
     r"\s*(?P<op>[<>]=?)\s*(?P<target>[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?)"
 )
+# Brackets may stand inside brackets, so reading takes time by the square of the length.
+_LONGEST = 500
 
 
-def _refusal(text: str, reason: str) -> InputError:
-    return bad_option("require", f"The check {shorten(text)!r} {reason}", "invalid_check")
+def refusal(check: Check, reason: str) -> InputError:
+    return _refusal(check.text, reason, check.option)
 
 
-def parse_check(text: str) -> Check:
+def _refusal(text: str, reason: str, option: str) -> InputError:
+    return bad_option(option, f"The check {shorten(text)!r} {reason}", "invalid_check")
+
+
+def parse_check(text: str, option: str = "require") -> Check:
+    if len(text.strip()) > _LONGEST:
+        raise _refusal(text, f"is over {_LONGEST} characters long.", option)
     match = _CHECK.fullmatch(text.strip())
     if not match or not math.isfinite(float(match["target"])):
         percent = " Write a percentage as a fraction." if "%" in text else ""
         raise _refusal(
             text,
-            "cannot be read. Write [each.][delta.]METRIC[.low|.high] OP NUMBER, where OP is "
-            f"<, <=, > or >=: for example 'roc_auc.low >= 0.8'.{percent}",
+            "cannot be read. Write METRIC[.low|.high] OP NUMBER, where OP is <, <=, > or >=: for "
+            "example 'roc_auc.low >= 0.8'. Before the metric may come each. or [COLUMN=VALUE]., "
+            f"and then delta., gap. or ratio.; after it, [CLASS].{percent}",
+            option,
         )
     parts: dict[str, Any] = match.groupdict()
-    each, delta, target = bool(parts["each"]), bool(parts["delta"]), float(parts["target"])
-    return Check(text, each, delta, parts["metric"], parts["end"], parts["op"], target)
+    parts |= {"each": bool(parts["each"]), "target": float(parts["target"])}
+    return Check(text=text, option=option, **parts)
 
 
-def vet_check(check: Check, metric: Metric, *, has_baseline: bool) -> None:
-    if check.delta and not has_baseline:
-        raise _refusal(
-            check.text,
-            "needs a baseline: give baseline_predicted, baseline_score or baseline_probabilities.",
-        )
-    if check.end and (metric.interval is None or (check.delta and metric.better == "neither")):
-        raise _refusal(check.text, f"needs an interval, and there is none. Leave out .{check.end}.")
+def located(check: Check, task: Task, groups: Sequence[Group]) -> Check:
+    """With the places of the segment and the class that it names."""
+    if check.between_segments and (check.each or check.segment is not None):
+        raise refusal(check, f"compares all the segments. Begin it with '{check.view}.'.")
+    if (check.between_segments or check.segment is not None) and not task.setup.by:
+        raise refusal(check, "needs segments: name their column in by.")
+    if check.view == "delta" and not task.baseline_inputs:
+        options = {
+            "classification": "baseline_predicted, baseline_score or baseline_probabilities"
+        }.get(task.setup.job, f"baseline_{task.setup.inputs[0]}")
+        raise refusal(check, f"needs a baseline: give {options}.")
+    if check.metric in COUNTS:
+        if check.view or check.end or check.label is not None:
+            raise refusal(check, f"asks too much: {check.metric} takes only each. or a segment.")
+        _vet_target(check, check.metric, COUNTS[check.metric])
+    group = 0 if check.segment is None else _group_of(check, check.segment, task, groups)
+    code = None if check.label is None else _code_of(check, check.label, task)
+    return replace(check, group=group, code=code)
+
+
+def _group_of(check: Check, text: str, task: Task, groups: Sequence[Group]) -> int:
+    places = {each.key: place for place, each in enumerate(groups) if isinstance(each.key, tuple)}
+    readings = [where for names in task.setup.by if (where := _segment(text, names))]
+    if found := [places[where] for where in readings if where in places]:
+        return found[0]
+    meant = {tuple(name for name, _ in where) for where in readings} or set(task.setup.by)
+    known = (describe(key) for key in places if tuple(name for name, _ in key) in meant)
+    reason = f"names no segment of by. There are: {listing(known, MOST_NAMES_SHOWN) or 'none'}."
+    raise refusal(check, reason)
+
+
+def _segment(text: str, names: Sequence[str]) -> Where | None:
+    """From `sex=f`, `sex is missing`, or `sex=f and pclass=1`: as the answer names segments."""
+    # Atomic, so that each value ends where the next column's name first follows it.
+    pattern = ""
+    for name, following in zip(names, [*names[1:], None], strict=True):
+        end = rf"(?:\band\b|[,*])\s*(?={re.escape(following)})" if following else "$"
+        pattern += rf"(?>{re.escape(name)}\s*(?:is missing\s*|=(.*?)){end})"
+    if not (match := re.fullmatch(pattern, text.strip(), re.IGNORECASE)):
+        return None
+    values = (canonical(each) if each and each.strip() else None for each in match.groups())
+    return tuple(zip(names, values, strict=True))
+
+
+def _code_of(check: Check, text: str, task: Task) -> int | None:
+    """`None` for the positive class, which a binary task's metrics are of already."""
+    if not (classes := task.classes):
+        raise refusal(check, "names a class, and only a classification has those.")
+    codes = dict(zip(classes.shown, classes.shown_codes, strict=True))
+    if (code := codes.get(canonical(text))) is None:
+        known = listing(classes.shown, MOST_NAMES_SHOWN)
+        raise refusal(check, f"names no class. There are: {known}.")
+    return None if task.name == "binary" and code == POSITIVE else code
+
+
+def vet_check(check: Check, metric: Metric) -> None:
+    unpaired = check.view == "delta" and metric.better == "neither"
+    if check.end and (metric.interval is None or unpaired):
+        raise refusal(check, f"needs an interval, and there is none. Leave out .{check.end}.")
     low, high = metric.range
-    if check.delta:
-        low, high = low - high, high - low
+    subject, possible = {
+        None: (metric.name, (low, high)),
+        "delta": (f"a difference in {metric.name}", (low - high, high - low)),
+        "gap": (f"a gap in {metric.name}", (0, high - low)),
+        "ratio": ("the lowest over the highest", UNIT),
+    }[check.view]
+    _vet_target(check, subject, possible)
+
+
+def _vet_target(check: Check, subject: str, possible: Range) -> None:
+    (low, high), fraction = possible, check.target / 100
     if not low <= check.target <= high:
-        subject = f"a difference in {metric.name}" if check.delta else metric.name
-        fraction = check.target / 100
         remedy = (
             f"For a percentage, write {fraction:g}." if low <= fraction <= high else "Change it."
         )
-        raise _refusal(
-            check.text,
-            f"has a threshold outside the range of {subject}, {low:g} to {high:g}. {remedy}",
+        raise refusal(
+            check, f"has a threshold outside the range of {subject}, {low:g} to {high:g}. {remedy}"
         )

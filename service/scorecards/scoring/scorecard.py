@@ -1,5 +1,6 @@
 """Puts a scorecard together."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
 from scorecards.scoring.checks import run_check, verdict
 from scorecards.scoring.curves import classifier_curves
+from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.gaps import gaps
 from scorecards.scoring.grouping import Group
 from scorecards.scoring.per_class import class_scores, confusion_table
 from scorecards.scoring.plan import Plan
@@ -24,16 +27,21 @@ from scorecards.uncertainty.estimator import Design
 
 # Undefined values travel as NaN and overflows as infinity, until `Values` gives each its reason.
 @np.errstate(all="ignore")
-def build_scorecard(task: Task, plan: Plan, evaluation: Evaluation) -> Scorecard:
+def build_scorecard(
+    task: Task, plan: Plan, evaluation: Evaluation, of_classes: Mapping[int, Estimates] = {}
+) -> Scorecard:
+    """`of_classes` has the estimates that `plan.of_classes` asks for."""
     groups, whole, classes, setup = evaluation.groups, evaluation.whole, task.classes, task.setup
     statistics = whole.sample.statistics[MODEL] if whole else {}
     period = Period.parse(setup.window) if setup.window else None
-    fields = _fields(evaluation, plan, clustered=task.clustered)
+    fields = _fields(task, plan, evaluation)
     keyed = list(zip(groups, fields, strict=True))
     segments = [Segment(where=dict(g.key), **own) for g, own in keyed if isinstance(g.key, tuple)]
     windows = [_window(g, period, own) for g, own in keyed if period and isinstance(g.key, int)]
+    scores = [Scores(**fields[0]), *segments, *windows]
     checks = [
-        run_check(check, evaluation.estimates, [*segments, *windows], plan) for check in plan.checks
+        run_check(x, evaluation.estimates if x.code is None else of_classes[x.code], scores, plan)
+        for x in plan.checks
     ]
     confusion = statistics.get("confusion")
     return Scorecard(
@@ -49,23 +57,24 @@ def build_scorecard(task: Task, plan: Plan, evaluation: Evaluation) -> Scorecard
         if whole and confusion and classes
         else None,
         segments=segments if setup.by else None,
+        gaps=gaps(scores, evaluation.estimates, plan) if plan.gaps else None,
         windows=windows if period else None,
-        curves=_curves(task, whole) if plan.curves else None,
+        curves=_curves(task, plan, whole) if plan.curves else None,
         checks=checks or None,
         verdict=verdict(check.status for check in checks) if checks else None,
         warnings=[
-            *warnings(task, statistics, Scores(**fields[0])),
+            *warnings(task, statistics, scores[0]),
             *(interval_warnings(whole, plan) if whole else ()),
         ],
     )
 
 
-def _fields(evaluation: Evaluation, plan: Plan, *, clustered: bool) -> list[dict[str, Any]]:
+def _fields(task: Task, plan: Plan, evaluation: Evaluation) -> list[dict[str, Any]]:
     estimates = evaluation.estimates
     return [
         {
             "rows": int(rows),
-            "clusters": units if clustered else None,
+            "clusters": units if task.clustered else None,
             "dropped": group.dropped,
             "comparison": comparison,
             **scores,
@@ -75,7 +84,7 @@ def _fields(evaluation: Evaluation, plan: Plan, *, clustered: bool) -> list[dict
             estimates.rows.tolist(),
             estimates.units.tolist(),
             model_scores(estimates, plan.alpha),
-            comparisons(estimates, plan.alpha),
+            comparisons(estimates, plan.alpha, task.baseline_threshold),
             strict=True,
         )
     ]
@@ -91,9 +100,9 @@ def _window(group: Group, period: Period, fields: dict[str, Any]) -> Window:
     )
 
 
-def _curves(task: Task, whole: Design | None) -> Curves:
+def _curves(task: Task, plan: Plan, whole: Design | None) -> Curves:
     if whole and task.classes:
-        return classifier_curves(whole.sample.statistics[MODEL], task.classes, task.setup)
+        return classifier_curves(whole, task.classes, task.setup, plan)
     if whole and (data := whole.sample.data) and isinstance(model := data.models[MODEL], Regressor):
         return Curves(residuals=residual_spread(data.actual, model.predicted, data.weights))
     return Curves()

@@ -24,13 +24,16 @@ def model_scores(estimates: Estimates, alpha: float) -> list[dict[str, Any]]:
     return [dict(zip(fields, each, strict=True)) for each in zip(*columns, strict=True)]
 
 
-def comparisons(estimates: Estimates, alpha: float) -> list[Comparison | None]:
+def comparisons(
+    estimates: Estimates, alpha: float, threshold: float | None = None
+) -> list[Comparison | None]:
     contrast, names = (MODEL, BASELINE), estimates.metrics
     if contrast not in estimates.shapes:
         return [None] * len(estimates.rows)
     p_values = estimates.intervals(contrast, alpha).p_value.T.tolist()
     return [
         Comparison(
+            threshold=threshold,
             baseline=baseline,
             delta=delta,
             undefined=undefined,

@@ -58,6 +58,10 @@ class Task:
     zero_or_one: bool = False
     """Whether every value of a mean is 0 or 1."""
     baseline_inputs: tuple[str, ...] = ()
+    baseline_threshold: float | None = None
+    """The one that made the baseline's labels, if they came from its scores."""
+    unqualified: tuple[str, ...] = ()
+    """The models for which `optimize` found no threshold."""
     columns: dict[str, str] = field(default_factory=dict)
     categorical: tuple[str, ...] = ()
     """The columns of `by` that keep their numbers apart, however many there are."""
@@ -72,7 +76,7 @@ class Task:
     @property
     def threshold(self) -> float | None:
         """The one that made the model's labels, if they came from its scores."""
-        if self.name != "binary" or "predicted" in self.setup.inputs:
+        if self.name != "binary" or "predicted" in self.setup.inputs or MODEL in self.unqualified:
             return None
         return threshold_for(self.setup.threshold, self.are_probabilities)
 

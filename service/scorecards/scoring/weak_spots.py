@@ -5,20 +5,20 @@ pruned on half the rows, and a leaf is reported only if the other half confirms 
 all lie in one half.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from scorecards.contract.columns import Bools, Feature, Floats, Weights
+from scorecards.contract.columns import MISSING, Bools, Feature, Floats, Labels, Weights, is_missing
 from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.results.scorecard import WeakSpot
 from scorecards.statistics.arithmetic import dot
 from scorecards.statistics.runs import Runs
 from scorecards.trees.budget import TreeBudget
-from scorecards.trees.conditions import all_of
+from scorecards.trees.conditions import Filter, Span, all_of
 from scorecards.trees.criteria import CRITERIA
 from scorecards.trees.growth import Fitted, Growth, grow
 from scorecards.trees.pruning import prunings
@@ -43,6 +43,7 @@ def find_weak_spots(
     loss: Floats,
     weights: Weights,
     *,
+    among: Bools | None = None,
     confidence: float,
     seed: int,
     against_baseline: bool = False,
@@ -50,14 +51,18 @@ def find_weak_spots(
 ) -> list[WeakSpot]:
     """The confirmed spots, worst first. They never overlap.
 
-    With `against_baseline`, `loss` is the model's less the baseline's, and a spot must also be
+    The loss counts only `among` some rows, such as the positive ones for recall. With
+    `against_baseline`, it is the model's less the baseline's, and a spot must also be
     demonstrably above 0: a smaller improvement than elsewhere is not a weakness.
     """
+    columns, counts = list(features.values()), weights.count
+    if among is not None:
+        columns, loss, weights = [each[among] for each in columns], loss[among], weights[among]
     if not features or weights.rows < FEWEST_ROWS_TO_SEARCH or loss.min() == loss.max():
         return []
     # In units of the largest loss, no square can overflow.
     unit, budget = float(abs(loss).max()), TreeBudget(limits)
-    everything = TreeSample(list(features.values()), loss / unit, weights)
+    everything = TreeSample(columns, loss / unit, weights)
     growing, confirming = next(each_fold(everything, 2, seed))
     tree = _with_round_thresholds(_pruned_tree(growing, budget), everything.features)
     means = tree.census.totals[0]
@@ -67,22 +72,38 @@ def find_weak_spots(
     ends = tree.router.ends(confirming.features, confirming.weights.size, budget)
     trials = [_Trial.of(confirming, ends == leaf, against_baseline) for leaf, _ in suspects]
     p_values = np.array([trial.p_value for trial in trials]) * len(trials)  # Bonferroni
-    if not (p_values <= 1 - confidence).any():
-        return []
-    rows = np.bincount(tree.router.ends(everything.features, weights.size, budget), weights.count)
     spots = [
         WeakSpot(
             rule=all_of(way),
-            rows=int(rows[leaf]),
+            rows=_rows_passing(way, features, counts),
             loss=trial.inside * unit,
             loss_elsewhere=trial.outside * unit,
             p_value=p_value,
             conditions=[condition for test in way for condition in test.conditions()],
         )
-        for (leaf, way), trial, p_value in zip(suspects, trials, p_values.tolist(), strict=True)
+        for (_, way), trial, p_value in zip(suspects, trials, p_values.tolist(), strict=True)
         if p_value <= 1 - confidence
     ]
     return sorted(spots, key=lambda spot: -spot.loss)
+
+
+def _rows_passing(
+    way: Iterable[Filter], features: Mapping[str, Feature], count: Floats | None
+) -> int:
+    """By the rule, not the tree, which would also send on the values that it has never seen."""
+
+    def passes(test: Filter) -> Bools:
+        column, values = features[test.feature], test.values
+        if isinstance(column, Labels):
+            assert not isinstance(values, Span)
+            found = column.codes_in(values) != MISSING
+        else:
+            span = values if isinstance(values, Span) else Span(low=np.inf)
+            found = (column > span.low) & (column <= span.high)
+        return np.asarray(found | (is_missing(column) & test.or_missing))
+
+    passing = np.all([passes(test) for test in way], axis=0)
+    return int(passing.sum() if count is None else count[passing].sum())
 
 
 def _pruned_tree(sample: TreeSample, budget: TreeBudget) -> Fitted:

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorecards.contract.columns import Floats
 from scorecards.statistics.arithmetic import ratio, weighted
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.distribution import Distribution
 from scorecards.statistics.ranking import Ranking
 from scorecards.statistics.runs import Runs
@@ -35,9 +36,14 @@ class Calibration(Statistic):
         did_not, more_expected = _bin_sums(ranking.negatives)
         return cls(happened + did_not, expected + more_expected, happened)
 
+    @cached_property
+    def totals(self) -> Floats:
+        """(Support, expected, observed) × groups."""
+        return _over_bins(np.array([self.support, self.expected, self.observed]).swapaxes(0, 1))
+
     @property
     def total(self) -> Floats:
-        return _over_bins(self.support)
+        return np.asarray(self.totals[0])
 
     @property
     def gaps(self) -> Floats:

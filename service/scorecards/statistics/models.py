@@ -14,6 +14,7 @@ from scorecards.statistics.confusion import POSITIVE, Confusion
 from scorecards.statistics.dataset import INFLUENCE, UNMERGED, Dataset, Model
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.ranking import Rankings, mean_pairwise_area
+from scorecards.statistics.recalibration import Recalibration
 from scorecards.statistics.residuals import TERMS, UNMERGED_TERMS, Residuals, RowTerms
 from scorecards.statistics.runs import Block
 from scorecards.statistics.statistic import Statistics
@@ -81,6 +82,8 @@ class Classifier(Model):
             found["losses"] = Losses.of(data.actual, self.scores, weights, groups)
         if "calibration" in needs and self.are_probabilities:
             found["calibration"] = self._calibration(data, found.get("rankings"))
+        if "recalibration" in needs and self.are_probabilities:
+            found["recalibration"] = Recalibration.of(data.actual, self.scores, weights, groups)
         if "pairwise_area" in needs:
             found["pairwise_area"] = mean_pairwise_area(data.actual, self.scores, weights, groups)
         return found

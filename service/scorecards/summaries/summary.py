@@ -15,6 +15,7 @@ from scorecards.contract.labels import Label, ordered
 from scorecards.contract.wanted import folded
 from scorecards.scoring.evaluation import Evaluation, groups_at_once
 from scorecards.scoring.grouping import Group, Grouping, Key, Where
+from scorecards.scoring.one_class import statistics_against_rest
 from scorecards.scoring.plan import MERGEABLE_STATISTICS, Plan
 from scorecards.scoring.segments import MAX_UNCUT_VALUES
 from scorecards.scoring.task import MODEL, Setup, Task
@@ -84,6 +85,14 @@ class Summary:
         keys: list[Key] = [None, *self.segments, *self.window_span]
         each = (self.groups.get(key, GroupSummary()) for key in keys)
         return [Group(key, own.rows, own.dropped) for key, own in zip(keys, each, strict=True)]
+
+    def against_rest(self, code: int) -> Self:
+        """With the statistics of one class, as those of a binary task."""
+        groups = {
+            key: replace(group, statistics=statistics_against_rest(group.statistics, code))
+            for key, group in self.groups.items()
+        }
+        return replace(self, groups=groups)
 
     def evaluation(self, plan: Plan) -> Evaluation:
         groups = self.all_groups

@@ -1,7 +1,7 @@
 """Reads the columns of a classification: predicted labels, scores or probabilities."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ class _Model:
                 yield from warn_of_chances(field, scores, says_positive)
 
     def classifier(
-        self, classes: Classes, selection: Selection, request: ClassificationRequest
+        self, classes: Classes, selection: Selection, threshold: float | None, top_k: int | None
     ) -> Classifier:
         scores = selection.take(self.score[1]) if self.score else None
         if self.probabilities and classes.positive is None:
@@ -73,7 +73,7 @@ class _Model:
         are_probabilities = bool(self.probabilities) or (
             scores is not None and bool(scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1)
         )
-        threshold = threshold_for(request.threshold, are_probabilities)
+        threshold = threshold_for(threshold, are_probabilities)
         predicted = classes.codes(selection.take(self.predicted[1])) if self.predicted else None
         if self.score_is_predicted:
             assert scores is not None
@@ -83,7 +83,7 @@ class _Model:
             predicted = most_probable(scores)[0]
         elif predicted is None and scores is not None and threshold is not None:
             predicted = (scores >= threshold).view(np.int8)
-        return Classifier(classes.count, predicted, scores, are_probabilities, request.top_k)
+        return Classifier(classes.count, predicted, scores, are_probabilities, top_k)
 
 
 def read(request: ClassificationRequest, limits: Limits) -> Reading:
@@ -103,11 +103,16 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
     classes = _decide_classes(request, actual, models, selection, limits)
     if request.score_is == "predicted":
         _take_scores_as_confidence(models, classes, selection)
-    classifiers = [each.classifier(classes, selection, request) for each in models]
+    cuts = _thresholds(request, models, classes)
+    classifiers = [
+        each.classifier(classes, selection, cut, request.top_k)
+        for each, cut in zip(models, cuts, strict=True)
+    ]
     truth, warnings = selection.take(actual[1]), reader.inputs.warnings
     for each in models:
         warnings += each.warnings(truth, classes, selection, listed=bool(request.labels))
-    if request.threshold is not None and (message := _unused_threshold(models, classes)):
+    shared = models if request.baseline_threshold is None else models[:1]
+    if request.threshold is not None and (message := _unused_threshold(shared, classes)):
         warnings.append(Notice(code="unused_threshold", message=message))
     probabilities = models[0].probabilities
     setup = Setup(
@@ -117,6 +122,9 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
         **{option: getattr(request, option) for option in _PASSED_ON},
     )
     task = Task(setup=setup, classes=classes, are_probabilities=classifiers[0].are_probabilities)
+    if len(models) == 2 and classes.positive is not None and not models[1].predicted:
+        theirs = threshold_for(cuts[1], classifiers[1].are_probabilities)
+        task = replace(task, baseline_threshold=theirs)
     named = dict(zip((MODEL, BASELINE), classifiers, strict=False))
     data = Dataset.of(classes.codes(truth), named, selection.weights)
     return reader.reading(task, data, selection)
@@ -147,6 +155,21 @@ def _take_scores_as_confidence(
             outside[selection.kept] = ((scores < 0) | (scores > 1))[selection.kept]
             remedy = "With score_is=predicted it must be a probability."
             column.refuse_any(outside, "not_a_probability", "is outside [0, 1]", remedy)
+
+
+def _thresholds(
+    request: ClassificationRequest, models: list[_Model], classes: Classes
+) -> list[float | None]:
+    """As given for each model."""
+    if request.baseline_threshold is None:
+        return [request.threshold] * len(models)
+    if len(models) < 2 or models[1].predicted or classes.positive is None:
+        detail = (
+            "baseline_threshold cuts the baseline's scores in a binary task: give baseline_score, "
+            "and leave out baseline_predicted."
+        )
+        raise bad_option("baseline_threshold", detail)
+    return [request.threshold, request.baseline_threshold]
 
 
 def _unused_threshold(models: list[_Model], classes: Classes) -> str | None:

@@ -27,8 +27,8 @@ def refuse_what_needs_rows(request: ScorecardRequest) -> None:
     for option in (*(f"baseline_{each}" for each in request.prediction_options), "cluster"):
         if option in request.model_fields_set:
             raise cannot_summarise(option)
-    for option in ("resamples", "serial"):
-        if getattr(request, option):
+    for option in ("resamples", "serial", "optimize", "subject_to"):
+        if getattr(request, option, None):
             raise cannot_summarise(option)
     for section in ("rows", "weak_spots"):
         if section in request.include:

@@ -21,7 +21,7 @@ from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
-Section = Literal["curves", "rows", "weak_spots", "summary"]
+Section = Literal["curves", "gaps", "rows", "weak_spots", "summary"]
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
 
 
@@ -36,15 +36,15 @@ class JudgingOptions(TitledRequest):
     """What to report and to require, whether of rows or of summaries."""
 
     metrics: Names = Field(default=(), json_schema_extra=_list_metric_names)
-    """Only these metrics. By default, all that the inputs allow except `roc_auc_ovo`."""
+    """Only these metrics. By default, all but `roc_auc_ovo` and `calibration_slope`."""
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
     """The confidence level of the intervals."""
     require: Annotated[Many[str], Field(max_length=100)] = ()
-    """Checks of the form `[each.][delta.]METRIC[.low|.high] OP NUMBER`."""
+    """Checks, such as `roc_auc.low >= 0.8`, `each.recall[fraud] > 0.6` or `gap.fpr <= 0.1`."""
     min_segment_rows: Annotated[int, Field(ge=0), NotBoolean] = 30
-    """`each.` checks skip smaller segments and windows."""
+    """`each.` checks and gaps skip smaller segments and windows."""
     include: Many[Section] = ()
-    """Further sections: `curves`, `rows`, `weak_spots`, `summary`."""
+    """Further sections: `curves`, `gaps`, `rows`, `weak_spots`, `summary`."""
     seed: Seed = 0
     """The seed of all resampling."""
 
@@ -136,6 +136,9 @@ class PredictionRequest(ScorecardRequest):
 class RegressionRequest(PredictionRequest):
     """Score predicted numbers."""
 
+    weak_spot_metric: Literal["mae", "mse"] | None = None
+    """What a weak spot is weak in: `mae` by default."""
+
 
 class ClassificationRequest(PredictionRequest):
     """Score predicted labels, scores or class probabilities."""
@@ -158,6 +161,14 @@ class ClassificationRequest(PredictionRequest):
     """The positive class. Assumed only for 0/1, −1/1, true/false and yes/no."""
     threshold: Annotated[float, NotBoolean] | None = None
     """A row is positive when `score >= threshold`. 0.5 if every score is in [0, 1]."""
+    baseline_threshold: Annotated[float, NotBoolean] | None = None
+    """The baseline's threshold, if it differs."""
+    optimize: str | None = None
+    """Choose the threshold that makes this metric best. A baseline gets its own."""
+    subject_to: Annotated[Many[str], Field(max_length=10)] = ()
+    """Checks that the chosen threshold must meet, such as `precision.low >= 0.9`."""
+    weak_spot_metric: Literal["accuracy", "recall", "specificity", "log_loss"] | None = None
+    """What a weak spot is weak in: `accuracy` by default."""
     beta: Annotated[float, Field(gt=0, le=1e6), NotBoolean] | None = None
     """Adds `f_beta`, in which recall counts `beta` times as much as precision."""
     top_k: Annotated[int, Field(ge=1, lt=2**31), NotBoolean] | None = None

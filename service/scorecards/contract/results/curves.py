@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from scorecards.contract.results.base import Record
+from scorecards.contract.results.interval import Interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,14 @@ class CalibrationBin(Record):
     support: float
     mean_probability: float
     observed_rate: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuantileBin(CalibrationBin):
+    """A tenth of the rows, with probabilities from `low` to `high`. Equal ones stay together."""
+
+    interval: Interval | None
+    """Of `observed_rate`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +99,8 @@ class Curves(Record):
     roc: RocCurve | None = None
     precision_recall: PrecisionRecallCurve | None = None
     calibration: list[CalibrationBin] | None = None
+    calibration_by_quantile: list[QuantileBin] | None = None
+    """Binary: bins of equal weight, which still show something when the outcome is rare."""
     lift: list[Decile] | None = None
     best_thresholds: dict[str, BestThreshold] | None = None
     """Keyed `f1`, `youden` and, with costs, `cost`."""

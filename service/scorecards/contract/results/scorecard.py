@@ -7,20 +7,13 @@ from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
 from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.flat import flat
+from scorecards.contract.results.gaps import Gap
+from scorecards.contract.results.interval import Interval as Interval
 from scorecards.contract.results.titled import Titled
 
 TaskName = Literal["regression", "binary", "multiclass", "mean"]
 Direction = Literal["higher", "lower"]
 Verdict = Literal["pass", "fail", "inconclusive"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Interval(Record):
-    """A two-sided confidence interval."""
-
-    low: float
-    high: float
-    method: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +28,8 @@ class Bounds(Record):
 class Comparison(Record):
     """The model beside a baseline on the same rows, by metric."""
 
+    threshold: float | None = None
+    """The one that made the baseline's labels, if they came from its scores."""
     baseline: dict[str, float | None]
     delta: dict[str, float | None]
     """Model − baseline."""
@@ -146,9 +141,9 @@ class CheckResult(Record):
     status: Verdict
     detail: str
     failed: list[str] | None = None
-    """For `each.`: the segments and windows that fail."""
+    """For `each.`: the segments and windows that fail. For a gap or ratio: those of `by`."""
     skipped: list[str] | None = None
-    """For `each.`: those under `min_segment_rows`."""
+    """For `each.`, a gap or a ratio: the groups under `min_segment_rows`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,7 +174,10 @@ class Scorecard(Result, Scores, _Heading):
     confusion: ConfusionTable | None = None
     classes: list[ClassScores] | None = None
     segments: list[Segment] | None = None
+    gaps: list[Gap] | None = None
     windows: list[Window] | None = None
+    weak_spot_metric: str | None = None
+    """If one was named."""
     weak_spots: list[WeakSpot] | None = None
     curves: Curves | None = None
     row_errors: RowErrors | None = None
@@ -196,5 +194,6 @@ class Scorecard(Result, Scores, _Heading):
     def to_dict(self) -> dict[str, Any]:
         plain = super().to_dict()
         if self.task == "binary":
-            plain.setdefault("threshold", None)
+            for section in (plain, plain.get("comparison", {})):
+                section.setdefault("threshold", None)
         return plain

@@ -1,6 +1,7 @@
 """The model beside a baseline."""
 
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR
 
 from scorecards.contract.results.scorecard import Comparison, Scorecard
 from scorecards.reports import text
@@ -19,6 +20,8 @@ def comparison(card: Scorecard) -> Section | None:
         "Both models on the same rows. A difference is clear when its "
         f"{text.level(card.confidence)} leaves out 0."
     )
+    if compared.threshold is not None and compared.threshold != card.threshold:
+        lead += f" The baseline's threshold is {text.setting(compared.threshold, ROUND_FLOOR)}."
     return Section("Against the baseline", blocks, lead)
 
 

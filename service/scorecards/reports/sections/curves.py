@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from decimal import ROUND_FLOOR
 
 from scorecards.contract.labels import spelled
-from scorecards.contract.results.curves import BestThreshold, Curves, Decile
+from scorecards.contract.results.curves import BestThreshold, Curves, Decile, QuantileBin
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Folded, Row, Section, Table
 from scorecards.reports.charts import plots
+from scorecards.reports.charts.calibration import calibration_by_quantile
 from scorecards.reports.charts.palette import SERIES
 
 _AIMS = {"f1": "Highest f1", "youden": "Highest recall − fpr (Youden)", "cost": "Lowest cost"}
@@ -19,7 +20,13 @@ def ranking(card: Scorecard) -> Section | None:
     if (curves := card.curves) is None:
         return None
     blocks: list[Block] = [*_binary_charts(card, curves), *_class_charts(card, curves)]
-    if curves.calibration:
+    if tenths := curves.calibration_by_quantile:
+        note = (
+            "On the diagonal, the probability can be taken at its word. Each dot is about a tenth "
+            f"of the rows, with its {text.level(card.confidence)}."
+        )
+        blocks.append(Chart("Calibration", note, calibration_by_quantile(tenths)))
+    elif curves.calibration:
         what = "top probability" if card.task == "multiclass" else "probability"
         note = f"On the diagonal, the {what} can be taken at its word. Larger dots hold more rows."
         blocks.append(Chart("Calibration", note, plots.calibration(curves.calibration)))
@@ -30,6 +37,8 @@ def ranking(card: Scorecard) -> Section | None:
         blocks.append(_thresholds(curves.best_thresholds))
     if curves.lift:
         blocks.append(Folded("Gains by tenth", [_gains(curves.lift)]))
+    if tenths:
+        blocks.append(Folded("Predicted and observed by tenth", [_observed(tenths)]))
     title = "Ranking and calibration" if curves.calibration else "Ranking"
     return Section(title, blocks) if blocks else None
 
@@ -39,7 +48,7 @@ def _binary_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
         x, y = card.metrics.get(across), card.metrics.get(up)
         if x is None or y is None or card.threshold is None:
             return None, ""
-        return (x, y), f" The dot is threshold {text.setting(card.threshold)}."
+        return (x, y), f" The dot is threshold {text.setting(card.threshold, ROUND_FLOOR)}."
 
     if curves.roc:
         chosen, dot = point("fpr", "recall")
@@ -78,6 +87,19 @@ def _thresholds(best: dict[str, BestThreshold]) -> Table:
     ]
     note = "These were chosen on the same rows, so expect a little worse on new ones."
     return Table(["Aim", "Threshold", "Reaches"], rows, "lrr", "Best thresholds", note)
+
+
+def _observed(bins: list[QuantileBin]) -> Table:
+    rows: list[Row] = [
+        [
+            f"{text.number(each.low)} to {text.number(each.high)}",
+            text.amount(each.support),
+            text.number(each.mean_probability),
+            Cell(text.number(each.observed_rate), text.span(each.interval)),
+        ]
+        for each in bins
+    ]
+    return Table(["Probabilities", "Support", "Predicted", "Observed"], rows, "lrrr")
 
 
 def _gains(deciles: list[Decile]) -> Table:

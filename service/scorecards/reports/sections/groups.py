@@ -17,7 +17,7 @@ from scorecards.reports.sections.metrics import better, leading, measured
 
 GroupT = TypeVar("GroupT", bound=Scores)
 
-_MOST_COLUMNS = 10
+MOST_COLUMNS = 10
 _MOST_PLOTTED = 400
 _SMALL = 30
 """A group of fewer rows comes out worst by chance alone."""
@@ -32,9 +32,9 @@ def segments(card: Scorecard) -> Section | None:
         by_columns[tuple(segment.where)].append(segment)
     tables = [
         _table(
-            card, groups, _crossed(columns), "segments", lambda s: Cell(_crossed(s.where.values()))
+            card, groups, crossed(columns), "segments", lambda s: Cell(crossed(s.where.values()))
         )
-        for columns, groups in list(by_columns.items())[:_MOST_COLUMNS]
+        for columns, groups in list(by_columns.items())[:MOST_COLUMNS]
     ]
     lead = text.sentences(
         f"The first metric comes with its {text.level(card.confidence)}.",
@@ -43,7 +43,7 @@ def segments(card: Scorecard) -> Section | None:
     return Section("Segments", tables, lead)
 
 
-def _crossed(values: Iterable[Label | None]) -> str:
+def crossed(values: Iterable[Label | None]) -> str:
     return text.one_line(" × ".join(map(text.label, values)), 100)
 
 
@@ -117,8 +117,8 @@ def _worst(groups: Sequence[GroupT], metric: str, direction: str) -> list[GroupT
     def badness(group: Scores) -> tuple[bool, float]:
         if (value := group.metrics.get(metric)) is None:
             return False, -inf
-        harm = {"higher": -value, "nearer_zero": abs(value)}.get(direction, value)
-        return group.rows >= _SMALL, harm
+        harm = {"higher": -value, "nearer_zero": abs(value), "nearer_one": abs(value - 1)}
+        return group.rows >= _SMALL, harm.get(direction, value)
 
     return heapq.nlargest(MOST_ROWS, groups, key=badness)
 

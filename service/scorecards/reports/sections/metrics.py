@@ -24,6 +24,7 @@ _DIRECTIONS = {
     "higher": "Higher is better.",
     "lower": "Lower is better.",
     "nearer_zero": "Nearer 0 is better.",
+    "nearer_one": "Nearer 1 is better.",
 }
 
 
@@ -46,7 +47,7 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
         card.checks or (),
         key=lambda check: (of_groups and "each." not in check.require, check.status == "pass"),
     )
-    required = (re.findall(r"\w+", check.require) for check in checks)
+    required = (re.findall(r"\w+", re.sub(r"\[.*?\]", "", check.require)) for check in checks)
     usual = _FIRST_READ[card.task].split()
     names = dict.fromkeys([*(word for words in required for word in words), *usual])
     if len(card.metrics) <= _MOST_UNFOLDED or all(card.metrics.get(n) is None for n in names):

@@ -1,5 +1,6 @@
 """The report of a scorecard."""
 
+from decimal import ROUND_FLOOR
 from itertools import groupby
 
 from scorecards.contract.results.scorecard import CheckResult, Scorecard
@@ -10,6 +11,7 @@ from scorecards.reports.sections import (
     classes,
     common,
     curves,
+    gaps,
     groups,
     metrics,
     weak_spots,
@@ -23,6 +25,7 @@ SECTIONS = (
     curves.errors,
     baseline.comparison,
     groups.segments,
+    gaps.gaps,
     groups.windows,
     weak_spots.weak_spots,
 )
@@ -59,7 +62,7 @@ def _facts(card: Scorecard) -> list[str]:
         facts.append(f"{option.replace('_', ' ')}: {text.one_line(columns, 80)}")
     facts += common.positive_label_facts(card.positive_label)
     if card.threshold is not None:
-        facts.append(f"threshold: {text.setting(card.threshold)}")
+        facts.append(f"threshold: {text.setting(card.threshold, ROUND_FLOOR)}")
     return facts
 
 

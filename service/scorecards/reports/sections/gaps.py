@@ -1,0 +1,60 @@
+"""How far apart the segments are."""
+
+from itertools import groupby
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.gaps import Gap, GapEstimate
+from scorecards.contract.results.scorecard import Bounds, Scorecard
+from scorecards.reports import text
+from scorecards.reports.blocks import Block, Cell, Row, Section, Table
+from scorecards.reports.sections import common
+from scorecards.reports.sections.groups import MOST_COLUMNS, crossed
+from scorecards.reports.sections.metrics import leading
+
+_OF_FAIRNESS = ("selection_rate", "recall", "fpr")
+_MOST_UNFOLDED = 6
+
+
+def gaps(card: Scorecard) -> Section | None:
+    if not card.gaps:
+        return None
+    names = dict.fromkeys([*leading(card, 3), *_OF_FAIRNESS])
+    first = [name for name in names if name in card.metrics][:_MOST_UNFOLDED]
+    each = [(by, {x.metric: x for x in own}) for by, own in groupby(card.gaps, lambda x: x.by)]
+    blocks: list[Block] = []
+    for by, own in each[:MOST_COLUMNS]:
+        rest = [gap for name, gap in own.items() if name not in first]
+        skipped = len(next(iter(own.values())).skipped)
+        note = f"Skipped as too small: {text.counted(skipped, 'segment')}." if skipped else ""
+        blocks.append(_table([own[name] for name in first], f"By {crossed(by)}", note))
+        blocks += common.more(len(rest), "metric", [_table(rest)])
+    lead = text.sentences(
+        "The gap is the highest segment's value less the lowest's, and the ratio is the lowest "
+        f"over the highest. Each {text.level(card.confidence)} allows for having picked those two.",
+        text.left_out(min(len(each), MOST_COLUMNS), len(each), "segment columns"),
+    )
+    return Section("Gaps between segments", blocks, lead)
+
+
+def _table(found: list[Gap], title: str = "", note: str = "") -> Table:
+    rows: list[Row] = [
+        [
+            Cell(gap.metric, text.one_line(gap.undefined.get("gap", ""), 100), code=True),
+            _segment(gap.lowest),
+            _segment(gap.highest),
+            _figure(gap.gap),
+            _figure(gap.ratio),
+        ]
+        for gap in found
+    ]
+    return Table(["Metric", "Lowest", "Highest", "Gap", "Ratio"], rows, "lllrr", title, note)
+
+
+def _segment(where: dict[str, Label | None] | None) -> str:
+    return crossed(where.values()) if where else text.UNDEFINED
+
+
+def _figure(found: GapEstimate) -> Cell:
+    if found.low is None or found.high is None:
+        return Cell(text.number(found.value))
+    return Cell(text.number(found.value), text.span(Bounds(low=found.low, high=found.high)))

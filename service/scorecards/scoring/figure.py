@@ -1,0 +1,85 @@
+"""One number that a check reads, and whether it meets the check."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from scorecards.contract.results.scorecard import Verdict
+from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.plan import Check
+from scorecards.scoring.task import BASELINE, MODEL
+
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ROUNDING = 1e-12
+
+
+def meets(check: Check, values: Any, scale: float = 0) -> Any:
+    """0.82 − 0.81 is not 0.01 in floats, and a gate must not turn on that. NaN meets nothing."""
+    equal = abs(values - check.target) <= ROUNDING * max(abs(check.target), scale)
+    return _OPERATORS[check.op](np.where(equal, check.target, values), check.target)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """NaN stands for what is not there."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    bounds: tuple[float, float] = (math.nan, math.nan)
+    """Where the exact value lies, if a summary had to bin the rows."""
+    scale: float = 0
+    """The size of what cancels in a value near 0, as its rounding goes by that."""
+    undefined: str = ""
+    no_interval: str = "on these rows"
+
+    @classmethod
+    def of(cls, check: Check, estimates: Estimates, group: int, alpha: float) -> Self:
+        contrast = (MODEL, BASELINE) if check.view == "delta" else (MODEL,)
+        values, place = estimates.values[contrast], (estimates.metrics.index(check.metric), group)
+        intervals = estimates.intervals(contrast, alpha)
+        low, high = float(intervals.low[place]), float(intervals.high[place])
+        width = high - low if low < 0 < high else 0
+        return cls(
+            float(values.numbers[place]),
+            low,
+            high,
+            tuple(values.bounds[:, *place].tolist()),
+            abs(estimates.values[MODEL,].numbers[place]) if check.view else width,
+            values.reasons[place],
+            "from one cluster or instant" if estimates.units[group] == 1 else cls.no_interval,
+        )
+
+    def judged(self, check: Check) -> tuple[Verdict, str]:
+        subject, value = check.subject, self.value
+        if math.isnan(value):
+            return "inconclusive", f"{subject} is undefined: {self.undefined}"
+        if check.end:
+            if math.isnan(value := getattr(self, check.end)):
+                return "inconclusive", f"{subject} has no interval {self.no_interval}"
+            subject = f"{subject}.{check.end}"
+        low, high = self._could_be(check, value)
+        if meets(check, low, self.scale) != meets(check, high, self.scale):
+            span = f"between {self._shown(check, low)} and {self._shown(check, high)}"
+            return "inconclusive", f"{subject} is {span}: the summaries cannot tell which side"
+        found = f"{subject} is {self._shown(check, value)}"
+        if meets(check, value, self.scale):
+            return "pass", found
+        return "fail", f"{found}, not {check.op} {check.target:.12g}"
+
+    def _could_be(self, check: Check, value: float) -> tuple[float, float]:
+        """A merged interval's ends are as far out as the bounds allow; the true ones lie within."""
+        if math.isnan(width := self.bounds[1] - self.bounds[0]):
+            return value, value
+        ends = {"low": (value, value + width), "high": (value - width, value)}
+        return ends[check.end] if check.end else self.bounds
+
+    def _shown(self, check: Check, value: float) -> str:
+        """To four digits, or as many more as it takes to be on the right side of the target."""
+        whole_digits = len(f"{abs(value):.0f}") if abs(value) < 1e12 else 0
+        spellings = (f"{value:.{digits}g}" for digits in range(max(whole_digits, 4), 18))
+        met = meets(check, value, self.scale)
+        return next(text for text in spellings if meets(check, float(text), self.scale) == met)

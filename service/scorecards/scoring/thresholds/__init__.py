@@ -1,0 +1,1 @@
+"""Choosing a threshold: the best for one metric, among those that meet some checks."""
