@@ -109,6 +109,15 @@ def test_a_promise_shows_in_the_answer_and_costs_little(objective, metric, end, 
     assert 0 < plain.metrics[objective] - card.metrics[objective] < 0.25
 
 
+@pytest.mark.parametrize("rare", [True, False])
+@pytest.mark.parametrize("check", ["mcc.low >= 0.5", "accuracy.low >= 0.983"])
+def test_a_peak_near_either_end_is_found(rare, check):
+    random = np.random.default_rng(0)
+    actual = (random.random(20_000) < 0.02) == rare
+    options = {"score": random.normal(4 * actual), "optimize": "accuracy", "subject_to": check}
+    assert scorecards.classification(actual=actual, **options).verdict == "pass"
+
+
 def test_one_mistake_among_the_highest_scores_does_not_end_the_search():
     table = strong()
     table["actual"][np.argsort(-table["score"])[:3]] = False

@@ -70,7 +70,8 @@ def _in_each(
     findings["inconclusive"] += [(name, cause) for name, cause in small if cause]
     sentences = [f"It holds in {len(findings['pass'])} of {len(judged)} groups."]
     if not judged:
-        sentences = [f"There is no segment or window of {fewest} rows or more to look at."]
+        sized = f" of {fewest} rows or more" if fewest else ""
+        sentences = [f"There is no segment or window{sized} to look at."]
     sentences += _naming("It fails in", findings["fail"])
     sentences += _naming("It cannot be judged in", findings["inconclusive"])
     sentences += _skipping(skipped, fewest)

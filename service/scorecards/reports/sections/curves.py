@@ -22,8 +22,8 @@ def ranking(card: Scorecard) -> Section | None:
     blocks: list[Block] = [*_binary_charts(card, curves), *_class_charts(card, curves)]
     if tenths := curves.calibration_by_quantile:
         note = (
-            "On the diagonal, the probability can be taken at its word. Each dot is about a tenth "
-            f"of the rows, with its {text.level(card.confidence)}."
+            "On the dashed line, the probability can be taken at its word. Each dot is about a "
+            f"tenth of the rows, with its {text.level(card.confidence)}."
         )
         blocks.append(Chart("Calibration", note, calibration_by_quantile(tenths)))
     elif curves.calibration:

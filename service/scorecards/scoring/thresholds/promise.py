@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from scorecards.contract.checkpoint import checkpoint
-from scorecards.contract.columns import Bools, Floats, Ints
+from scorecards.contract.columns import Bools, Ints
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.figure import meets
@@ -63,7 +63,10 @@ class Promise:
         last = int(ranks[-1])
         doubling = 2 ** np.arange((last + 1).bit_length()) - 1
         even = np.arange(1, _EVEN_STARTS + 1) * last // _EVEN_STARTS
-        starts = np.unique(ranks.searchsorted([*doubling[doubling < max(even[0], 1)], *even]))
+        doubling = doubling[doubling < max(even[0], 1)]
+        # A metric such as F1 peaks somewhere between, and for a rare class that is near an end.
+        peaks = self.metric.interval is not Method.WILSON or self.metric.name == "accuracy"
+        starts = np.unique(ranks.searchsorted([*doubling, *even, *(last - doubling * peaks)]))
         flawless, alpha = sweep[starts].flawless(), min(2 * risk / len(starts), self.plan.alpha)
         possible = self._holds(self._from_sums(flawless), alpha) & self._exactly(flawless, alpha)
         return starts[possible] if possible.any() else starts
@@ -95,12 +98,12 @@ class Promise:
         """The binomial test of a share. Far in its tail, Wilson's interval is too hopeful."""
         if self.metric.interval is not Method.WILSON:
             return np.ones(len(sweep), dtype=bool)
-        parts: Floats = np.array(self.metric.share(Cells.of(sweep.weight)))
+        parts, squares = (
+            np.array(self.metric.share(Cells.of(sums))) for sums in (sweep.weight, sweep.squares)
+        )
         target = self.check.target
         if self.check.end == "high":
-            parts, target = parts[::-1], 1 - target
-        squares = np.array(self.metric.share(Cells.of(sweep.squares)))
-        squares = squares[::-1] if self.check.end == "high" else squares
+            parts, squares, target = parts[::-1], squares[::-1], 1 - target
         # In rows of the weight that gives the share's variance, were the truth on the target.
         weights = np.where(parts > 0, squares / parts, squares.sum(axis=0) / parts.sum(axis=0))
         hits, misses = parts / ((1 - target) * weights[0] + target * weights[1])
