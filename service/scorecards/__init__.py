@@ -19,12 +19,14 @@ if TYPE_CHECKING:
         UnsupportedFormatError,
     )
     from scorecards.contract.results.catalogue import Catalogue
+    from scorecards.contract.results.compare import Leaderboard
     from scorecards.contract.results.drift import Drift, Profiled
     from scorecards.contract.results.scorecard import Scorecard
     from scorecards.contract.results.trees import GrownTree, Predictions, Splits
     from scorecards.python.calls import (
         catalogue,
         classification,
+        compare,
         drift,
         mean,
         merge,
@@ -43,6 +45,7 @@ __all__ = [
     "Drift",
     "GrownTree",
     "InputError",
+    "Leaderboard",
     "LimitError",
     "Predictions",
     "Profiled",
@@ -54,6 +57,7 @@ __all__ = [
     "UnsupportedFormatError",
     "catalogue",
     "classification",
+    "compare",
     "drift",
     "mean",
     "merge",
@@ -70,6 +74,7 @@ _HOMES = (
     "contract.errors",
     "contract.results.trees",
     "contract.results.drift",
+    "contract.results.compare",
     "python.calls",
     "reports",
     "python.client",

@@ -84,7 +84,7 @@ def test_the_exit_code_is_the_verdict_and_the_log_says_why(run, line, code, why)
         (f"{CHURN} --format htlm", "Did you mean 'html'"),
         (f"{CHURN} --output report.svg", "not 'svg'"),
         (f"{CHURN} --output report.pdf", "not 'pdf'"),
-        (f"{CHURN} --output churn.csv", "not 'csv'"),
+        (f"{CHURN} --output churn.csv", "overwrite the input"),
         (f"{CHURN} --format json --format html", "repeat --output"),
         (f"{CHURN} missing=drop", "Did you mean --missing drop?"),
         (f"{CHURN} --output absent/report.json", "cannot be written"),

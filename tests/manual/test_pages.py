@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [
     "README.md",
     "docs/cli.md",
+    "docs/compare.md",
     "docs/drift.md",
     "docs/http.md",
     "docs/mean.md",

@@ -238,6 +238,24 @@ def test_a_scorecard_can_allow_for_dependent_rows(page, server_url):
     assert "serial=True" in copied(page, "Python")
 
 
+def test_a_mean_and_a_leaderboard(page, server_url):
+    visit(page, server_url)
+    upload(page, EXAMPLE_TABLES / "answers.csv")
+    choose(page, job="mean", value="passed", cluster="question")
+    page.get_by_label("Require").fill("mean > 0.99")
+    page.get_by_text("More options").click()
+    page.get_by_label("Tags").fill("model=new")
+    run(page)
+    expect(report(page)).to_contain_text("model: new")
+    assert 'failures="1"' in downloaded(page, "JUnit")
+    choose(page, job="compare")
+    for name in ("passed", "old_passed"):
+        page.locator("#option-value").get_by_text(name, exact=True).click()
+    run(page)
+    expect(report(page).get_by_role("img", name="differences chart")).to_be_visible()
+    assert assert_commands_repeat_it(page, EXAMPLE_TABLES)["tied"] == ["passed"]
+
+
 def test_the_page_asks_for_a_key_and_keeps_it_out_of_commands(page):
     with running_server(api_keys="open-sesame") as server:
         visit(page, server.url)

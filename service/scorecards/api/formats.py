@@ -50,7 +50,9 @@ def _accepted(offered: Sequence[str], accept: str) -> str:
         found = next((ranks[pattern] for pattern in patterns if pattern in ranks), (0, 0))
         return found if found[0] > 0 else (0, 0)
 
-    return max(offered, key=rank)
+    # Many clients list XML before JSON unasked, and do not mean JUnit by it.
+    wanted = [each for each in offered if each != "junit" or rank("json") == (0, 0)]
+    return max(wanted, key=rank)
 
 
 def respond(result: Result, format: str = "json") -> Response:

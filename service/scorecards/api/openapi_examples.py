@@ -25,6 +25,11 @@ def request_examples() -> dict[str, dict[str, Any]]:
             "require": ["roc_auc >= 0.8"],
         },
         "mean": {"value": [4, 5, 3, 5, 4, 2], "baseline_value": [3, 5, 2, 4, 4, 2]},
+        "compare": {
+            "table": {"actual": [3, 5, 4, 8], "new": [2.5, 5, 4.5, 7], "old": [4, 4, 6, 6]},
+            "predicted": ["new", "old"],
+            "rank_by": "mae",
+        },
         "splits": _LABELLED,
         "tree": _LABELLED,
         "predict": {"tree": tree, "table": [{"outlook": "sunny", "wind": 8}]},

@@ -12,8 +12,9 @@ import typer
 
 from scorecards.cli import output
 from scorecards.cli.flags import job_flags, job_options, mistaken_flag
+from scorecards.cli.options_file import saved_options
 from scorecards.contract.errors import bad_option
-from scorecards.jobs import MERGE, Job
+from scorecards.jobs import MERGE, PREDICT, Job
 from scorecards.python.calls import Calls, InProcess
 from scorecards.python.files import with_files_read
 from scorecards.python.paths import names_files
@@ -35,6 +36,10 @@ Outputs = Annotated[
         help="Write here. Its suffix picks a format. May be repeated.",
     ),
 ]
+OptionsFile = Annotated[
+    list[Path] | None,
+    typer.Option("--options", metavar="FILE", help="Options in JSON or TOML. Flags override them."),
+]
 _CATALOGUE_FORMATS = ("json",)
 _NO_DATA = "There is no data. Name a file to read, or pipe one in."
 
@@ -49,13 +54,20 @@ def command_for(job: Job[Any, Any]) -> Callable[..., int]:
         files: list[str] | None = None,
         *,
         format: list[str] | None = None,
+        options_file: OptionsFile = None,
         to: Outputs = None,
         url: Url = None,
         api_key: ApiKey = None,
         **flags: list[str] | None,
     ) -> int:
-        formats = output.choose_formats(job.formats, format or [], to or [])
-        options = job_options(job, flags) | _input(job, files or [])
+        options = saved_options(options_file or []) | job_options(job, flags)
+        saved_format = [str(options.pop("format"))] if "format" in options else []
+        formats = output.choose_formats(job.formats, format or saved_format, to or [])
+        if job not in (MERGE, PREDICT):  # Their output can stand in for their input.
+            tables = (options.get(name) for name in ("table", "actual_table", "reference"))
+            output.refuse_overwriting([*(files or ()), *tables], formats)
+        if files or not options.keys() & {"table", "summaries"}:
+            options |= _input(job, files or [])
         with output.progress() as step:
             step("Reading")
             options = with_files_read(job, options)

@@ -9,9 +9,10 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 
 from scorecards.contract.errors import bad_option
+from scorecards.contract.requests.compare import OUTPUTS
 from scorecards.contract.results.drift import Profile
 from scorecards.contract.results.trees import Tree
-from scorecards.jobs import JOBS, Job
+from scorecards.jobs import COMPARE, JOBS, Job
 from scorecards.python.calls import Calls
 from scorecards.python.calls.base import Array
 
@@ -98,6 +99,8 @@ def _flag(job: Job[Any, Any], keyword: inspect.Parameter) -> Any:
     fitting = [text for kind, text in _PLACEHOLDERS.items() if kind in kinds]
     placeholder = "|".join(fitting[:1] + [word for word in kinds if isinstance(word, str)])
     explanation = _COMMAND_LINE_HELP.get(keyword.name, field.description)
+    if job is COMPARE and keyword.name in OUTPUTS:
+        explanation = field.description
     if job.request.takes_list(keyword.name):
         explanation = f"{explanation} May be repeated."
     elif field.is_required():

@@ -34,6 +34,11 @@ EXAMPLES = {
         "mean answers.csv --value passed --cluster question --require 'mean.low >= 0.6'",
         "mean answers.csv --value seconds --baseline-value old_seconds --better lower",
     ],
+    "compare": [
+        "compare candidates.csv --actual defaulted --score linear --score forest --score boosted",
+        "compare diabetes.csv --actual progression --predicted predicted "
+        "--predicted old_predicted --rank-by mae",
+    ],
     "splits": ["splits weather.csv --target play --criterion entropy"],
     "tree": [
         "tree weather.csv --target play --output tree.json",

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,7 @@ _SUFFIXES = {
     ".dot": "dot",
     ".gv": "dot",
     ".csv": "csv",
+    ".xml": "junit",
     ".sql": "sql",
     # Formats that no command writes: JSON under such a name would only mislead.
     **{f".{name}": name for name in ("tsv", "parquet", "xlsx", "pdf", "png", "gz")},
@@ -47,6 +48,13 @@ def choose_formats(
         formats[path] = next(filter(None, choices), usual)
         check_format(formats[path], offered)
     return formats
+
+
+def refuse_overwriting(inputs: Iterable[object], outputs: Iterable[Path]) -> None:
+    read = {os.path.realpath(each) for each in inputs if isinstance(each, str)}
+    for path in outputs:
+        if path.is_file() and os.path.realpath(path) in read:
+            raise bad_option("output", f"--output would overwrite the input {str(path)!r}.")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.compare import CompareRequest
 from scorecards.contract.requests.drift import DriftRequest, ProfileRequest
 from scorecards.contract.requests.scorecard import (
     ClassificationRequest,
@@ -16,6 +17,7 @@ from scorecards.contract.requests.scorecard import (
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.requests.trees import PredictRequest, SplitsRequest, TreeRequest
 from scorecards.contract.results.base import Result
+from scorecards.contract.results.compare import Leaderboard
 from scorecards.contract.results.drift import Drift, Profiled
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.results.trees import GrownTree, Predictions, Splits
@@ -46,25 +48,27 @@ def titled(result: ResultT, request: Request) -> ResultT:
     return replace(result, **heading)
 
 
-_REPORTS = ("json", "html", "markdown")
-_GAUGES = (*_REPORTS, "prometheus")
+_REPORTS = ("json", "html", "markdown", "csv")
+_GATES = (*_REPORTS, "prometheus", "junit")
 
-REGRESSION = Job("regression", "/v1/regression", RegressionRequest, Scorecard, _GAUGES)
+REGRESSION = Job("regression", "/v1/regression", RegressionRequest, Scorecard, _GATES)
 CLASSIFICATION = Job(
-    "classification", "/v1/classification", ClassificationRequest, Scorecard, _GAUGES
+    "classification", "/v1/classification", ClassificationRequest, Scorecard, _GATES
 )
-MEAN = Job("mean", "/v1/mean", MeanRequest, Scorecard, _GAUGES)
+MEAN = Job("mean", "/v1/mean", MeanRequest, Scorecard, _GATES)
+COMPARE = Job("compare", "/v1/compare", CompareRequest, Leaderboard, _REPORTS)
 SPLITS = Job("splits", "/v1/splits", SplitsRequest, Splits, _REPORTS)
 TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot", "sql"))
-PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, (*_REPORTS, "csv"))
-MERGE = Job("merge", "/v1/merge", MergeRequest, Scorecard, _GAUGES)
+PREDICT = Job("predict", "/v1/trees/predict", PredictRequest, Predictions, _REPORTS)
+MERGE = Job("merge", "/v1/merge", MergeRequest, Scorecard, _GATES)
 PROFILE = Job("profile", "/v1/profiles", ProfileRequest, Profiled, ("json",))
-DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GAUGES)
+DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GATES)
 
 JOBS: tuple[Job[Any, Any], ...] = (
     REGRESSION,
     CLASSIFICATION,
     MEAN,
+    COMPARE,
     SPLITS,
     TREE,
     PREDICT,

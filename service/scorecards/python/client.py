@@ -27,6 +27,7 @@ from scorecards.contract.errors import (
     shorten,
 )
 from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.compare import OUTPUTS, CompareRequest
 from scorecards.contract.requests.drift import DriftRequest
 from scorecards.contract.results.catalogue import Catalogue
 from scorecards.jobs import Job, RequestT, ResultT
@@ -219,6 +220,18 @@ def _parts(request: Request) -> Parts:
     return [*parts, ("options", ("options", document, "application/json"))]
 
 
+def _models_as_arrow(name: str, models: Mapping[Any, object]) -> Document | None:
+    if name == "probabilities" and any(hasattr(each, "columns") for each in models.values()):
+        detail = (
+            "The client cannot send a frame for each model's probabilities. Put their columns in "
+            "the table and give each model's prefix, or give each as {label: array}."
+        )
+        raise bad_option(name, detail)
+    if name == "probabilities" or any(isinstance(each, str) for each in models.values()):
+        return None
+    return arrow_parts.write_object(models, name)
+
+
 def _as_arrow(request: Any, name: str, value: object) -> Document | None:
     is_reference = isinstance(request, DriftRequest) and name == "reference" and not request.stored
     if name in ("table", "actual_table") or is_reference:
@@ -227,6 +240,8 @@ def _as_arrow(request: Any, name: str, value: object) -> Document | None:
         )
     if isinstance(value, str) or not isinstance(value, Sized):
         return None
+    if isinstance(request, CompareRequest) and name in OUTPUTS:
+        return _models_as_arrow(name, request.models)
     if name == "by" and isinstance(value, Mapping):
         return arrow_parts.write_object(value, name)
     if name.endswith("probabilities"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pkgutil import resolve_name
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic_core import to_json
 
@@ -12,7 +12,10 @@ from scorecards.contract.requests.scorecard import JudgingOptions, MeanRequest, 
 from scorecards.contract.results.base import Result
 from scorecards.jobs import JOBS
 
-__all__ = ["MEDIA_TYPES", "check_format", "notebook_html", "prepare", "render"]
+if TYPE_CHECKING:
+    from polars import DataFrame as DataFrame
+
+__all__ = ["MEDIA_TYPES", "check_format", "main_table", "notebook_html", "prepare", "render"]
 
 RequestT = TypeVar("RequestT", bound=Request)
 
@@ -26,6 +29,7 @@ MEDIA_TYPES = {
     "dot": "text/vnd.graphviz; charset=utf-8",
     "sql": "application/sql; charset=utf-8",
     "csv": "text/csv; charset=utf-8",
+    "junit": "application/xml",
 }
 
 # As `module:function`, so that each loads only when it is used.
@@ -39,6 +43,7 @@ _WRITERS = {
     "dot": "flowchart:dot",
     "sql": "sql:expression",
     "csv": "csv:document",
+    "junit": "junit:document",
 }
 
 
@@ -85,6 +90,12 @@ def check_format(format: str, offered: Sequence[str]) -> None:
 def notebook_html(result: Result) -> str:
     """The report as a piece of another page, whose styles it leaves alone."""
     return _write("html:fragment", result)
+
+
+def main_table(result: Result) -> "DataFrame":
+    from scorecards.reports.csv import frame
+
+    return frame(result)
 
 
 def _write(writer: str, result: Result) -> str:

@@ -1,6 +1,7 @@
 """A result's main table, as a frame and as CSV."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import polars as pl
@@ -8,12 +9,16 @@ import polars as pl
 from scorecards.contract.errors import bad_option, listing
 from scorecards.contract.labels import Label, spelled
 from scorecards.contract.results.base import Result
+from scorecards.contract.results.catalogue import Catalogue
+from scorecards.contract.results.compare import Delta, Leaderboard, Standings
+from scorecards.contract.results.drift import Drift, Profiled
 from scorecards.contract.results.scorecard import Interval, Scorecard, Scores
-from scorecards.contract.results.trees import Predictions
+from scorecards.contract.results.trees import GrownTree, Predictions, Splits
 from scorecards.scoring.segments import describe
 
 Columns = dict[str, Sequence[Label | None]]
 
+_WHOLE = "all"
 # A spreadsheet runs a cell that starts so, unless it is a plain number.
 _FORMULA = r"^(\s*[-+=@＝＋－＠]|[\t\r])"  # noqa: RUF001
 _NUMBER = r"^\s*[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
@@ -34,7 +39,7 @@ def _predictions(result: Predictions) -> Columns:
 
 def _scorecard(card: Scorecard) -> Columns:
     groups: list[tuple[str, Scores]] = [
-        ("all", card),
+        (_WHOLE, card),
         *((describe(each.where.items()), each) for each in card.segments or ()),
         *((each.start, each) for each in card.windows or ()),
     ]
@@ -51,17 +56,57 @@ def _scorecard(card: Scorecard) -> Columns:
     return _by_column(rows)
 
 
-def _ends(prefix: str, interval: Interval | None) -> dict[str, Any]:
+def _leaderboard(board: Leaderboard) -> Columns:
+    groups: list[tuple[str, Standings]] = [
+        (_WHOLE, board),
+        *((describe(each.where.items()), each) for each in board.segments or ()),
+    ]
+    return _by_column(
+        [
+            {"group": group, "rows": standings.rows, "model": model.name, "rank": model.rank}
+            | {"tied": model.name in standings.tied, "metric": board.rank_by}
+            | {"value": model.metrics[board.rank_by]}
+            | _ends("", model.intervals.get(board.rank_by))
+            | {"delta": model.delta.value, **_ends("delta_", model.delta), "p_value": model.p_value}
+            | model.metrics
+            for group, standings in groups
+            for model in standings.models
+        ]
+    )
+
+
+def _of_records(path: str) -> Callable[[Any], Columns]:
+    """For a result whose main table is a list of records: their fields that hold one value."""
+
+    def columns(result: Result) -> Columns:
+        rows = [each.to_dict() for each in attrgetter(path)(result)]
+        return {
+            name: values
+            for name, values in _by_column(rows).items()
+            if not any(isinstance(value, list | dict) for value in values)
+        }
+
+    return columns
+
+
+def _ends(prefix: str, interval: Interval | Delta | None) -> dict[str, Any]:
     return {f"{prefix}{end}": getattr(interval, end, None) for end in ("low", "high")}
 
 
 def _by_column(rows: Sequence[Mapping[str, Any]]) -> Columns:
-    return {name: [row.get(name) for row in rows] for name in rows[0]}
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
 
 
 _TABLES: dict[type[Result], Callable[[Any], Columns]] = {
     Scorecard: _scorecard,
+    Leaderboard: _leaderboard,
     Predictions: _predictions,
+    Splits: _of_records("features"),
+    GrownTree: _of_records("tree.nodes"),
+    Drift: _of_records("columns"),
+    Profiled: _of_records("profile.columns"),
+    Catalogue: _of_records("metrics"),
 }
 
 

@@ -6,16 +6,18 @@ from typing import Any
 
 from scorecards.contract.results.base import Result
 from scorecards.contract.results.catalogue import Catalogue
+from scorecards.contract.results.compare import Leaderboard
 from scorecards.contract.results.drift import Drift, Profiled
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.results.titled import Titled
 from scorecards.contract.results.trees import GrownTree, Predictions, Splits
 from scorecards.reports.blocks import Items, Report, Section
-from scorecards.reports.sections import drift, previews, scorecard, splits, tree
+from scorecards.reports.sections import drift, leaderboard, previews, scorecard, splits, tree
 from scorecards.reports.text import one_line
 
 _REPORTS: dict[type[Result], Callable[[Any], Report]] = {
     Scorecard: scorecard.report,
+    Leaderboard: leaderboard.report,
     Splits: splits.report,
     GrownTree: tree.report,
     Drift: drift.report,

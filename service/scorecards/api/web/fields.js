@@ -1,7 +1,7 @@
 // An option's description → its control in the form, and the form → options.
 
 import { element } from "./dom.js";
-import { HINTS, MANY_COLUMNS, ONE_COLUMN } from "./jobs.js";
+import { HINTS, MANY_COLUMNS, MODELS, ONE_COLUMN } from "./jobs.js";
 
 /** A labelled control for `option`, showing `values[option.name]`. */
 export function field(option, columns, values) {
@@ -10,7 +10,9 @@ export function field(option, columns, values) {
   const control = controlFor(option, columns, values);
   control.id = `option-${name}`;
   control.setAttribute("aria-describedby", `hint-${name}`);
-  const help = HINTS[name] ?? description.replaceAll("`", "");
+  // A comparison takes several of what a scorecard takes one of, and describes them itself.
+  const ofModels = option.schema.type === "array" && MODELS.includes(name);
+  const help = (ofModels ? null : HINTS[name]) ?? description.replaceAll("`", "");
   const hint = element("p", { className: "hint", id: `hint-${name}` }, help);
   const properties = { className: "field" };
   if (!control.matches(".choices")) {
@@ -37,8 +39,8 @@ function controlFor({ name, schema, file }, columns, values) {
   const chosen = [values[name] ?? []].flat().map(String);
   const required = name !== "actual_table";
   if (file) return element("input", { type: "file", name, multiple: many, required });
-  if (name in ONE_COLUMN) return select(name, names, chosen, "None");
-  if (MANY_COLUMNS.includes(name)) return checkboxes(name, names, chosen);
+  if (name in ONE_COLUMN && !many) return select(name, names, chosen, "None");
+  if (name in ONE_COLUMN || MANY_COLUMNS.includes(name)) return checkboxes(name, names, chosen);
   if (schema.items?.enum) return checkboxes(name, schema.items.enum, chosen);
   if (schema.enum) return select(name, schema.enum, chosen, "Default");
   if (schema.type === "boolean") return select(name, ["true", "false"], chosen, "Default");

@@ -9,6 +9,14 @@ export const JOBS = {
     main: ["actual", "score", "predicted", "probabilities", "positive_label", ...SCORING],
   },
   regression: { title: "Score a regression", main: ["actual", "predicted", ...SCORING] },
+  mean: {
+    title: "Average a value",
+    main: ["value", "baseline_value", "better", "cluster", "by", "require"],
+  },
+  compare: {
+    title: "Compare many models",
+    main: ["actual", "score", "predicted", "value", "rank_by", "by"],
+  },
   splits: { title: "Rank the features", main: ["target", "exclude", "criterion", "bins"] },
   tree: {
     title: "Grow a decision tree",
@@ -34,6 +42,8 @@ export const ONE_COLUMN = {
   target: TRUTH,
   score: ["score", "y_score", "probability", "proba"],
   predicted: ["predicted", "prediction", "y_pred"],
+  value: ["value"],
+  baseline_value: [],
   baseline_score: [],
   baseline_predicted: [],
   weight: [],
@@ -41,6 +51,7 @@ export const ONE_COLUMN = {
   time: [],
   cluster: [],
 };
+export const MODELS = ["score", "predicted", "probabilities", "value"];
 export const MANY_COLUMNS = ["by", "features", "exclude", "categorical", "keep"];
 
 /** Help for the options whose description in the API speaks of forms that a page cannot send. */
@@ -54,6 +65,7 @@ export const HINTS = {
   predicted: "The predicted value or label.",
   score: "Higher means more likely positive.",
   require: "Checks, one on each line, such as roc_auc.low >= 0.8 or each.mae <= 5.",
+  tags: "What was scored, one on each line, such as model=churn.",
   reference: "The table to compare with, or a saved profile.",
   tree: "The JSON that growing a tree gave.",
   summaries: "The JSON of scorecards that were run with their summary included.",

@@ -14,6 +14,7 @@ const FORMATS = {
   dot: ["DOT", "dot"],
   sql: ["SQL", "sql"],
   csv: ["CSV", "csv"],
+  junit: ["JUnit", "xml"],
 };
 
 const languages = [...document.querySelectorAll("[data-language]")];

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
@@ -30,7 +30,9 @@ def named_values(given: Any, form: str) -> Any:
     return named
 
 
-def named_values_schema(value: dict[str, Any]) -> WithJsonSchema:
+def named_values_schema(kind: Any) -> WithJsonSchema:
+    """`kind` is the values' type, annotated last with its own schema."""
+    value = {"type": "string"} if kind is str else get_args(kind)[-1].json_schema
     entries = {"type": "array", "items": {"type": "string"}}
     return WithJsonSchema({"anyOf": [entries, {"type": "object", "additionalProperties": value}]})
 
@@ -61,7 +63,7 @@ _Tags = Annotated[
     Field(max_length=20),
     BeforeValidator(_as_tags),
     AfterValidator(_usable_as_labels),
-    named_values_schema({"type": "string"}),
+    named_values_schema(str),
 ]
 
 
@@ -72,6 +74,11 @@ class TitledRequest(Request):
     """A heading for the answer and its reports."""
     tags: _Tags | None = None
     """What was scored, such as `model=churn`. They also label the Prometheus gauges."""
+
+    @classmethod
+    def nearest_option(cls, name: str) -> str | None:
+        """`file` is spelled much like `title`, but means the table."""
+        return None if name == "file" else super().nearest_option(name)
 
     @classmethod
     def takes_list(cls, name: str) -> bool:

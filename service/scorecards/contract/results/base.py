@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scorecards.contract.checkpoint import checkpoint
+
+if TYPE_CHECKING:
+    from scorecards.reports import DataFrame
 
 # Most values of a large answer are of these types. Sparing them a call halves its time.
 _SCALARS = frozenset([float, str, int, bool, type(None)])
@@ -56,6 +59,12 @@ def _plain_item(item: object) -> object:
 @dataclass(frozen=True, kw_only=True)
 class Result(Record):
     """A job's whole answer."""
+
+    def to_frame(self) -> "DataFrame":
+        """The main table, in polars: what `format=csv` writes."""
+        from scorecards.reports import main_table
+
+        return main_table(self)
 
     def __str__(self) -> str:
         from scorecards.reports import render

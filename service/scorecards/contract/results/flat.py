@@ -24,6 +24,11 @@ def flat(card: "Scorecard") -> dict[str, float]:
 def _figures(card: "Scorecard") -> Figures:
     yield from _of_scores("", card)
     yield "threshold", card.threshold
+    for gap in card.gaps or ():
+        for view, figure in (("gap", gap.gap), ("ratio", gap.ratio)):
+            name = _prefix(view, *gap.by) + gap.metric
+            for end, suffix in (("value", ""), ("low", ".low"), ("high", ".high")):
+                yield name + suffix, getattr(figure, end, None)
     for each in card.classes or ():
         yield from _with_ends(_prefix("class", each.label), each.metrics, each.intervals)
     for segment in card.segments or ():

@@ -7,6 +7,7 @@ from itertools import accumulate
 from math import ceil, nan
 from typing import TYPE_CHECKING
 
+from scorecards.contract.results.compare import Delta
 from scorecards.contract.results.curves import (
     CalibrationBin,
     Decile,
@@ -120,6 +121,18 @@ def over_time(
     ticks = places[stride // 2 :: stride]
     axes.set_xticks(ticks, [starts[place].replace(" ", "\n") for place in ticks])
     axes.set(xlim=(edges[0], edges[-1]))
+    axes.grid(False, axis="x")
+
+
+@wide_chart
+def differences(axes: Axes, deltas: Sequence[Delta], tied: Sequence[bool]) -> None:
+    for place, (delta, is_tied) in enumerate(zip(deltas, tied, strict=True), 1):
+        colour = ACCENT if is_tied else GUIDE
+        if delta.low is not None and delta.high is not None:
+            axes.plot([place, place], [delta.low, delta.high], color=colour)
+        axes.plot(place, delta.value or 0, marker="o", ms=8, color=colour)
+    _level(axes, 0)
+    axes.set(xticks=range(1, len(deltas) + 1), xlim=(0.5, len(deltas) + 0.5), xlabel="Model")
     axes.grid(False, axis="x")
 
 

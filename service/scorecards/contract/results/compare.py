@@ -1,0 +1,74 @@
+"""The answer to "which of these models is best?"."""
+
+from dataclasses import dataclass
+
+from scorecards.contract.labels import Label
+from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.scorecard import Direction, Interval, TaskName
+from scorecards.contract.results.titled import Titled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delta(Record):
+    """A model's `rank_by` less the best's. The interval allows for having picked the best."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankedModel(Record):
+    """One line of a leaderboard."""
+
+    name: str
+    rank: int | None
+    """From 1; equal values share one. `null` if its `rank_by` is undefined."""
+    metrics: dict[str, float | None]
+    undefined: dict[str, str]
+    """Why each `null` metric is undefined."""
+    intervals: dict[str, Interval]
+    delta: Delta
+    p_value: float | None
+    """Of the hypothesis that it is truly the best, allowing for the number of models."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standings(Record):
+    """The models on some rows."""
+
+    rows: int
+    clusters: int | None = None
+    """With `cluster`: how many there are among those rows."""
+    dropped: dict[str, int]
+    """The rows left out, by cause. A row that any model lacks is left out for all."""
+    best: str | None
+    """The first on these rows; `null` if `rank_by` is undefined for all."""
+    tied: list[str]
+    """Those not clearly behind it. The truly best is among them, with the chance `confidence`."""
+    models: list[RankedModel]
+    """Best first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentStandings(Standings):
+    """The models on the rows that share a value, such as a fold."""
+
+    where: dict[str, Label | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Heading(Titled):
+    task: TaskName
+    rank_by: str
+    better: Direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard(Result, Standings, _Heading):
+    """Many models on the same rows: their order, and which are tied for best."""
+
+    confidence: float
+    positive_label: Label | None = None
+    segments: list[SegmentStandings] | None = None
+    warnings: list[Notice]

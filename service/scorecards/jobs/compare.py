@@ -1,0 +1,162 @@
+"""Many models on the same rows → leaderboard."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from scorecards.contract.errors import InputError, bad_option, listing, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.compare import CompareRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.compare import Delta, Leaderboard, RankedModel, SegmentStandings
+from scorecards.contract.results.scorecard import Scorecard, Scores
+from scorecards.jobs.planning import make_plan
+from scorecards.metrics import METRICS
+from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.metric_names import advice_on
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.scorecard import build_scorecard
+from scorecards.scoring.standings import Lag, behind_the_best
+from scorecards.scoring.task import MODEL
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.models import Classifier
+from scorecards.tasks.compare import read
+from scorecards.tasks.reader import Reading
+
+_USUAL_METRICS = {"score": "roc_auc", "probabilities": "log_loss", "value": "mean"}
+_RESAMPLES = 1000
+_UNRANKED: Lag = Delta(value=None, low=None, high=None), None
+
+
+def run(request: CompareRequest, limits: Limits) -> Leaderboard:
+    rank_by = _rank_by(request)
+    reading = read(request, limits, of_numbers="regression" in METRICS[rank_by].tasks)
+    ranking, plan = _plans(reading, rank_by, limits)
+    cards = {name: _scorecard(reading, name, plan) for name in reading.data.models}
+    first, *_ = cards.values()
+    by_group = zip(*([card, *(card.segments or ())] for card in cards.values()), strict=True)
+    whole, *segments = (
+        _standings(dict(zip(cards, scores, strict=True)), data, ranking)
+        for scores, data in zip(by_group, _rows_of_groups(reading), strict=True)
+    )
+    places = zip(first.segments or (), segments, strict=True)
+    return Leaderboard(
+        task=first.task,
+        rank_by=rank_by,
+        better="higher" if ranking.metrics[0].better == "higher" else "lower",
+        **whole,
+        confidence=plan.confidence,
+        positive_label=first.positive_label,
+        segments=[SegmentStandings(where=each.where, **own) for each, own in places] or None,
+        warnings=[*reading.inputs.warnings, *_warnings(cards, rank_by)],
+    )
+
+
+def _rank_by(request: CompareRequest) -> str:
+    name: str | None = request.rank_by or _USUAL_METRICS.get(request.output)
+    if name is None:
+        detail = (
+            "predicted may hold labels or numbers, so give rank_by: a metric such as accuracy "
+            "for labels, or rmse for numbers."
+        )
+        raise bad_option("rank_by", detail)
+    if name not in METRICS:
+        detail = f"There is no metric {shorten(name)!r}.{advice_on(shorten(name), METRICS)}"
+        raise bad_option("rank_by", detail, "unknown_metric")
+    if METRICS[name].better not in ("higher", "lower"):
+        detail = f"{name} cannot rank models, as it is better neither higher nor lower."
+        raise bad_option("rank_by", detail)
+    if METRICS[name].interval is None:
+        raise bad_option("rank_by", f"{name} has no interval, so it cannot tell who is tied.")
+    return name
+
+
+def _plans(reading: Reading, rank_by: str, limits: Limits) -> tuple[Plan, Plan]:
+    """That of the metric that ranks, and that of each model's scorecard."""
+    request, models = reading.request, len(reading.data.models)
+    groups = [group for grouping in reading.groupings for group in grouping.groups]
+    fewer = "Compare fewer models or segments."
+    limits.enforce("max_segments", models * len(groups), "models × segments", fewer)
+
+    def planned(**changes: Any) -> Plan:
+        # Every model's groups count towards the budgets.
+        return make_plan(request.model_copy(update=changes), reading.task, groups * models, limits)
+
+    plan = planned()
+    try:
+        ranking = planned(metrics=(rank_by,), resamples=request.resamples or _RESAMPLES)
+    except InputError as error:
+        if error.code != "unknown_metric":
+            raise
+        raise bad_option("rank_by", error.detail, error.code) from None
+    if rank_by not in (names := [metric.name for metric in plan.metrics]):
+        plan = planned(metrics=(rank_by, *names))
+    # Each model is resampled for its own intervals, and again with the best.
+    resampled = models * sum(g.size for g in groups) * (plan.resamples + 2 * ranking.resamples)
+    remedy = f"{fewer} Or give fewer resamples, or rank by a metric with a closed-form interval."
+    limits.enforce("max_resampled_rows", min(resampled, 2**63 - 1), "resampled rows", remedy)
+    return ranking, replace(plan, named=plan.named | {rank_by})
+
+
+def _scorecard(reading: Reading, name: str, plan: Plan) -> Scorecard:
+    model, task = reading.data.models[name], reading.task
+    if isinstance(model, Classifier):
+        task = replace(task, are_probabilities=model.are_probabilities)
+    data = replace(reading.data, models={MODEL: model})
+    return build_scorecard(task, plan, Evaluation.of_rows(task, data, reading.groupings, plan))
+
+
+def _rows_of_groups(reading: Reading) -> Iterator[Dataset | None]:
+    for grouping in reading.groupings:
+        filled = iter(grouping.batches(most_groups=1))
+        yield from (next(filled).of(reading.data) if g.size else None for g in grouping.groups)
+
+
+def _standings(scores: Mapping[str, Scores], data: Dataset | None, plan: Plan) -> dict[str, Any]:
+    [metric], (first, *_) = plan.metrics, scores.values()
+    sign = -1 if metric.better == "higher" else 1
+    values = ((name, own.metrics[metric.name]) for name, own in scores.items())
+    losses = {name: sign * value for name, value in values if value is not None}
+    order = sorted(losses, key=losses.__getitem__)
+    lags = behind_the_best(data, order, plan) if data and order else {}
+    ranks = {
+        name: 1 + sum(other < own for other in losses.values()) for name, own in losses.items()
+    }
+    models = [
+        RankedModel(
+            name=name,
+            rank=ranks.get(name),
+            metrics=scores[name].metrics,
+            undefined=scores[name].undefined,
+            intervals=scores[name].intervals,
+            delta=lags.get(name, _UNRANKED)[0],
+            p_value=lags.get(name, _UNRANKED)[1],
+        )
+        for name in dict.fromkeys([*order, *scores])
+    ]
+    return {
+        "rows": first.rows,
+        "clusters": first.clusters,
+        "dropped": first.dropped,
+        "best": next(iter(order), None),
+        "tied": [name for name in order if not _is_clear(lags[name][0])],
+        "models": models,
+    }
+
+
+def _is_clear(delta: Delta) -> bool:
+    return delta.low is not None and delta.high is not None and not delta.low <= 0 <= delta.high
+
+
+def _warnings(cards: Mapping[str, Scorecard], rank_by: str) -> Iterator[Notice]:
+    """Each once, after the names of the models that earned it unless all did."""
+    earned = Counter(notice for card in cards.values() for notice in card.warnings)
+    for notice, count in earned.items():
+        names = listing(name for name, card in cards.items() if notice in card.warnings)
+        prefix = f"For {names}: " if count < len(cards) else ""
+        yield replace(notice, message=prefix + notice.message)
+    for name, card in cards.items():
+        if reason := card.undefined.get(rank_by):
+            message = f"{shorten(name)!r} has no rank, as its {rank_by} is undefined: {reason}."
+            yield Notice(code="unranked_model", message=message)

@@ -1,0 +1,124 @@
+"""The report of a leaderboard."""
+
+from scorecards.contract.results.compare import Leaderboard, RankedModel, Standings
+from scorecards.contract.results.scorecard import Bounds
+from scorecards.reports import text
+from scorecards.reports.blocks import Block, Cell, Chart, Figure, Report, Row, Section, Table
+from scorecards.reports.charts import plots
+from scorecards.reports.sections import common
+from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.scoring.segments import describe
+
+_MOST_NAMES = 6
+
+
+def report(board: Leaderboard) -> Report:
+    facts = common.row_facts(board.rows, board.dropped)
+    if board.clusters is not None:
+        facts.append(text.counted(board.clusters, "cluster"))
+    facts += [text.counted(len(board.models), "model"), f"{board.better} {board.rank_by} is better"]
+    value = _value(board.models[0], board.rank_by)
+    figures = [
+        Figure(f"best {board.rank_by}", value.text, text.label(board.best)),
+        Figure("tied for best", text.amount(len(board.tied)), f"of {len(board.models)} models"),
+    ]
+    return Report(
+        title="Leaderboard",
+        facts=facts + common.positive_label_facts(board.positive_label),
+        warnings=common.warnings(board.warnings),
+        figures=figures if board.best is not None else [],
+        sections=common.sections_of(board, (_ranking, _segments, _other_metrics)),
+    )
+
+
+def _names(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(map(text.label, names[:_MOST_NAMES])) + (
+        f" and {more} more" if more > 0 else ""
+    )
+
+
+def _value(model: RankedModel, metric: str) -> Cell:
+    return Cell(text.number(model.metrics[metric]), text.span(model.intervals.get(metric)))
+
+
+def _lead(board: Leaderboard) -> str:
+    if board.best is None:
+        return f"No model can be ranked, as {board.rank_by} is undefined."
+    if len(board.tied) == 1:
+        return f"{text.label(board.best)} is clearly the best of those ranked."
+    return (
+        f"{text.label(board.best)} comes first, but these rows cannot tell it from "
+        f"{_names(board.tied[1:])}."
+    )
+
+
+def _ranking(board: Leaderboard) -> Section:
+    shown = board.models[:MOST_ROWS]
+    header = ["Model", "Rank", "It is", board.rank_by, "Less the best's", "p-value"]
+    note = text.sentences(
+        f"Each figure has its {text.level(board.confidence)}. Those of the differences, and the "
+        "p-values, allow for having picked the best on these same rows.",
+        text.left_out(len(shown), len(board.models), "models"),
+    )
+    blocks: list[Block] = [Table(header, [_row(board, m) for m in shown], "lrlrrr", note=note)]
+    if len(ranked := [model for model in shown if model.delta.value is not None]) > 1:
+        draw = plots.differences([m.delta for m in ranked], [m.name in board.tied for m in ranked])
+        how = "A model whose interval reaches the dashed line is tied for best. Grey ones are not."
+        key = [text.label(model.name) for model in ranked]
+        blocks.append(Chart(f"{board.rank_by} less the best's", how, draw, wide=True, key=key))
+    return Section("Ranking", blocks, _lead(board))
+
+
+def _row(board: Leaderboard, model: RankedModel) -> Row:
+    name, delta, is_best = text.label(model.name), model.delta, model.name == board.best
+    low, high = delta.low, delta.high
+    ends = None if low is None or high is None else Bounds(low=low, high=high)
+    lag = Cell(text.signed(delta.value, max(-(low or 0), high or 0)), text.span(ends))
+    return [
+        name,
+        text.amount(model.rank),
+        _standing(board, model),
+        _value(model, board.rank_by),
+        *(["", ""] if is_best else [lag, text.p_value(model.p_value)]),
+    ]
+
+
+def _standing(standings: Standings, model: RankedModel) -> Cell:
+    if model.name in standings.tied:
+        return Cell("best" if model.name == standings.best else "tied", tone="good")
+    return Cell("behind" if model.rank else "not ranked")
+
+
+def _segments(board: Leaderboard) -> Section | None:
+    if not board.segments:
+        return None
+    rows: list[Row] = [
+        [
+            text.one_line(describe(each.where.items()), 100),
+            text.amount(each.rows),
+            _names(each.tied[:1]),
+            _value(each.models[0], board.rank_by),
+            _names(each.tied[1:]),
+        ]
+        for each in board.segments[:MOST_ROWS]
+    ]
+    note = text.left_out(len(rows), len(board.segments), "segments")
+    header = ["Segment", "Rows", "Best", board.rank_by, "Tied with it"]
+    holds = sum(board.best in each.tied for each in board.segments)
+    lead = f"{text.label(board.best)} is best or tied in {holds:,} of {len(board.segments):,}."
+    table = Table(header, rows, "lrlrl", note=note)
+    return Section("Segments", [table], lead if board.best is not None else "")
+
+
+def _other_metrics(board: Leaderboard) -> Section | None:
+    shown = board.models[:_MOST_NAMES]
+    rows: list[Row] = [
+        [Cell(metric, code=True), *(text.number(model.metrics[metric]) for model in shown)]
+        for metric in shown[0].metrics
+        if metric != board.rank_by
+    ]
+    header = ["Metric", *(text.label(model.name, 30) for model in shown)]
+    note = text.left_out(len(shown), len(board.models), "models")
+    table = Table(header, rows, "l" + "r" * len(shown), note=note)
+    return Section("Other metrics", common.more(len(rows), "metric", [table])) if rows else None

@@ -1,0 +1,128 @@
+"""Reads many models' outputs for the same rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scorecards.contract.columns import Labels
+from scorecards.contract.errors import bad_option, listing, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.compare import CompareRequest, ScorecardT
+from scorecards.contract.requests.scorecard import (
+    ClassificationRequest,
+    MeanRequest,
+    RegressionRequest,
+)
+from scorecards.contract.results.base import Notice
+from scorecards.scoring.task import Setup, Task
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.models import Regressor
+from scorecards.tables import Column, load_table
+from scorecards.tasks import classification, mean
+from scorecards.tasks.label_checks import without_placeholders
+from scorecards.tasks.probabilities import read_probabilities
+from scorecards.tasks.reader import Reader, Reading
+from scorecards.tasks.regression import bounded_numbers
+
+
+def read(request: CompareRequest, limits: Limits, *, of_numbers: bool) -> Reading:
+    """`of_numbers` says whether `predicted` is a regression's."""
+    if request.value:
+        reader = Reader(_shared(request, MeanRequest, "a mean", limits), limits)
+        return mean.read_models(reader, _columns(request, reader), request.better)
+    if request.predicted and of_numbers:
+        return _regressors(request, limits)
+    return _classifiers(request, limits)
+
+
+def _shared(
+    request: CompareRequest, kind: type[ScorecardT], task: str, limits: Limits
+) -> ScorecardT:
+    """The first model's own request, with tables that hold the columns of all the models."""
+    if idle := sorted(request.model_fields_set - kind.model_fields.keys() - {"rank_by"}):
+        raise bad_option(idle[0], f"{idle[0]} has no use in {task}. Leave it out.")
+    tables = {
+        field: load_table(source, request.wanted(), limits, request.missing_values, field)
+        for field in ("table", "actual_table")
+        if (source := getattr(request, field)) is not None
+    }
+    first, *_ = request.models.values()
+    return request.of_one(kind, first).model_copy(update=tables)
+
+
+def _columns(request: CompareRequest, reader: Reader) -> dict[str, Column]:
+    return {
+        name: reader.inputs.column(f"{request.output}.{name}", given)
+        for name, given in request.models.items()
+    }
+
+
+def _regressors(request: CompareRequest, limits: Limits) -> Reading:
+    reader = Reader(_shared(request, RegressionRequest, "a regression", limits), limits)
+    columns = [reader.inputs.column("actual", request.actual), *_columns(request, reader).values()]
+    needed = [(column, bounded_numbers(column)) for column in columns]
+    selection = reader.select(needed)
+    actual, *predicted = (selection.take(values) for _, values in needed)
+    models = dict(zip(request.models, map(Regressor, predicted), strict=True))
+    task = Task(setup=Setup(job="regression", inputs=("predicted",)))
+    return reader.reading(task, Dataset.of(actual, models, selection.weights), selection)
+
+
+def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
+    shared = _shared(request, ClassificationRequest, "a classification", limits)
+    if len(set(shared.labels)) < len(shared.labels):
+        raise bad_option("labels", f"labels lists a class twice: {listing(shared.labels)}.")
+    reader = Reader(shared, limits)
+    column = reader.inputs.column("actual", shared.actual)
+    actual = column, column.labels(limits)
+    outputs = _outputs(request, reader, actual[1])
+    models = list(outputs.values())
+    if classification._has_numbers_for_labels(shared, actual[1], models):
+        actual = column, without_placeholders(actual[1])
+        for each in models:
+            if each.predicted:
+                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
+    selection = reader.select([actual, *(each for model in models for each in model.needed())])
+    classes = classification._decide_classes(shared, actual, models, selection, limits)
+    truth, warnings = selection.take(actual[1]), reader.inputs.warnings
+    for each in models:
+        warnings += each.warnings(truth, classes, selection, listed=bool(shared.labels))
+    if shared.threshold is not None and (
+        unused := classification._unused_threshold(models, classes)
+    ):
+        warnings.append(Notice(code="unused_threshold", message=unused))
+    setup = Setup(
+        job="classification",
+        inputs=(request.output,),
+        probability_labels=classes.seen if request.probabilities else (),
+        **{option: getattr(shared, option) for option in classification._PASSED_ON},
+    )
+    named = {
+        name: each.classifier(classes, selection, shared.threshold, shared.top_k)
+        for name, each in outputs.items()
+    }
+    data = Dataset.of(classes.codes(truth), named, selection.weights)
+    return reader.reading(Task(setup=setup, classes=classes), data, selection)
+
+
+def _outputs(
+    request: CompareRequest, reader: Reader, actual: Labels
+) -> Mapping[str, classification._Model]:
+    inputs = reader.inputs
+    if not request.probabilities:
+        return {
+            name: classification._Model(score=(column, column.numbers()))
+            if request.score
+            else classification._Model(predicted=(column, column.labels(inputs.limits)))
+            for name, column in _columns(request, reader).items()
+        }
+    found = {}
+    # The longest prefix first, lest `forest_` take the columns of `forest_deep_`.
+    for name, given in sorted(request.models.items(), key=_prefix_length, reverse=True):
+        field = f"probabilities.{shorten(name)}"
+        own = read_probabilities(inputs, field, given, request.labels, actual.values, None)
+        found[name] = classification._Model(probabilities=own)
+    return {name: found[name] for name in request.models}
+
+
+def _prefix_length(model: tuple[str, Any]) -> int:
+    return len(model[1]) if isinstance(model[1], str) else 0
