@@ -167,6 +167,7 @@ def test_a_server_gives_the_same(server_url, options):
         ({"score": [f"m{n}" for n in range(201)]}, "200"),
         ({"score": ["s_good", "s_good"]}, "more than once"),
         ({"score": ["s_good", "s_god"]}, "s_god"),
+        ({"score": 1 - TABLE[["s_good", "s_weak"]]}, "as the table"),
         ({"predicted": LABELS}, "give rank_by"),
         ({"score": SCORES, "rank_by": "auc"}, "called 'roc_auc'"),
         ({"score": SCORES, "rank_by": "rmse"}, "not a metric of a binary task"),

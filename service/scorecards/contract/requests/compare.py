@@ -47,6 +47,8 @@ def _columns(given: Any) -> Any:
             return _counted(given)
         case [Mapping() as from_a_part]:
             return _counted(from_a_part)
+    if hasattr(given, "columns"):  # Else its columns' names would be looked up in the table.
+        raise ValueError("give a frame as the table, and the names of its models' columns here")
     try:
         names = _NAMES.validate_python(given)
     except ValueError:
