@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import scorecards
 from benchmarks.binning import binning
+from benchmarks.leaderboard import leaderboard
 from benchmarks.plain_service import binary_metrics
 from benchmarks.racing import Race, medians, milliseconds, race
 from tests.servers import running_server
@@ -254,7 +255,8 @@ def peak_gigabytes(pid):
 
 
 def main(names):
-    parts = (binary, http, regression, multiclass, tree, binning, segments, options, growth)
+    parts = [binary, http, regression, multiclass, tree, binning]
+    parts += [segments, options, leaderboard, growth]
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []
     for each in (r for part in parts if not names or part.__name__ in names for r in part()):

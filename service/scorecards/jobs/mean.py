@@ -11,6 +11,6 @@ from scorecards.tasks.mean import read
 def run(request: MeanRequest, limits: Limits) -> Scorecard:
     for section in ("rows", "curves"):
         if section in request.include:
-            detail = f"A mean has no {section} to include: only weak_spots and summary."
+            detail = f"A mean has no {section} to include: only gaps, weak_spots and summary."
             raise bad_option("include", detail)
     return score(read(request, limits))

@@ -6,7 +6,6 @@ from typing import Literal
 
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.task import MODEL
-from scorecards.uncertainty import calibration  # noqa: F401 (it lists its estimators)
 from scorecards.uncertainty.cell_draws import DRAWS
 
 MERGEABLE_STATISTICS = frozenset(

@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from scorecards.contract.columns import Floats
-from scorecards.metrics.metric import Method
 from scorecards.statistics.arithmetic import effective_size
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.models import Classifier
-from scorecards.uncertainty import intervals, shapes
+from scorecards.uncertainty import shapes
 from scorecards.uncertainty.estimator import Estimator
 from scorecards.uncertainty.shapes import Intervals, Shape
 from scorecards.uncertainty.variance import Influence, class_exposure
@@ -87,6 +86,3 @@ class RatioEstimator(_OfOutcomes):
             return Intervals(low / mean_score, high / mean_score, "wilson_ratio")
 
         return scaled
-
-
-intervals._ESTIMATORS.update({Method.RATIO: RatioEstimator, Method.SANDWICH: SlopeEstimator})

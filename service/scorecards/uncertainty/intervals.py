@@ -13,6 +13,7 @@ from scorecards.metrics.agreement import balanced_accuracy
 from scorecards.metrics.metric import Method, Metric
 from scorecards.uncertainty.areas import AreaEstimator
 from scorecards.uncertainty.bootstrap import BootstrapEstimator
+from scorecards.uncertainty.calibration import RatioEstimator, SlopeEstimator
 from scorecards.uncertainty.cells import CellEstimator
 from scorecards.uncertainty.estimator import Design, Estimator
 from scorecards.uncertainty.means import MeanEstimator
@@ -29,6 +30,8 @@ _ESTIMATORS: dict[Method, type[Estimator]] = {
     Method.T: MeanEstimator,
     Method.HALL: MeanEstimator,
     Method.DELTA: MeanEstimator,
+    Method.RATIO: RatioEstimator,
+    Method.SANDWICH: SlopeEstimator,
     Method.BOOTSTRAP: BootstrapEstimator,
 }
 
