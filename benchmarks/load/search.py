@@ -108,6 +108,16 @@ def classification(dice):
     return options, {"table": table.with_columns(actual=random.integers(classes, size=len(table)))}
 
 
+def compare(dice):
+    models = dice.note("models", 2, 20, 200)
+    rows, random = dice.rows(models + 2), dice.random
+    scores = {f"m{number}": random.random(rows) for number in range(models)}
+    folds = random.integers(dice.note("folds", 5, 20), size=rows)
+    table = pl.DataFrame(scores | {"actual": random.integers(2, size=rows), "fold": folds})
+    options = dice.some(by=["fold"], rank_by=dice.pick("f1", "log_loss", "average_precision"))
+    return {"score": list(scores)} | options, {"table": table}
+
+
 def splits(dice):
     width = dice.width()
     rows, classes = dice.rows(width + 1), dice.note("classes", "numbers", 2, 2, 10, 300, 5000)
@@ -164,7 +174,7 @@ DRAW = {
     each.__name__: each
     for each in (regression, classification, mean, splits, tree, predict, merge, profile, drift)
 }
-DRAW["columns"] = profile
+DRAW |= {"compare": compare, "columns": profile}
 # Scorecards have by far the most options.
 JOBS = [
     job

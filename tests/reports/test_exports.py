@@ -101,7 +101,12 @@ def test_the_title_and_tags_are_in_the_answer_and_its_reports():
 
 
 def test_tags_label_every_gauge():
-    written = render(card(tags={"model": HOSTILE}, require="recall > 0"), "prometheus")
+    tags = {"model": HOSTILE}
+    results = (
+        card(tags=tags, require="recall > 0"),
+        scorecards.drift(ROWS, reference=ROWS, tags=tags),
+    )
+    written = "".join(render(result, "prometheus") for result in results)
     families = text_string_to_metric_families(written)
     assert {each.labels["model"] for family in families for each in family.samples} == {HOSTILE}
 

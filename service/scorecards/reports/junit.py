@@ -22,7 +22,7 @@ class _Case(NamedTuple):
 def document(result: Scorecard | Drift) -> str:
     kind, cases = ("drift", _columns(result)) if isinstance(result, Drift) else _checks(result)
     statuses = Counter(case.status for case in cases)
-    title = _text(getattr(result, "title", None) or f"scorecards.{kind}")
+    title = _text(result.title or f"scorecards.{kind}")
     totals = {
         "name": title,
         "tests": str(len(cases)),
@@ -31,7 +31,7 @@ def document(result: Scorecard | Drift) -> str:
     }
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, skipped="0")
-    if tags := getattr(result, "tags", None):
+    if tags := result.tags:
         properties = SubElement(suite, "properties")
         for name, value in tags.items():
             SubElement(properties, "property", name=name, value=_text(value))

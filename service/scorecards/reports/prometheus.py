@@ -42,7 +42,7 @@ class _Gauges(Collector):
 
 
 def gauges(result: Scorecard | Drift) -> str:
-    found = _Gauges(getattr(result, "tags", None) or {})
+    found = _Gauges(result.tags or {})
     if isinstance(result, Drift):
         _drift(found, result)
     else:

@@ -32,7 +32,7 @@ from scorecards.tasks.reader import Reader, Reading
 
 
 @dataclass
-class _Model:
+class Output:
     """The model's predictions, or the baseline's, for every row sent."""
 
     predicted: tuple[Column, Labels] | None = None
@@ -94,13 +94,7 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
     actual = column, column.labels(limits)
     given = reader.predictions()
     models = _read_models(reader, request, [given, reader.baseline()], actual[1])
-    if _has_numbers_for_labels(request, actual[1], models):
-        actual = column, without_placeholders(actual[1])
-        for each in models:
-            if each.predicted:
-                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
-    selection = reader.select([actual, *(each for model in models for each in model.needed())])
-    classes = _decide_classes(request, actual, models, selection, limits)
+    selection, truth, classes = select_rows(reader, request, actual, models)
     if request.score_is == "predicted":
         _take_scores_as_confidence(models, classes, selection)
     cuts = _thresholds(request, models, classes)
@@ -108,18 +102,18 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
         each.classifier(classes, selection, cut, request.top_k)
         for each, cut in zip(models, cuts, strict=True)
     ]
-    truth, warnings = selection.take(actual[1]), reader.inputs.warnings
+    warnings = reader.inputs.warnings
     for each in models:
         warnings += each.warnings(truth, classes, selection, listed=bool(request.labels))
     shared = models if request.baseline_threshold is None else models[:1]
-    if request.threshold is not None and (message := _unused_threshold(shared, classes)):
+    if request.threshold is not None and (message := unused_threshold(shared, classes)):
         warnings.append(Notice(code="unused_threshold", message=message))
     probabilities = models[0].probabilities
     setup = Setup(
         job="classification",
         inputs=tuple(given),
         probability_labels=ordered(probabilities.by_label) if probabilities else (),
-        **{option: getattr(request, option) for option in _PASSED_ON},
+        **{option: getattr(request, option) for option in PASSED_ON},
     )
     task = Task(setup=setup, classes=classes, are_probabilities=classifiers[0].are_probabilities)
     if len(models) == 2 and classes.positive is not None and not models[1].predicted:
@@ -130,11 +124,28 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
     return reader.reading(task, data, selection)
 
 
-_PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+
+
+def select_rows(
+    reader: Reader,
+    request: ClassificationRequest,
+    actual: tuple[Column, Labels],
+    models: list[Output],
+) -> tuple[Selection, Labels, Classes]:
+    """The rows that all the models have, their truth, and the classes."""
+    if _has_numbers_for_labels(request, actual[1], models):
+        actual = actual[0], without_placeholders(actual[1])
+        for each in models:
+            if each.predicted:
+                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
+    selection = reader.select([actual, *(each for model in models for each in model.needed())])
+    classes = _decide_classes(request, actual, models, selection, reader.inputs.limits)
+    return selection, selection.take(actual[1]), classes
 
 
 def _take_scores_as_confidence(
-    models: list[_Model], classes: Classes, selection: Selection
+    models: list[Output], classes: Classes, selection: Selection
 ) -> None:
     """The baseline's too, if it has both labels and a score."""
     if not (models[0].predicted and models[0].score):
@@ -158,7 +169,7 @@ def _take_scores_as_confidence(
 
 
 def _thresholds(
-    request: ClassificationRequest, models: list[_Model], classes: Classes
+    request: ClassificationRequest, models: list[Output], classes: Classes
 ) -> list[float | None]:
     """As given for each model."""
     if request.baseline_threshold is None:
@@ -172,7 +183,7 @@ def _thresholds(
     return [request.threshold, request.baseline_threshold]
 
 
-def _unused_threshold(models: list[_Model], classes: Classes) -> str | None:
+def unused_threshold(models: list[Output], classes: Classes) -> str | None:
     uncut = [model.predicted[0].field for model in models if model.predicted]
     if classes.positive is None or len(uncut) == len(models):
         return "threshold was not used: it applies to a binary task's score, without predicted."
@@ -190,8 +201,8 @@ def _read_models(
     request: ClassificationRequest,
     options: list[dict[str, Any]],
     actual: Labels,
-) -> list[_Model]:
-    inputs, models = reader.inputs, [_Model() for given in options if given]
+) -> list[Output]:
+    inputs, models = reader.inputs, [Output() for given in options if given]
     named = list(zip(("", "baseline_"), options, models, strict=False))
     for prefix, given, model in named:
         if "score" in given and "probabilities" in given:
@@ -219,7 +230,7 @@ def _read_models(
 
 
 def _has_numbers_for_labels(
-    request: ClassificationRequest, actual: Labels, models: list[_Model]
+    request: ClassificationRequest, actual: Labels, models: list[Output]
 ) -> bool:
     """Or booleans. A score with no `positive_label` implies them."""
     seen = (actual, *(model.predicted[1] for model in models if model.predicted))
@@ -237,7 +248,7 @@ def _has_numbers_for_labels(
 def _decide_classes(
     request: ClassificationRequest,
     actual: tuple[Column, Labels],
-    models: list[_Model],
+    models: list[Output],
     selection: Selection,
     limits: Limits,
 ) -> Classes:

@@ -18,7 +18,6 @@ from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.models import Regressor
 from scorecards.tables import Column, load_table
 from scorecards.tasks import classification, mean
-from scorecards.tasks.label_checks import without_placeholders
 from scorecards.tasks.probabilities import read_probabilities
 from scorecards.tasks.reader import Reader, Reading
 from scorecards.tasks.regression import bounded_numbers
@@ -76,25 +75,19 @@ def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
     actual = column, column.labels(limits)
     outputs = _outputs(request, reader, actual[1])
     models = list(outputs.values())
-    if classification._has_numbers_for_labels(shared, actual[1], models):
-        actual = column, without_placeholders(actual[1])
-        for each in models:
-            if each.predicted:
-                each.predicted = each.predicted[0], without_placeholders(each.predicted[1])
-    selection = reader.select([actual, *(each for model in models for each in model.needed())])
-    classes = classification._decide_classes(shared, actual, models, selection, limits)
-    truth, warnings = selection.take(actual[1]), reader.inputs.warnings
+    selection, truth, classes = classification.select_rows(reader, shared, actual, models)
+    warnings = reader.inputs.warnings
     for each in models:
         warnings += each.warnings(truth, classes, selection, listed=bool(shared.labels))
     if shared.threshold is not None and (
-        unused := classification._unused_threshold(models, classes)
+        unused := classification.unused_threshold(models, classes)
     ):
         warnings.append(Notice(code="unused_threshold", message=unused))
     setup = Setup(
         job="classification",
         inputs=(request.output,),
         probability_labels=classes.seen if request.probabilities else (),
-        **{option: getattr(shared, option) for option in classification._PASSED_ON},
+        **{option: getattr(shared, option) for option in classification.PASSED_ON},
     )
     named = {
         name: each.classifier(classes, selection, shared.threshold, shared.top_k)
@@ -106,13 +99,13 @@ def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
 
 def _outputs(
     request: CompareRequest, reader: Reader, actual: Labels
-) -> Mapping[str, classification._Model]:
+) -> Mapping[str, classification.Output]:
     inputs = reader.inputs
     if not request.probabilities:
         return {
-            name: classification._Model(score=(column, column.numbers()))
+            name: classification.Output(score=(column, column.numbers()))
             if request.score
-            else classification._Model(predicted=(column, column.labels(inputs.limits)))
+            else classification.Output(predicted=(column, column.labels(inputs.limits)))
             for name, column in _columns(request, reader).items()
         }
     found = {}
@@ -120,7 +113,7 @@ def _outputs(
     for name, given in sorted(request.models.items(), key=_prefix_length, reverse=True):
         field = f"probabilities.{shorten(name)}"
         own = read_probabilities(inputs, field, given, request.labels, actual.values, None)
-        found[name] = classification._Model(probabilities=own)
+        found[name] = classification.Output(probabilities=own)
     return {name: found[name] for name in request.models}
 
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from scorecards.contract.requests.base import TableRequest
 from scorecards.contract.requests.fields import Names, NotBoolean
+from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.base import Record
 from scorecards.contract.results.drift import Profile
 from scorecards.contract.stored.profile import find_profile, read_profile
@@ -37,7 +38,7 @@ class ProfileRequest(TableRequest):
         )
 
 
-class DriftRequest(ProfileRequest):
+class DriftRequest(TitledRequest, ProfileRequest):
     """Test whether a table has moved away from a reference."""
 
     reference: Reference

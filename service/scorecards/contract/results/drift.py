@@ -5,6 +5,7 @@ from typing import Literal
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.titled import Titled
 
 Kind = Literal["numeric", "categorical"]
 
@@ -90,7 +91,7 @@ class ColumnDrift(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drift(Result):
+class Drift(Result, Titled):
     """Whether a table still looks like its reference."""
 
     drifted: bool

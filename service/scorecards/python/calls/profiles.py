@@ -5,7 +5,7 @@
 
 from scorecards import jobs
 from scorecards.contract.results.drift import Drift, Profile, Profiled
-from scorecards.python.calls.base import Names, Runner, Saved, Table, runs
+from scorecards.python.calls.base import Names, Runner, Saved, Table, Tags, runs
 
 
 class DriftCalls(Runner):
@@ -36,6 +36,8 @@ class DriftCalls(Runner):
         min_psi: float = 0.1,
         confidence: float = 0.95,
         missing_values: Names = (),
+        title: str | None = None,
+        tags: Tags | None = None,
     ) -> Drift:
         """Test whether a frame or file has moved away from a profile, or from another table.
 
