@@ -8,14 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from scorecards.contract.columns import Floats, Ints, Weights
-from scorecards.statistics.arithmetic import (
-    across_cores,
-    bessel,
-    block_rows,
-    dot,
-    effective_size,
-    unit_for,
-)
+from scorecards.statistics.arithmetic import bessel, block_rows, dot, effective_size, unit_for
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Block, Runs
 from scorecards.statistics.statistic import Statistic
@@ -79,8 +72,7 @@ class Moments:
             return [_sums(terms, found, own, run) for run in block.runs.slices]
 
         step = block_rows(width)
-        blocks = across_cores(of_block, groups.blocks(step), weights.size // len(groups))
-        pieces = (piece for block in blocks for piece in block)
+        pieces = (piece for block in groups.blocks(step) for piece in of_block(block))
         weight, squares, mean, offset, products, cubes = (
             np.array(each).T for each in zip(*pieces, strict=True)
         )

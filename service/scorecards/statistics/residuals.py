@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.contract.columns import Floats, Weights
-from scorecards.statistics.arithmetic import across_cores, unit_for, weighted
+from scorecards.statistics.arithmetic import unit_for, weighted
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.moments import Means, Moments, Terms
 from scorecards.statistics.runs import Block, Runs
@@ -81,8 +81,7 @@ class Residuals(Means):
         shares = weights.combined
         if shares is not None:
             shares = shares / groups.broadcast(unit_for(groups.sum(shares)))
-        columns, rows = (actual, predicted, errors), weights.size // len(groups)
-        axes = tuple(across_cores(lambda values: Axis.of(values, shares, groups), columns, rows))
+        axes = tuple(Axis.of(values, shares, groups) for values in (actual, predicted, errors))
         values = RowTerms(actual, predicted, axes)
         return cls(Moments.of(terms, values, weights, groups, terms.count), axes)
 
