@@ -1,14 +1,17 @@
 """Intervals for observed over expected, and for the calibration slope."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from scorecards.contract.columns import Floats
-from scorecards.statistics.arithmetic import effective_size
+from scorecards.statistics.arithmetic import block_rows, effective_size
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.models import Classifier
+from scorecards.statistics.runs import Block
 from scorecards.uncertainty import shapes
 from scorecards.uncertainty.estimator import Estimator
 from scorecards.uncertainty.shapes import Intervals, Shape
@@ -16,33 +19,43 @@ from scorecards.uncertainty.variance import Influence, class_exposure
 
 
 class _OfOutcomes(Estimator):
-    def _of_all_rows(self, values: Floats) -> Iterator[Influence]:
-        """These metrics rest on the rarer class."""
+    """These metrics rest on the rarer class."""
+
+    @abstractmethod
+    def _influences(self, block: Block) -> list[Floats]:
+        """Of the block's rows, on each model's value."""
+
+    @cached_property
+    def _classes(self) -> tuple[Floats, Floats]:
+        """Σ w and Σ w², each as classes × groups."""
         data = self.design.data
-        cells = data.actual.astype(np.intp), data.groups.owner
-        support = np.zeros((2, len(data.groups)))
-        np.add.at(support, cells, 1 if data.weights.combined is None else data.weights.combined)
-        [block] = data.groups.blocks(data.weights.size + 1)
-        yield self.of_rows(block, values[None], class_exposure(support)[None, *cells])
+        sides, weights = np.array([data.actual == 0, data.actual == 1]), data.weights
+        if weights.combined is None or weights.squares is None:
+            rows = np.array([data.groups.among(side).total(None) for side in sides])
+            return rows, rows
+        return data.groups.sum(sides * weights.combined), data.groups.sum(sides * weights.squares)
+
+    def influences(self) -> Iterator[Influence]:
+        data, of_classes = self.design.data, class_exposure(self._classes[0])
+        for block in data.groups.blocks(block_rows(len(self.models))):
+            exposure = None
+            if self.design.units:
+                negative, positive = block.broadcast(of_classes)
+                exposure = np.where(data.actual[block.rows] == 1, positive, negative)[None]
+            yield self.of_rows(block, self.contrast(self._influences(block))[None], exposure)
 
     def _student(self, method: str) -> Shape:
         """From the spread of the influences, on as many degrees as the rarer class has rows."""
-        data, dependence = self.design.data, self.dependence.cautious()
-        weight, squares = (
-            data.groups.sum(
-                np.array([data.actual == 0, data.actual == 1]) * (1.0 if x is None else x)
-            )
-            for x in (data.weights.combined, data.weights.squares)
-        )
-        degrees = dependence.with_degrees(effective_size(weight, squares).min(axis=0))
+        dependence = self.dependence.cautious()
+        degrees = dependence.with_degrees(effective_size(*self._classes).min(axis=0))
         errors = np.sqrt(self.variance.independent * dependence.design_effect)
         name = f"paired_{method}" if self.paired else method
         return partial(shapes.student, self.value, errors, degrees, name)
 
 
 class SlopeEstimator(_OfOutcomes):
-    def influences(self) -> Iterator[Influence]:
-        return self._of_all_rows(self.contrast([each.influence for each in self.statistics]))
+    def _influences(self, block: Block) -> list[Floats]:
+        return [each.influence[block.rows] for each in self.statistics]
 
     def shape(self) -> Shape:
         return self._student("sandwich")
@@ -55,14 +68,15 @@ class RatioEstimator(_OfOutcomes):
     say how much, so this takes no pass through the rows.
     """
 
-    def influences(self) -> Iterator[Influence]:
+    def _influences(self, block: Block) -> list[Floats]:
         data, found = self.design.data, []
         for name, bins, [value] in zip(self.models, self.statistics, self.values, strict=True):
-            model, spread = data.models[name], data.groups.broadcast
+            model = data.models[name]
             assert isinstance(model, Classifier)
             assert model.scores is not None
-            found.append((data.actual - spread(value) * model.scores) / spread(bins.totals[1]))
-        return self._of_all_rows(self.contrast(found))
+            foreseen = block.broadcast(value) * model.scores[block.rows]
+            found.append((data.actual[block.rows] - foreseen) / block.broadcast(bins.totals[1]))
+        return found
 
     def shape(self) -> Shape:
         if self.paired:
