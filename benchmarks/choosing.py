@@ -28,6 +28,9 @@ def chosen(check, kind, run):
     actual, noise = random.random(ROWS) < PREVALENCE, random.normal(size=ROWS)
     if kind == "weights":
         options["weight"] = random.lognormal(0, 0.7, ROWS)
+    if kind == "a tenth of the negatives":
+        actual = random.random(ROWS) < PREVALENCE / (PREVALENCE + (1 - PREVALENCE) / 10)
+        options["weight"] = np.where(actual, 1, 10)
     if kind in ("clusters", "clusters ignored"):
         cluster = np.arange(ROWS) // 10
         actual, noise = actual[cluster], (noise + random.normal(size=ROWS)[cluster]) / np.sqrt(2)
@@ -60,6 +63,7 @@ def thresholds(simulation):
         ("precision >= 0.9", "independent", 1),
         ("precision.low >= 0.9", "independent", 1),
         ("precision.low >= 0.9", "weights", 1),
+        ("precision.low >= 0.9", "a tenth of the negatives", 1),
         ("precision.low >= 0.9", "clusters ignored", 1),
         ("precision.low >= 0.9", "clusters", 0.4),
     ]:

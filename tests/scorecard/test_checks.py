@@ -170,3 +170,10 @@ def test_refusals(table, check, words):
 def test_refusals_with_no_classes_or_segments(check, words):
     with pytest.raises(scorecards.InputError, match=words):
         scorecards.regression(actual=[1, 2], predicted=[1, 2], require=check)
+
+
+def test_columns_that_differ_only_in_case_are_told_apart():
+    table = {"value": [1, 1, 0, 0], "g": list("aabb"), "G": list("bbaa")}
+    checks = ["[g=a].mean >= 0.5", "[G=a].mean >= 0.5"]
+    card = scorecards.mean(table, by=["g", "G"], require=checks)
+    assert [check.status for check in card.checks] == ["pass", "fail"]

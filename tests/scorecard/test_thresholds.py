@@ -215,3 +215,33 @@ def test_refusals(options, words):
         scorecards.classification(
             binary_table(20), **{"score": "score", "optimize": "f1"} | options
         )
+
+
+@pytest.mark.parametrize(("metric", "heavy"), [("precision", 0), ("npv", 1)])
+def test_a_mistake_not_yet_seen_weighs_as_its_class_does(metric, heavy):
+    actual = np.repeat([0, 1], 200)
+    weight = np.where(actual == heavy, 100.0, 1.0)
+    card = scorecards.classification(
+        actual=actual, predicted=actual, weight=weight, require=f"{metric}.low >= 0.9"
+    )
+    # 200 light rows weigh as much as 2 heavy ones.
+    wilson = stats.binomtest(2, 2).proportion_ci(method="wilson")
+    assert card.intervals[metric].low == pytest.approx(wilson.low)
+    assert card.verdict == "fail"
+
+
+def test_a_promise_holds_when_the_negatives_were_sampled_down():
+    actual, broken = np.repeat([1, 0], 1000), 0
+    for seed in range(40):
+        card = scorecards.classification(
+            actual=actual,
+            score=np.random.default_rng(seed).normal(2 * actual),
+            weight=np.where(actual, 1.0, 100.0),
+            optimize="recall",
+            subject_to="precision.low >= 0.8",
+            metrics=["precision"],
+        )
+        if card.threshold is not None:
+            found, false = stats.norm.sf(card.threshold - 2), 100 * stats.norm.sf(card.threshold)
+            broken += found / (found + false) < 0.8
+    assert broken <= 2

@@ -75,7 +75,12 @@ def located(check: Check, task: Task, groups: Sequence[Group]) -> Check:
 
 def _group_of(check: Check, text: str, task: Task, groups: Sequence[Group]) -> int:
     places = {each.key: place for place, each in enumerate(groups) if isinstance(each.key, tuple)}
-    readings = [where for names in task.setup.by if (where := _segment(text, names))]
+    # The exact case first, as `by` may hold both `age` and `Age`.
+    exact, loose = (
+        [where for names in task.setup.by if (where := _segment(text, names, flags))]
+        for flags in (re.NOFLAG, re.IGNORECASE)
+    )
+    readings = exact or loose
     if found := [places[where] for where in readings if where in places]:
         return found[0]
     meant = {tuple(name for name, _ in where) for where in readings} or set(task.setup.by)
@@ -84,14 +89,14 @@ def _group_of(check: Check, text: str, task: Task, groups: Sequence[Group]) -> i
     raise refusal(check, reason)
 
 
-def _segment(text: str, names: Sequence[str]) -> Where | None:
+def _segment(text: str, names: Sequence[str], flags: re.RegexFlag) -> Where | None:
     """From `sex=f`, `sex is missing`, or `sex=f and pclass=1`: as the answer names segments."""
     # Atomic, so that each value ends where the next column's name first follows it.
     pattern = ""
     for name, following in zip(names, [*names[1:], None], strict=True):
         end = rf"(?:\band\b|[,*])\s*(?={re.escape(following)})" if following else "$"
         pattern += rf"(?>{re.escape(name)}\s*(?:is missing\s*|=(.*?)){end})"
-    if not (match := re.fullmatch(pattern, text.strip(), re.IGNORECASE)):
+    if not (match := re.fullmatch(pattern, text.strip(), flags)):
         return None
     values = (canonical(each) if each and each.strip() else None for each in match.groups())
     return tuple(zip(names, values, strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 from scorecards.contract.columns import Floats
 from scorecards.metrics.metric import Metric
 from scorecards.statistics.confusion import Confusion
-from scorecards.statistics.runs import Block
+from scorecards.statistics.runs import Block, Runs
 from scorecards.uncertainty import shapes
 from scorecards.uncertainty.confusion import ConfusionEstimator
 from scorecards.uncertainty.shapes import Shape
@@ -17,6 +17,26 @@ from scorecards.uncertainty.shapes import Shape
 def _parts(metrics: Sequence[Metric], confusion: Confusion) -> Floats:
     """(Hits, misses) × metrics × groups."""
     return np.array([metric.share(confusion) for metric in metrics]).swapaxes(0, 1)
+
+
+def class_weights(metrics: Sequence[Metric], confusion: Confusion) -> Floats:
+    """(Hits, misses) × metrics × groups: the typical weight in the classes that each comes from.
+
+    Where the negatives were sampled down, a false positive would be heavy, though none was seen.
+    It is 0 where the classes cannot tell.
+    """
+    groups = len(confusion.groups)
+    if confusion.classes != 2 or confusion.squared is confusion:
+        return np.zeros((2, len(metrics), groups))
+    places = np.arange(4 * groups)
+
+    def of_whole_classes(cells: Confusion) -> Floats:
+        sums = cells.by_class.each.support.T.repeat(2)
+        codes = places // 2 % 2, places % 2
+        return _parts(metrics, Confusion(2, Runs.even(groups, 4), *codes, sums, sums))
+
+    weight = of_whole_classes(confusion)
+    return of_whole_classes(confusion.squared) / np.where(weight > 0, weight, 1)
 
 
 def influence_on_shares(
@@ -50,8 +70,9 @@ class ShareEstimator(ConfusionEstimator):
             counts = ups / typical, downs / typical, total / typical
             return partial(shapes.mcnemar, *counts, dependence.degrees)
         # Each side gets one more typical row, lest a few light rows stand for one not yet seen.
-        hit_weight = (squares[0] + typical**2) / (hits + typical)
-        miss_weight = (squares[1] + typical**2) / (misses + typical)
+        unseen = np.maximum(typical, class_weights(self.metrics, confusion))
+        hit_weight = (squares[0] + unseen[0] ** 2) / (hits + unseen[0])
+        miss_weight = (squares[1] + unseen[1] ** 2) / (misses + unseen[1])
         # The size of an unweighted sample with the same variance; without weights, the size itself.
         share = hits / total
         rows = np.where(typical > 0, total / ((1 - share) * hit_weight + share * miss_weight), 0)

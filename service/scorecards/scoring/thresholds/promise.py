@@ -23,6 +23,7 @@ from scorecards.scoring.task import MODEL
 from scorecards.scoring.thresholds.sweep import Cells, Sweep
 from scorecards.statistics.dataset import Sample
 from scorecards.uncertainty.estimator import Design
+from scorecards.uncertainty.shares import class_weights
 
 # A fair model's (tn, fp, fn, tp) at a high threshold, and at a low one.
 _HIGH_AND_LOW = Cells.of(np.array([[99.0, 1, 90, 10], [10, 90, 1, 99]]).T)
@@ -101,11 +102,12 @@ class Promise:
         parts, squares = (
             np.array(self.metric.share(Cells.of(sums))) for sums in (sweep.weight, sweep.squares)
         )
-        target = self.check.target
+        unseen = squares.sum(axis=0) / parts.sum(axis=0)
+        unseen = np.maximum(unseen, class_weights([self.metric], sweep.confusion())[:, 0])
+        weights, target = np.where(parts > 0, squares / parts, unseen), self.check.target
         if self.check.end == "high":
-            parts, squares, target = parts[::-1], squares[::-1], 1 - target
+            parts, weights, target = parts[::-1], weights[::-1], 1 - target
         # In rows of the weight that gives the share's variance, were the truth on the target.
-        weights = np.where(parts > 0, squares / parts, squares.sum(axis=0) / parts.sum(axis=0))
         hits, misses = parts / ((1 - target) * weights[0] + target * weights[1])
         return np.asarray((hits > 0) & (special.betainc(hits, misses + 1, target) <= alpha / 2))
 
