@@ -87,11 +87,7 @@ class Output:
 
 
 def read(request: ClassificationRequest, limits: Limits) -> Reading:
-    if len(set(request.labels)) < len(request.labels):
-        raise bad_option("labels", f"labels lists a class twice: {listing(request.labels)}.")
-    reader = Reader(request, limits)
-    column = reader.inputs.column("actual", request.actual)
-    actual = column, column.labels(limits)
+    reader, actual = read_truth(request, limits)
     given = reader.predictions()
     models = _read_models(reader, request, [given, reader.baseline()], actual[1])
     selection, truth, classes = select_rows(reader, request, actual, models)
@@ -125,6 +121,16 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
 
 
 PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+
+
+def read_truth(
+    request: ClassificationRequest, limits: Limits
+) -> tuple[Reader, tuple[Column, Labels]]:
+    if len(set(request.labels)) < len(request.labels):
+        raise bad_option("labels", f"labels lists a class twice: {listing(request.labels)}.")
+    reader = Reader(request, limits)
+    column = reader.inputs.column("actual", request.actual)
+    return reader, (column, column.labels(limits))
 
 
 def select_rows(

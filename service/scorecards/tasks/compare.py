@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scorecards.contract.columns import Labels
-from scorecards.contract.errors import bad_option, listing, shorten
+from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.compare import CompareRequest, ScorecardT
 from scorecards.contract.requests.scorecard import (
@@ -15,12 +15,10 @@ from scorecards.contract.requests.scorecard import (
 from scorecards.contract.results.base import Notice
 from scorecards.scoring.task import Setup, Task
 from scorecards.statistics.dataset import Dataset
-from scorecards.statistics.models import Regressor
 from scorecards.tables import Column, load_table
-from scorecards.tasks import classification, mean
+from scorecards.tasks import classification, mean, regression
 from scorecards.tasks.probabilities import read_probabilities
 from scorecards.tasks.reader import Reader, Reading
-from scorecards.tasks.regression import bounded_numbers
 
 
 def read(request: CompareRequest, limits: Limits, *, of_numbers: bool) -> Reading:
@@ -29,7 +27,9 @@ def read(request: CompareRequest, limits: Limits, *, of_numbers: bool) -> Readin
         reader = Reader(_shared(request, MeanRequest, "a mean", limits), limits)
         return mean.read_models(reader, _columns(request, reader), request.better)
     if request.predicted and of_numbers:
-        return _regressors(request, limits)
+        reader = Reader(_shared(request, RegressionRequest, "a regression", limits), limits)
+        truth = reader.inputs.column("actual", request.actual)
+        return regression.read_models(reader, truth, _columns(request, reader))
     return _classifiers(request, limits)
 
 
@@ -55,24 +55,9 @@ def _columns(request: CompareRequest, reader: Reader) -> dict[str, Column]:
     }
 
 
-def _regressors(request: CompareRequest, limits: Limits) -> Reading:
-    reader = Reader(_shared(request, RegressionRequest, "a regression", limits), limits)
-    columns = [reader.inputs.column("actual", request.actual), *_columns(request, reader).values()]
-    needed = [(column, bounded_numbers(column)) for column in columns]
-    selection = reader.select(needed)
-    actual, *predicted = (selection.take(values) for _, values in needed)
-    models = dict(zip(request.models, map(Regressor, predicted), strict=True))
-    task = Task(setup=Setup(job="regression", inputs=("predicted",)))
-    return reader.reading(task, Dataset.of(actual, models, selection.weights), selection)
-
-
 def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
     shared = _shared(request, ClassificationRequest, "a classification", limits)
-    if len(set(shared.labels)) < len(shared.labels):
-        raise bad_option("labels", f"labels lists a class twice: {listing(shared.labels)}.")
-    reader = Reader(shared, limits)
-    column = reader.inputs.column("actual", shared.actual)
-    actual = column, column.labels(limits)
+    reader, actual = classification.read_truth(shared, limits)
     outputs = _outputs(request, reader, actual[1])
     models = list(outputs.values())
     selection, truth, classes = classification.select_rows(reader, shared, actual, models)

@@ -20,11 +20,15 @@ def read(request: RegressionRequest, limits: Limits) -> Reading:
     reader = Reader(request, limits)
     given = {"actual": request.actual, **reader.predictions()}
     given |= {f"baseline_{option}": value for option, value in reader.baseline().items()}
-    columns = [reader.inputs.column(field, value) for field, value in given.items()]
-    needed = [(column, bounded_numbers(column)) for column in columns]
+    actual, *columns = (reader.inputs.column(field, value) for field, value in given.items())
+    return read_models(reader, actual, dict(zip((MODEL, BASELINE), columns, strict=False)))
+
+
+def read_models(reader: Reader, truth: Column, columns: dict[str, Column]) -> Reading:
+    needed = [(column, bounded_numbers(column)) for column in (truth, *columns.values())]
     selection = reader.select(needed)
     actual, *predicted = (selection.take(values) for _, values in needed)
-    models = dict(zip((MODEL, BASELINE), map(Regressor, predicted), strict=False))
+    models = dict(zip(columns, map(Regressor, predicted), strict=True))
     task = Task(setup=Setup(job="regression", inputs=("predicted",)))
     return reader.reading(task, Dataset.of(actual, models, selection.weights), selection)
 
