@@ -1,11 +1,21 @@
-"""The Chromium that is on PATH, kept off the network."""
+"""A browser that is on PATH, and axe-core's audit of what it shows.
 
+`TEST_BROWSER` chooses `chromium` (the default) or `firefox`.
+"""
+
+import os
 import shutil
 from contextlib import closing, contextmanager
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import sync_playwright
 
-_FLAGS = [
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
+
+_PROGRAMS = {"chromium": ["chromium"], "firefox": ["firefox", "firefox-esr"]}
+_AXE = Path(__file__).with_name("node_modules") / "axe-core/axe.min.js"
+_CHROMIUM_OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
@@ -15,9 +25,34 @@ _FLAGS = [
 ]
 
 
+def program(name):
+    return next(filter(None, map(shutil.which, _PROGRAMS[name])), None)
+
+
 @contextmanager
-def chromium():
+def launched(name):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
-        with closing(browser):
+        # The channel drives a stock Firefox, over WebDriver BiDi.
+        options = {"channel": "moz-firefox"} if name == "firefox" else {"args": _CHROMIUM_OFFLINE}
+        with closing(playwright[name].launch(executable_path=program(name), **options)) as browser:
             yield browser
+
+
+def chromium():
+    return launched("chromium")
+
+
+def accessibility_faults(page):
+    """What axe-core finds serious or critical in the page as it stands, its frames apart."""
+    if not _AXE.exists():
+        pytest.skip("axe-core is not installed: `npm ci --prefix tests/page`")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"() => {{ {_AXE.read_text()} }}")
+    found = page.evaluate("""async () =>
+        (await axe.run({ iframes: false, resultTypes: ["violations"] })).violations""")
+    return [
+        f"{rule['id']} at {node['target']}: {node['failureSummary']}"
+        for rule in found
+        for node in rule["nodes"]
+        if node["impact"] in ("serious", "critical")
+    ]

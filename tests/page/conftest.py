@@ -1,18 +1,16 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.browser import chromium
+from tests.page.browser import BROWSER, launched, program
 
 
 # Not for the whole session: Playwright holds this thread's event loop, which other tests need.
 @pytest.fixture(scope="module")
 def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("no chromium is on PATH; on Debian, `apt-get install chromium`")
+    if not program(BROWSER):
+        pytest.skip(f"no {BROWSER} is on PATH; Debian's packages are chromium and firefox-esr")
     expect.set_options(timeout=30_000)
-    with chromium() as started:
+    with launched(BROWSER) as started:
         yield started
 
 
