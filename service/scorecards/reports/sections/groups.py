@@ -1,16 +1,15 @@
-"""Where and when the model does better or worse: segments and windows."""
+"""Where the model does better or worse: segments, and the table of any groups."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import TypeVar
 
 from scorecards.contract.labels import Label
-from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
+from scorecards.contract.results.scorecard import Scorecard, Scores, Segment
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table, Whisker
-from scorecards.reports.charts import plots
+from scorecards.reports.blocks import Cell, Section, Table, Whisker
 from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.common import MOST_ROWS
 from scorecards.reports.sections.metrics import better, leading, measured
@@ -18,10 +17,8 @@ from scorecards.reports.sections.metrics import better, leading, measured
 GroupT = TypeVar("GroupT", bound=Scores)
 
 MOST_COLUMNS = 10
-_MOST_PLOTTED = 400
 _SMALL = 30
 """A group of fewer rows comes out worst by chance alone."""
-_STATUSES = {"ok": "", "no_data": "no data", "no_labels": "no labels yet"}
 
 
 def segments(card: Scorecard) -> Section | None:
@@ -31,7 +28,7 @@ def segments(card: Scorecard) -> Section | None:
     for segment in card.segments:
         by_columns[tuple(segment.where)].append(segment)
     tables = [
-        _table(
+        group_table(
             card, groups, crossed(columns), "segments", lambda s: Cell(crossed(s.where.values()))
         )
         for columns, groups in list(by_columns.items())[:MOST_COLUMNS]
@@ -47,35 +44,7 @@ def crossed(values: Iterable[Label | None]) -> str:
     return text.one_line(" × ".join(map(text.label, values)), 100)
 
 
-def windows(card: Scorecard) -> Section | None:
-    if not card.windows:
-        return None
-    daily = all(window.start[11:19] == "00:00:00" for window in card.windows)
-
-    def name_of(window: Window) -> Cell:
-        start = window.start[:10] if daily else window.start[:16].replace("T", " ")
-        return Cell(start, _STATUSES[window.status])
-
-    recent = card.windows[-_MOST_PLOTTED:]
-    starts = [name_of(window).text for window in recent]
-    note = text.sentences(
-        f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
-        text.left_out(len(recent), len(card.windows), "windows", "latest"),
-    )
-    blocks: list[Block] = [
-        Chart(name, note, plots.over_time(recent, starts, name, card.metrics[name]), wide=True)
-        for name in leading(card, 2, of_groups=True)
-        if sum(window.metrics.get(name) is not None for window in recent) > 1
-    ]
-    table = _table(card, card.windows, "From", "windows", name_of)
-    blocks.append(Folded("Figures by window", [table]) if blocks else table)
-    statuses = Counter(window.status for window in card.windows)
-    gaps = [f"{count:,} with {_STATUSES[s]}" for s, count in statuses.items() if s != "ok"]
-    lead = ", ".join([f"{text.counted(len(card.windows), 'window')} in UTC", *gaps]) + "."
-    return Section("Over time", blocks, lead)
-
-
-def _table(
+def group_table(
     card: Scorecard,
     groups: Sequence[GroupT],
     heading: str,

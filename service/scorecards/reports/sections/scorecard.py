@@ -15,6 +15,7 @@ from scorecards.reports.sections import (
     groups,
     metrics,
     weak_spots,
+    windows,
 )
 
 SECTIONS = (
@@ -26,7 +27,7 @@ SECTIONS = (
     baseline.comparison,
     groups.segments,
     gaps.gaps,
-    groups.windows,
+    windows.windows,
     weak_spots.weak_spots,
 )
 
