@@ -130,6 +130,9 @@ def test_dropped_rows_can_be_gated_on():
     assert (dropped.failed, dropped.skipped) == (["shop = b"], ["shop = c"])
     assert (rows.failed, rows.skipped) == (["shop = b", "shop = c"], [])
     assert (emptied.status, small.status) == ("inconclusive", "pass")
+    each, one = run(require=["each.mae < 1", "[shop=a].mae > 1"]).checks
+    assert (each.undecided, emptied.undecided, small.undecided) == (["shop = b"], ["shop = b"], [])
+    assert (one.failed, emptied.failed, small.failed) == (["shop = a"], [], [])
 
 
 def test_an_empty_window_has_too_few_rows_and_no_dropped_share():

@@ -56,6 +56,17 @@ def test_a_planted_region_is_found_and_described(features, random):
     assert spot.p_value < 1e-20
 
 
+@pytest.mark.parametrize("share_searched", [1, 0.4])
+def test_a_loss_times_its_rows_is_a_count_of_mistakes(features, random, share_searched):
+    region, among = features["age"] > 65, random.random(ROWS) < share_searched
+    (spot,) = find(features, random.random(ROWS) < np.where(region, 0.7, 0.1), among=among)
+    held_out = np.array([spot.held_out_rows, spot.held_out_rows_elsewhere])
+    mistakes = held_out * [spot.loss, spot.loss_elsewhere]
+    assert mistakes == pytest.approx(mistakes.round())
+    assert held_out.sum() == pytest.approx(among.sum() / 2, abs=1)
+    assert held_out[0] == pytest.approx((region & among).sum() / 2, rel=0.15)
+
+
 def test_spots_come_worst_first_and_may_be_about_missing_values(features, random):
     blank, middle = np.isnan(features["income"]), abs(features["age"] - 50) < 10
     spots = find(features, random.exponential(size=ROWS) + np.where(blank, 9, 3 * middle))

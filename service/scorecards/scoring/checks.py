@@ -29,11 +29,17 @@ def run_check(
         return _between_segments(check, estimates, groups, plan)
     own = groups[check.group]
     status, detail = _judge(check, estimates, check.group, own, plan.alpha)
-    if check.group:
-        if check.metric not in COUNTS and (cause := _shortfall(own, plan.fewest_rows)):
-            status, detail = "inconclusive", cause
-        detail = f"In {_name(own)} ({own.rows:,} rows), {detail}"
-    return CheckResult(require=check.text, status=status, detail=f"{detail}.")
+    if not check.group:
+        return CheckResult(require=check.text, status=status, detail=f"{detail}.")
+    if check.metric not in COUNTS and (cause := _shortfall(own, plan.fewest_rows)):
+        status, detail = "inconclusive", cause
+    return CheckResult(
+        require=check.text,
+        status=status,
+        detail=f"In {_name(own)} ({own.rows:,} rows), {detail}.",
+        failed=[_name(own)] if status == "fail" else [],
+        undecided=[_name(own)] if status == "inconclusive" else [],
+    )
 
 
 def _judge(
@@ -83,6 +89,7 @@ def _in_each(
         status=status if judged else "inconclusive",
         detail=" ".join([*sentences, *plan.caveats]),
         failed=[name for name, _ in findings["fail"]],
+        undecided=[name for name, _ in findings["inconclusive"]],
         skipped=skipped,
     )
 
@@ -104,6 +111,7 @@ def _between_segments(
         status=verdict([*statuses, *(status for status, _ in found.values())]),
         detail=" ".join([*(sentences or ["There are no segments."]), *plan.caveats]),
         failed=[by for by, (status, _) in found.items() if status == "fail"],
+        undecided=[name for name, _ in emptied],
         skipped=skipped,
     )
 

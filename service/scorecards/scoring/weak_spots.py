@@ -72,16 +72,21 @@ def find_weak_spots(
     ends = tree.router.ends(confirming.features, confirming.weights.size, budget)
     trials = [_Trial.of(confirming, ends == leaf, against_baseline) for leaf, _ in suspects]
     p_values = np.array([trial.p_value for trial in trials]) * len(trials)  # Bonferroni
+    held_out = [confirming.weights[ends == leaf].rows for leaf, _ in suspects]
     spots = [
         WeakSpot(
             rule=all_of(way),
             rows=_rows_passing(way, features, counts),
             loss=trial.inside * unit,
             loss_elsewhere=trial.outside * unit,
+            held_out_rows=rows,
+            held_out_rows_elsewhere=confirming.weights.rows - rows,
             p_value=p_value,
             conditions=[condition for test in way for condition in test.conditions()],
         )
-        for (_, way), trial, p_value in zip(suspects, trials, p_values.tolist(), strict=True)
+        for (_, way), trial, rows, p_value in zip(
+            suspects, trials, held_out, p_values.tolist(), strict=True
+        )
         if p_value <= 1 - confidence
     ]
     return sorted(spots, key=lambda spot: -spot.loss)

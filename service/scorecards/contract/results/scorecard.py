@@ -127,8 +127,14 @@ class WeakSpot(Record):
 
     rule: str
     rows: int
+    """All the scored rows that pass the rule."""
     loss: float
+    """The mean over `held_out_rows`."""
     loss_elsewhere: float
+    """The mean over `held_out_rows_elsewhere`."""
+    held_out_rows: int
+    """Those that pass the rule in the confirming half, of the class that was searched, if any."""
+    held_out_rows_elsewhere: int
     p_value: float
     conditions: list[Condition]
 
@@ -141,7 +147,9 @@ class CheckResult(Record):
     status: Verdict
     detail: str
     failed: list[str] | None = None
-    """For `each.`: the segments and windows that fail. For a gap or ratio: those of `by`."""
+    """The segments and windows in which it fails. For a gap or ratio: those of `by`."""
+    undecided: list[str] | None = None
+    """The segments and windows in which it is inconclusive."""
     skipped: list[str] | None = None
     """For `each.`, a gap or a ratio: the groups under `min_segment_rows`."""
 
