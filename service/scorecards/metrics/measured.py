@@ -19,7 +19,7 @@ from scorecards.statistics.measurements import Measurements
 )
 def mean(measurements: Measurements) -> Floats:
     """The average of the rows' values."""
-    return measurements.mean(0) * measurements.unit
+    return measurements.value
 
 
 def mean_of(*, zero_or_one: bool, better: Better) -> Metric:

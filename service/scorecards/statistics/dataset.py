@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.statistics.arithmetic import across_cores
+from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.runs import Block, Runs
 from scorecards.statistics.statistic import Statistics
 
@@ -29,8 +30,18 @@ class Model(ABC):
         """Those that `needs` names, as far as the output allows."""
 
     @abstractmethod
-    def terms(self, data: "Dataset", statistics: Statistics) -> Callable[[Block], Floats]:
-        """What gives terms × rows: the values whose moments are among the statistics."""
+    def terms(self, data: "Dataset", statistic: str, means: Any) -> Callable[[Block], Floats]:
+        """What gives terms × rows: the values of which the named statistic has these `means`."""
+
+    def cells(self, data: "Dataset", statistic: str) -> tuple[int, Ints, Ints]:
+        """The number of classes, and each row's actual and predicted one, for a confusion."""
+        raise NotImplementedError(f"{type(self).__name__} has no confusion")
+
+    def confusion(self, data: "Dataset", statistic: str) -> Confusion:
+        (classes, *columns), groups = self.cells(data, statistic), data.groups
+        sums = data.weights.combined, data.weights.squares
+        owners = groups.owner if len(groups) > 1 else None
+        return Confusion.joint(classes, columns, *sums, owners, len(groups))[0]
 
     @abstractmethod
     def losses(self, data: "Dataset") -> Floats | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -43,6 +43,14 @@ class Measurements(Means):
     def unit(self) -> Floats:
         return _unit(self.low, self.high)
 
+    @property
+    def value(self) -> Floats:
+        """The mean, in the values' own units."""
+        return self.mean(0) * self.unit
+
+    def row_terms(self, values: Floats) -> Callable[[Block], Floats]:
+        return _in_units(values, self.unit)
+
     def merge(self, other: Self) -> Self:
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
         ours, theirs = (
@@ -69,8 +77,8 @@ class Measured(Model):
     def statistics(self, data: Dataset, needs: Collection[str]) -> Statistics:
         return {"measurements": Measurements.of(self.values, data)}
 
-    def terms(self, data: Dataset, statistics: Statistics) -> Callable[[Block], Floats]:
-        return _in_units(self.values, statistics["measurements"].unit)
+    def terms(self, data: Dataset, statistic: str, means: Any) -> Callable[[Block], Floats]:
+        return _in_units(self.values, means.unit)
 
     def losses(self, data: Dataset) -> Floats:
         return 0 - self.values if self.higher_is_better else self.values

@@ -10,7 +10,7 @@ from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.statistics import losses
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.calibration import Calibration
-from scorecards.statistics.confusion import POSITIVE, Confusion
+from scorecards.statistics.confusion import POSITIVE
 from scorecards.statistics.dataset import INFLUENCE, UNMERGED, Dataset, Model
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.ranking import Rankings, mean_pairwise_area
@@ -41,8 +41,8 @@ class Regressor(Model):
             )
         return found
 
-    def terms(self, data: Dataset, statistics: Statistics) -> Callable[[Block], Floats]:
-        return RowTerms(data.actual, self.predicted, statistics["residuals"].axes)
+    def terms(self, data: Dataset, statistic: str, means: Any) -> Callable[[Block], Floats]:
+        return RowTerms(data.actual, self.predicted, means.axes)
 
     def losses(self, data: Dataset) -> Floats:
         return np.asarray(np.abs(data.actual - self.predicted))
@@ -69,11 +69,7 @@ class Classifier(Model):
         weights, groups, found = data.weights, data.groups, dict[str, Any]()
         for name in ("confusion", "top_k"):
             if name in needs and self._has_cells(name):
-                classes, *columns = self.cells(data, name)
-                owners = groups.owner if len(groups) > 1 else None
-                [found[name]] = Confusion.joint(
-                    classes, columns, weights.combined, weights.squares, owners, len(groups)
-                )
+                found[name] = self.confusion(data, name)
         if self.scores is None:
             return found
         if "rankings" in needs:
@@ -94,7 +90,6 @@ class Classifier(Model):
         return self.top_k is not None and self.scores is not None
 
     def cells(self, data: Dataset, statistic: str) -> tuple[int, Ints, Ints]:
-        """The number of classes, and each row's actual and predicted one, for a confusion."""
         if statistic == "confusion":
             # With no threshold only `prevalence` asks, and it reads only the truth.
             predicted = data.actual if self.predicted is None else self.predicted
@@ -129,7 +124,7 @@ class Classifier(Model):
             rankings = Rankings.of([(top == data.actual, probability)], data.weights, data.groups)
         return Calibration.of((rankings or self.rankings(data)).by_class[0])
 
-    def terms(self, data: Dataset, statistics: Statistics) -> Callable[[Block], Floats]:
+    def terms(self, data: Dataset, statistic: str, means: Any) -> Callable[[Block], Floats]:
         scores = self.scores
         assert scores is not None
         return lambda block: losses.row_terms(data.actual[block.rows], scores[..., block.rows])

@@ -28,6 +28,12 @@ _PRODUCTS = {YY: (Y, Y), PP: (P, P), EE: (E, E), YP: (Y, P)}
 _SMALLEST_UNIT = 2.0**-1000
 
 
+def shares_of(weights: Weights, groups: Runs) -> Floats | None:
+    """The weights, scaled exactly to add up to under 1 in each group, so that no sum overflows."""
+    shares = weights.combined
+    return None if shares is None else shares / groups.broadcast(unit_for(groups.sum(shares)))
+
+
 @dataclass(frozen=True)
 class Axis:
     """Measures a column from each group's mean, so that squares neither cancel nor overflow."""
@@ -78,9 +84,7 @@ class Residuals(Means):
         groups: Runs,
         terms: Terms = TERMS,
     ) -> Self:
-        shares = weights.combined
-        if shares is not None:
-            shares = shares / groups.broadcast(unit_for(groups.sum(shares)))
+        shares = shares_of(weights, groups)
         axes = tuple(Axis.of(values, shares, groups) for values in (actual, predicted, errors))
         values = RowTerms(actual, predicted, axes)
         return cls(Moments.of(terms, values, weights, groups, terms.count), axes)

@@ -47,6 +47,8 @@ def _of_group(value: Any, group: int) -> Any:
         return value[..., group : group + 1].copy()
     if isinstance(value, tuple):
         return tuple(_of_group(each, group) for each in value)
+    if not is_dataclass(value) or isinstance(value, type):
+        return value
     return type(value)(*(_of_group(getattr(value, each.name), group) for each in fields(value)))
 
 

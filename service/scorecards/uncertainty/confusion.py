@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from scorecards.contract.columns import Floats
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.confusion import Confusion
-from scorecards.statistics.models import Classifier
 from scorecards.statistics.runs import Block, Runs
 from scorecards.uncertainty.estimator import Estimator
 from scorecards.uncertainty.units import Units
@@ -31,7 +30,6 @@ class ConfusionEstimator(Estimator):
         data, columns = self.design.data, []
         for name in self.models:
             model = data.models[name]
-            assert isinstance(model, Classifier)
             classes, actual, predicted = model.cells(data, self.metrics[0].source.statistic)
             columns.append(predicted)
         sums = data.weights.combined, data.weights.squares

@@ -27,16 +27,21 @@ _BESIDE_PARTS = 1e-7
 
 class MeanEstimator(Estimator):
     @cached_property
+    def _means(self) -> list[Means]:
+        return [self.metrics[0].source.view(each) for each in self.statistics]
+
+    @cached_property
     def _slopes(self) -> tuple[Floats, Floats]:
         """Models × metrics × terms × groups, scaled lest squares overflow; and each scale."""
-        gradients = np.array([_gradients(self.metrics, means) for means in self.statistics])
+        gradients = np.array([_gradients(self.metrics, means) for means in self._means])
         scales = np.abs(gradients).max(axis=(0, 2))
         return gradients / np.where(scales > 0, scales, 1)[:, None], scales
 
     def influences(self) -> Iterator[Influence]:
-        data, of_models = self.design.data, self.design.sample.statistics
-        terms = [data.models[name].terms(data, of_models[name]) for name in self.models]
-        moments = [means.moments for means in self.statistics]
+        data, statistic = self.design.data, self.metrics[0].source.statistic
+        of_models = zip(self.models, self._means, strict=True)
+        terms = [data.models[name].terms(data, statistic, means) for name, means in of_models]
+        moments = [means.moments for means in self._means]
         slopes = self._slopes[0] / moments[0].weight
         for block in data.groups.blocks(block_rows(2 * len(moments[0].mean))):
             each = zip(terms, moments, slopes, strict=True)
@@ -45,7 +50,7 @@ class MeanEstimator(Estimator):
 
     def _errors(self) -> tuple[Floats, Bools]:
         """The standard errors on independent rows, and where they are only rounding."""
-        moments, (slopes, scales) = self.statistics[0].moments, self._slopes
+        moments, (slopes, scales) = self._means[0].moments, self._slopes
         if self.paired:
             errors, parts = scales * np.sqrt(self.variance.independent * bessel(moments.size)), 0
         else:
@@ -60,7 +65,7 @@ class MeanEstimator(Estimator):
     def skewness_by_rows(self) -> Floats:
         """Of each mean loss on independent rows, which is that of its one term."""
         terms = np.abs(self._slopes[0][0]).argmax(axis=1)
-        return np.take_along_axis(self.statistics[0].moments.skewness, terms, axis=0)
+        return np.take_along_axis(self._means[0].moments.skewness, terms, axis=0)
 
     def _skewness(self) -> Floats:
         """NaN for the metrics that are not mean losses."""
@@ -73,12 +78,12 @@ class MeanEstimator(Estimator):
 
     def shape(self) -> Shape:
         (errors, flat), dependence = self._errors(), self.dependence
-        means, metrics, values, ranges = self.statistics[0], self.metrics, self.values, self.ranges
+        means, metrics, values, ranges = self._means[0], self.metrics, self.values, self.ranges
         value, paired, size = self.value, self.paired, means.moments.size
         errors *= np.sqrt(dependence.design_effect)
         degrees = dependence.with_degrees(size - 1)
         rows = size / np.where(flat, dependence.worst, np.maximum(dependence.design_effect, 1))
-        overflowed = flat & np.any([each.moments.overflowed for each in self.statistics], axis=0)
+        overflowed = flat & np.any([each.moments.overflowed for each in self._means], axis=0)
         unsure = (flat | (rows < ENOUGH_ROWS)) & ~overflowed & np.isfinite(value)
         by_delta = np.array([[metric.interval is Method.DELTA] for metric in metrics])
         method = np.where(by_delta, *(("paired_delta", "paired_t") if paired else ("delta", "t")))
