@@ -7,6 +7,7 @@ import numpy as np
 
 from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
+from scorecards.contract.zones import UTC
 from scorecards.scoring.checks import run_check, verdict
 from scorecards.scoring.curves import classifier_curves
 from scorecards.scoring.estimates import Estimates
@@ -20,7 +21,6 @@ from scorecards.scoring.residual_spread import residual_spread
 from scorecards.scoring.scores import comparisons, model_scores
 from scorecards.scoring.task import MODEL, Task
 from scorecards.scoring.warnings import warnings
-from scorecards.scoring.windows import Period
 from scorecards.statistics.models import Regressor
 from scorecards.uncertainty.estimator import Design
 
@@ -33,11 +33,12 @@ def build_scorecard(
     """`of_classes` has the estimates that `plan.of_classes` asks for."""
     groups, whole, classes, setup = evaluation.groups, evaluation.whole, task.classes, task.setup
     statistics = whole.sample.statistics[MODEL] if whole else {}
-    period = Period.parse(setup.window) if setup.window else None
+    period, numbers = setup.period, [g.key for g in groups if isinstance(g.key, int)]
+    bounds = period.bounds(range(numbers[0], numbers[-1] + 1)) if period and numbers else {}
     fields = _fields(task, plan, evaluation)
     keyed = list(zip(groups, fields, strict=True))
     segments = [Segment(where=dict(g.key), **own) for g, own in keyed if isinstance(g.key, tuple)]
-    windows = [_window(g, period, own) for g, own in keyed if period and isinstance(g.key, int)]
+    windows = [_window(g, *bounds[g.key], own) for g, own in keyed if isinstance(g.key, int)]
     scores = [Scores(**fields[0]), *segments, *windows]
     checks = [
         run_check(x, evaluation.estimates if x.code is None else of_classes[x.code], scores, plan)
@@ -58,6 +59,7 @@ def build_scorecard(
         else None,
         segments=segments if setup.by else None,
         gaps=gaps(scores, evaluation.estimates, plan) if plan.gaps else None,
+        timezone=setup.timezone if period and setup.timezone != UTC else None,
         windows=windows if period else None,
         curves=_curves(task, plan, whole) if plan.curves else None,
         checks=checks or None,
@@ -90,11 +92,10 @@ def _fields(task: Task, plan: Plan, evaluation: Evaluation) -> list[dict[str, An
     ]
 
 
-def _window(group: Group, period: Period, fields: dict[str, Any]) -> Window:
-    assert isinstance(group.key, int)
+def _window(group: Group, start: str, end: str, fields: dict[str, Any]) -> Window:
     return Window(
-        start=period.start(group.key),
-        end=period.start(group.key + 1),
+        start=start,
+        end=end,
         status="ok" if group.size else "no_labels" if "actual" in group.dropped else "no_data",
         **fields,
     )

@@ -5,7 +5,9 @@ from typing import Literal
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.scorecard import Direction, TaskName
+from scorecards.contract.zones import UTC
 from scorecards.scoring.classes import Classes
+from scorecards.scoring.windows import Period
 
 MODEL, BASELINE = "model", "baseline"
 """The names of a scorecard's models in its dataset."""
@@ -33,7 +35,11 @@ class Setup:
     """Only a mean has it."""
     by: tuple[tuple[str, ...], ...] = ()
     window: str | None = None
-    timezone: Literal["UTC"] = "UTC"
+    timezone: str = UTC
+
+    @property
+    def period(self) -> Period | None:
+        return Period.parse(self.window, self.timezone) if self.window else None
 
     @property
     def metric_options(self) -> dict[str, float]:

@@ -1,30 +1,37 @@
-"""Time cut into windows of equal length, at the same instants for every request."""
+"""Time cut into windows by a zone's calendar, at the same instants for every request."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
+from scorecards.contract.clock import DAY, Clock, as_seconds
 from scorecards.contract.columns import Ints, Times
 from scorecards.contract.errors import bad_option, shorten
+from scorecards.contract.zones import UTC
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _LENGTH = re.compile(r"([1-9][0-9]{0,5})(mo|s|m|h|d|w)")
-_FIRST_MONDAY = 4 * _SECONDS["d"]
+_FIRST_MONDAY = 4 * DAY
+_LONG_GAP = 0.99
+"""The quantile of the gaps between rows that counts as their spacing."""
+_NEARLY_WHOLE = 0.98
 
 
 @dataclass(frozen=True)
 class Period:
-    """Windows are numbered from 1970-01-01 UTC; weeks, from the Monday after it."""
+    """Windows are numbered from 1970-01-01 in the zone; weeks, from the Monday after it."""
 
     length: int
     """In months or seconds."""
     in_months: bool
     origin: int
+    timezone: str = UTC
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, timezone: str = UTC) -> Self:
         match = _LENGTH.fullmatch(text.strip())
         if not match:
             raise bad_option(
@@ -34,22 +41,88 @@ class Period:
             )
         amount, unit = int(match[1]), match[2]
         origin = _FIRST_MONDAY if unit == "w" else 0
-        return cls(amount * _SECONDS.get(unit, 1), unit == "mo", origin)
+        return cls(amount * _SECONDS.get(unit, 1), unit == "mo", origin, timezone)
 
     def __str__(self) -> str:
-        """One spelling for each period, so that `60m` and `1h` merge."""
+        """One spelling for each length, so that `60m` and `1h` merge."""
         if self.in_months:
             return f"{self.length}mo"
         unit = "w" if self.origin else next(u for u in "dhms" if self.length % _SECONDS[u] == 0)
         return f"{self.length // _SECONDS[unit]}{unit}"
 
+    def numbers(self, times: Times) -> Ints:
+        """Each time's window. That of a missing time means nothing."""
+        return self._numbers_at(self._readings(times))
+
+    def bounds(self, span: range) -> dict[int, tuple[str, str]]:
+        """The start and end of each window, in ISO 8601 with the zone's offset."""
+        readings = self._starts(np.arange(span.start, span.stop + 1))
+        instants = self._clock(readings).instants(readings)
+        offsets = Clock.around(instants, self.timezone).offsets_at(instants)
+        shown = np.datetime_as_string((instants + offsets).astype("datetime64[s]")).tolist()
+        edges = [
+            text + ("Z" if self.timezone == UTC else _spelled(offset))
+            for text, offset in zip(shown, offsets.tolist(), strict=True)
+        ]
+        return dict(zip(span, pairwise(edges), strict=True))
+
+    def partial(self, times: Times) -> dict[int, float]:
+        """The first or last window if the times cover only part of it, with the share covered.
+
+        A window is whole if its rows start as early and end as late as those of the others, give
+        or take their spacing. So Monday to Friday is a whole week where no weekend has rows.
+        """
+        readings = np.unique(self._readings(times[~np.isnat(times)]))
+        numbers, firsts = np.unique(self._numbers_at(readings), return_index=True)
+        if len(readings) == len(numbers) != 1:  # Such as dates in daily windows.
+            return {}
+        starts, ends = self._starts(numbers), self._starts(numbers + 1)
+        late, early = readings[firsts] - starts, ends - readings[np.roll(firsts, -1) - 1]
+        spacing = _spacing(readings, firsts)
+        if len(numbers) > 1:
+            usually_late, usually_early = np.median(late[1:]), np.median(early[:-1])
+        else:
+            usually_late, usually_early = late[0] % spacing, spacing - late[0] % spacing
+        lacking = np.zeros(len(numbers))
+        for place, excess in ((0, late[0] - usually_late), (-1, early[-1] - usually_early)):
+            lacking[place] += excess if excess >= spacing else 0
+        whole = np.maximum(ends - starts - usually_late - usually_early, 0) + spacing
+        shares = np.maximum(whole - lacking, spacing) / whole
+        partial = shares < _NEARLY_WHOLE
+        return dict(zip(numbers[partial].tolist(), shares[partial].tolist(), strict=True))
+
     @property
     def _type(self) -> str:
         return "datetime64[M]" if self.in_months else "datetime64[s]"
 
-    def numbers(self, times: Times) -> Ints:
-        return (times.astype(self._type).astype(np.int64) - self.origin) // self.length
+    def _clock(self, seconds: Ints) -> Clock:
+        clock = Clock.around(seconds, self.timezone)
+        if self.in_months or self.length > _SECONDS["h"]:
+            return clock
+        # The hour that summer time repeats gets windows of its own, and the skipped one gets none.
+        return replace(clock, offsets=clock.offsets % self.length)
 
-    def start(self, number: int) -> str:
-        instant = np.array(number * self.length + self.origin).astype(self._type)
-        return f"{instant.astype('datetime64[s]')}Z"
+    def _readings(self, times: Times) -> Ints:
+        instants = np.where(np.isnat(times), 0, as_seconds(times))
+        return self._clock(instants).readings(instants)
+
+    def _numbers_at(self, readings: Ints) -> Ints:
+        units = readings.astype("datetime64[s]").astype(self._type).astype(np.int64)
+        return (units - self.origin) // self.length
+
+    def _starts(self, numbers: Ints) -> Ints:
+        return as_seconds((numbers * self.length + self.origin).astype(self._type))
+
+
+def _spacing(readings: Ints, firsts: Ints) -> int:
+    """A long gap between times of one window. A lone time stands for its day, hour or minute."""
+    gaps = np.delete(np.diff(readings), firsts[1:] - 1)
+    if not len(gaps):
+        return next(_SECONDS[unit] for unit in "dhms" if readings[0] % _SECONDS[unit] == 0)
+    return int(np.quantile(gaps, _LONG_GAP, method="lower"))
+
+
+def _spelled(offset: int) -> str:
+    minutes, seconds = divmod(abs(offset), 60)
+    text = f"{'-' if offset < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}"
+    return f"{text}:{seconds:02}" if seconds else text

@@ -10,6 +10,7 @@ from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
 from scorecards.contract.results.scorecard import Direction
+from scorecards.contract.zones import UTC, zone_name
 from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
@@ -69,7 +70,7 @@ class _Terms(Stored):
     better: Direction | None = None
     by: list[Annotated[Spelled, Field(min_length=1)]] = Field(fail_fast=True, max_length=100)
     window: Text | None = None
-    timezone: Literal["UTC"] = "UTC"
+    timezone: Text = UTC
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -101,6 +102,7 @@ class _Terms(Stored):
             "positive_label": self.positive_label and canonical(self.positive_label),
             "by": tuple(map(tuple, self.by)),
             "window": None if self.window is None else str(Period.parse(self.window)),
+            "timezone": zone_name(self.timezone),
         }
         return Setup(**dict(self) | read)
 

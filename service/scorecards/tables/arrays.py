@@ -171,7 +171,7 @@ def _from_polars(series: pl.Series, origin: Origin) -> Column:
     if kind.is_numeric() or kind == pl.Boolean:
         return _from_polars_numbers(series, origin)
     if kind in (pl.Date, pl.Datetime):
-        return TimeColumn(origin, series.to_numpy())
+        return TimeColumn(origin, series.to_numpy(), zoned=bool(getattr(kind, "time_zone", None)))
     if kind.is_nested():
         return NestedColumn(origin, len(series), lambda: series, to_column)
     if kind == pl.Object:
@@ -196,7 +196,7 @@ def _from_pandas(series: Any, origin: Origin) -> Column:
     if kind.name == "category":
         return _from_categorical(getattr(series, "array", series), origin)
     if kind.kind == "M":
-        return TimeColumn(origin, series.to_numpy(dtype=f"datetime64[{kind.unit}]"))
+        return TimeColumn(origin, series.to_numpy(dtype=f"datetime64[{kind.unit}]"), zoned=True)
     absent = np.asarray(series.isna())
     if kind.name.startswith(("period", "interval")):
         series = series.astype(str)

@@ -8,6 +8,7 @@ from scorecards.contract.limits import UNLIMITED
 from scorecards.tables.typed.column import Column
 from scorecards.tables.typed.nested import NestedColumn
 from scorecards.tables.typed.numeric import NumberColumn
+from scorecards.tables.typed.temporal import TimeColumn
 from scorecards.tables.typed.text import TextColumn
 from scorecards.tables.vectors import read_vectors
 
@@ -20,7 +21,8 @@ def as_series(column: Column) -> pl.Series:
         return column.in_rows()
     if isinstance(column, NestedColumn):
         return column.cells if isinstance(column.cells, pl.Series) else _of_python_vectors(column)
-    return pl.Series(column.times())
+    times, zoned = pl.Series(column.times()), isinstance(column, TimeColumn) and column.zoned
+    return times.dt.replace_time_zone("UTC") if zoned else times
 
 
 def _of_python_vectors(column: Column) -> pl.Series:

@@ -10,6 +10,7 @@ from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.base import Notice
+from scorecards.contract.zones import UTC
 from scorecards.scoring import segments
 from scorecards.scoring.grouping import Grouping, Key
 from scorecards.scoring.warnings import similar_segments
@@ -47,18 +48,13 @@ class Timeline:
 
 def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
     if request.time is None:
-        if (
-            needy := "window"
-            if request.window is not None
-            else "serial"
-            if request.serial
-            else None
-        ):
-            raise bad_option("time", f"{needy} needs time: name the column of timestamps.")
+        for option in ("window", "serial", "timezone"):
+            if getattr(request, option, None) not in (None, False, UTC):
+                raise bad_option("time", f"{option} needs time: name the column of timestamps.")
         return None
-    period = None if request.window is None else Period.parse(request.window)
+    period = None if request.window is None else Period.parse(request.window, request.timezone)
     column = inputs.column("time", request.time)
-    return Timeline(period, column, column.times())
+    return Timeline(period, column, column.times(request.timezone))
 
 
 @dataclass(frozen=True)

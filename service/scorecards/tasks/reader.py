@@ -122,6 +122,7 @@ class Reader:
             weighted=self.request.weight is not None,
             by=tuple(self._by.crosses),
             window=str(timeline.period) if timeline and timeline.period else None,
+            timezone=self.request.timezone,
         )
         task = replace(
             task,

@@ -10,6 +10,7 @@ from sys import float_info
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     PlainValidator,
@@ -20,6 +21,7 @@ from pydantic import (
 
 from scorecards.contract.labels import Label, canonical
 from scorecards.contract.wanted import ColumnNames
+from scorecards.contract.zones import zone_name
 
 T = TypeVar("T")
 
@@ -137,6 +139,7 @@ LabelOption = Annotated[
     Label, PlainValidator(_label), WithJsonSchema({"type": ["string", "number", "boolean"]})
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**53), NotBoolean]
+Timezone = Annotated[str, AfterValidator(zone_name)]
 
 Column = Annotated[Any, PlainValidator(_column), WithJsonSchema(_COLUMN)]
 """An array of values, or the name of a column of the table."""

@@ -16,6 +16,7 @@ from scorecards.contract.requests.fields import (
     Seed,
     Segments,
     TableSource,
+    Timezone,
 )
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.scorecard import Direction
@@ -62,7 +63,9 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     time: Column | None = None
     """The timestamps, for `window` or `serial`. Alone, it warns of dependent rows."""
     window: str | None = None
-    """The length of a window, in UTC: `15m`, `1h`, `1d`, `1w`, `1mo`."""
+    """The length of a window: `15m`, `1h`, `1d`, `1w`, `1mo`."""
+    timezone: Timezone = "UTC"
+    """Where windows are cut, and times with no offset are read, such as `Europe/Paris`."""
     cluster: Column | None = None
     """Rows with the same value, such as a patient's ID, may be alike. Intervals allow for it."""
     serial: bool = False

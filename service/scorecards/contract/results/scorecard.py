@@ -68,7 +68,7 @@ class Segment(Scores):
 
 @dataclass(frozen=True, kw_only=True)
 class Window(Scores):
-    """The rows from `start` up to `end`, in UTC."""
+    """The rows from `start` up to `end`. Both are ISO 8601, with the zone's offset."""
 
     start: str
     end: str
@@ -183,6 +183,8 @@ class Scorecard(Result, Scores, _Heading):
     classes: list[ClassScores] | None = None
     segments: list[Segment] | None = None
     gaps: list[Gap] | None = None
+    timezone: str | None = None
+    """The zone of the windows, unless it is UTC."""
     windows: list[Window] | None = None
     weak_spot_metric: str | None = None
     """If one was named."""

@@ -49,6 +49,7 @@ class LeaderboardCalls(Runner):
         missing_values: Names = (),
         cluster: Column | None = None,
         time: Column | None = None,
+        timezone: str = "UTC",
         serial: bool = False,
         categorical: Names = (),
         metrics: Names = (),

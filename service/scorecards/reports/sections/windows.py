@@ -37,5 +37,6 @@ def windows(card: Scorecard) -> Section | None:
     blocks.append(Folded("Figures by window", [table]) if blocks else table)
     statuses = Counter(window.status for window in card.windows)
     gaps = [f"{count:,} with {_STATUSES[s]}" for s, count in statuses.items() if s != "ok"]
-    lead = ", ".join([f"{text.counted(len(card.windows), 'window')} in UTC", *gaps]) + "."
+    zone = card.timezone or "UTC"
+    lead = ", ".join([f"{text.counted(len(card.windows), 'window')} in {zone}", *gaps]) + "."
     return Section("Over time", blocks, lead)

@@ -77,7 +77,9 @@ class ParquetFile:
         old_times = [each.name for each in shown if each.elements[0].get(1) == _INT96]
         if old_times and not self._arrow_schemas:
             schema = {**scan.collect_schema(), **dict.fromkeys(old_times, pl.Datetime("us"))}
-            scan = pl.scan_parquet(data, schema=schema)
+            # Spark and Hive write them in UTC, though the file does not say so.
+            in_utc = pl.selectors.by_name(old_times).dt.replace_time_zone("UTC")
+            scan = pl.scan_parquet(data, schema=schema).with_columns(in_utc)
         return scan.select(pl.nth(places)).collect().get_columns()
 
     def _refuse_joined_files(self) -> None:

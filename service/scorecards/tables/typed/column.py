@@ -12,6 +12,7 @@ import numpy as np
 from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels, Times
 from scorecards.contract.errors import MAX_FAULTS, Fault, InputError, bad_option, shorten
 from scorecards.contract.limits import UNLIMITED, Limits
+from scorecards.contract.zones import UTC
 
 Enforce = Callable[[int], None]
 """Refuses a number of distinct values, before the work of ordering them."""
@@ -119,8 +120,8 @@ class Column(ABC):
         """Otherwise numbers. Stray words among over `few` distinct values are refused."""
 
     @abstractmethod
-    def times(self) -> Times:
-        """Microseconds in UTC, with NaT for missing."""
+    def times(self, zone: str = UTC) -> Times:
+        """Microseconds in UTC, with NaT for missing. Those with no offset are read in `zone`."""
 
     @abstractmethod
     def cell(self, row: int) -> object:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from scorecards.contract.columns import Bools, Ints, Times
+from scorecards.contract.zones import UTC
 from scorecards.tables.typed.spellings import matches
 from scorecards.tables.typed.timestamps import from_iso
 
@@ -17,7 +18,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR_AND_CLOCK = (
     r"(?<year>[0-9]{4})(?:(?:,? +|[t:])(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
     r"(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))?\s?(?<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?<offset>[-+][0-9:]+)?)?$"
+    r" ?(?<utc>z|utc|gmt)?(?<offset>[-+][0-9:]+)?)?$"
 )
 _DAY, _MONTH, _NAME = r"(?<day>[0-9]{1,2})", r"(?<month>[0-9]{1,2})", r"(?<month>[a-z]{3,9})\.?"
 _BY_NAME = (f"^{_WEEKDAY}{_DAY}[-/ ]?{_NAME}[-/, ]*", f"^{_WEEKDAY}{_NAME}[- ]{_DAY}[-, ]+")
@@ -25,20 +26,21 @@ _BY_NUMBER = (f"^{_DAY}[-/.]{_MONTH}[-/.]", f"^{_MONTH}[-/.]{_DAY}[-/.]")
 _SHORT_YEAR = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}\b"
 
 
-def from_text(text: pl.Series) -> Times:
+def from_text(text: pl.Series, zone: str) -> Times:
     """Times in UTC; NaT for what is no time, and where day and month could be swapped."""
-    times = from_iso(text)
+    times = from_iso(text, zone)
     for start in _BY_NAME:
         if len(rows := _unread(text, times)):
-            times[rows] = _read(text.gather(rows), start)
+            times[rows] = _read(text.gather(rows), start, zone)
     if len(rows := _unread(text, times)):
-        times[rows] = _only_reading(*(_read(text.gather(rows), start) for start in _BY_NUMBER))
+        readings = (_read(text.gather(rows), start, zone) for start in _BY_NUMBER)
+        times[rows] = _only_reading(*readings)
     return times
 
 
 def could_be_dates(text: pl.Series) -> Bools:
     """The strings that are a date with either the day or the month first."""
-    read = [~np.isnat(_read(text, start)) for start in _BY_NUMBER]
+    read = [~np.isnat(_read(text, start, UTC)) for start in _BY_NUMBER]
     either: Bools = read[0] | read[1] | matches(text, _SHORT_YEAR)
     return either
 
@@ -56,7 +58,7 @@ def _only_reading(day_first: Times, month_first: Times) -> Times:
     return np.where(day_first == month_first, day_first, np.datetime64("NaT", "us"))
 
 
-def _read(text: pl.Series, start: str) -> Times:
+def _read(text: pl.Series, start: str, zone: str) -> Times:
     """By writing each as ISO 8601."""
     text, pattern = text.str.to_lowercase(), start + _YEAR_AND_CLOCK
     # Finding the groups is far slower than finding that there are none.
@@ -75,6 +77,6 @@ def _read(text: pl.Series, start: str) -> Times:
         hour.cast(pl.String).str.zfill(2),
         pl.col("minute").fill_null("00"),
         pl.col("second").fill_null("00"),
-        pl.col("offset").fill_null(""),
+        pl.coalesce("offset", pl.col("utc").str.replace(".+", "Z"), pl.lit("")),
     )
-    return from_iso(parts.struct.unnest().select(iso).to_series())
+    return from_iso(parts.struct.unnest().select(iso).to_series(), zone)

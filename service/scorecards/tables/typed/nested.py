@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from scorecards.contract.columns import MISSING, Floats, Ints, Labels, Times
+from scorecards.contract.zones import UTC
 from scorecards.tables.typed.column import Column, Enforce, Origin
 
 Cells = pl.Series | Sequence[Any]
@@ -52,8 +53,8 @@ class NestedColumn(Column):
     def holds_categories(self, few: int = 0) -> bool:
         raise self.origin.not_a_column("a column of lists or objects")
 
-    def times(self) -> Times:
-        return self._only_values.times()
+    def times(self, zone: str = UTC) -> Times:
+        return self._only_values.times(zone)
 
     @cached_property
     def _only_values(self) -> Column:

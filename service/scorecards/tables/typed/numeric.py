@@ -4,6 +4,7 @@ import numpy as np
 
 from scorecards.contract.columns import MISSING, Bools, Floats, Labels, Times
 from scorecards.contract.labels import Label, canonical
+from scorecards.contract.zones import UTC
 from scorecards.tables.typed.codes import Array, distinct_numbers, places_among
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.timestamps import from_epoch
@@ -52,7 +53,7 @@ class NumberColumn(Column):
     def contents(self) -> tuple[bool, bool]:
         return not np.isnan(self.values).all(), False
 
-    def times(self) -> Times:
+    def times(self, zone: str = UTC) -> Times:
         if self.values.dtype.kind == "b":
             remedy = "Give ISO 8601 text, or seconds or milliseconds since 1970."
             self.refuse_any(~np.isnan(self.numbers()), "invalid_time", "is not a time", remedy)

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from scorecards.contract.clock import read_in
 from scorecards.contract.columns import Floats, Labels, Times
+from scorecards.contract.zones import UTC
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.text import TextColumn
 
@@ -11,10 +13,11 @@ _FIRST, _LAST = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
 
 
 class TimeColumn(Column):
-    def __init__(self, origin: Origin, values: Times) -> None:
-        """`values` are in UTC, in any unit."""
+    def __init__(self, origin: Origin, values: Times, *, zoned: bool = False) -> None:
+        """`values` are in any unit, and in UTC if they came with a zone."""
         super().__init__(origin)
         self.values = values
+        self.zoned = zoned
 
     def __len__(self) -> int:
         return len(self.values)
@@ -35,8 +38,9 @@ class TimeColumn(Column):
     def holds_categories(self, few: int = 0) -> bool:
         return True
 
-    def times(self) -> Times:
+    def times(self, zone: str = UTC) -> Times:
         days = self.values.astype("datetime64[D]")
         problem, remedy = "is outside the years 1 to 9999", "Check the column's unit."
         self.refuse_any((days < _FIRST) | (days > _LAST), "invalid_time", problem, remedy)
-        return self.values.astype("datetime64[us]", copy=False)
+        times = self.values.astype("datetime64[us]", copy=False)
+        return times if self.zoned else read_in(zone, times)

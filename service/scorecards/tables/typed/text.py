@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from scorecards.contract.columns import MISSING, Bools, Floats, Ints, Labels, Times
+from scorecards.contract.zones import UTC
 from scorecards.tables.typed.codes import Array, code_type, distinct_share, encode_text
 from scorecards.tables.typed.column import Column, Enforce, Origin
 from scorecards.tables.typed.dates import could_be_dates, from_text
@@ -104,12 +105,12 @@ class TextColumn(Column):
             )
         return True
 
-    def times(self) -> Times:
+    def times(self, zone: str = UTC) -> Times:
         cells = self._spellings
         if not (cells.words | cells.booleans).any():
             return from_epoch(self.numbers(), self)
         words = cells.trimmed.zip_with(pl.Series(cells.words), pl.Series([None], dtype=pl.String))
-        times = from_text(words)
+        times = from_text(words, zone)
         given = cells.words | cells.booleans | ~np.isnan(cells.numbers)
         if (unread := given & np.isnat(times)).any():
             remedy = "Write it as in 2026-03-04 or 2026-03-04T15:30:00+01:00."

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 
+from scorecards.contract.clock import read_in
 from scorecards.contract.columns import Floats, Times
 from scorecards.tables.typed.column import Column
 
@@ -58,9 +59,10 @@ def _within(numbers: Floats, bounds: tuple[int, int]) -> bool:
     return bool(((numbers >= bounds[0]) & (numbers <= bounds[1])).all())
 
 
-def from_iso(text: pl.Series) -> Times:
-    """Times in UTC, which is assumed where there is no offset; NaT for what is not ISO 8601."""
+def from_iso(text: pl.Series, zone: str) -> Times:
+    """Times in UTC, read in `zone` where there is no offset; NaT for what is not ISO 8601."""
     times = np.full(len(text), np.datetime64("NaT", "us"))
+    zoned = text.str.ends_with(" UTC").fill_null(False).to_numpy(writable=True)
     text = text.str.strip_suffix(" UTC").str.replace(" ", "T", literal=True)
     if text.str.contains(" ", literal=True).any():
         text = text.str.replace(r" ([-+][0-9:]+|Z)$", "$1")
@@ -69,10 +71,14 @@ def from_iso(text: pl.Series) -> Times:
         if len(rows := np.flatnonzero(common & np.isnat(times))):
             parsed = text.gather(rows).str.to_datetime(pattern, time_unit="us", strict=False)
             times[rows] = parsed.to_numpy()
+            zoned[rows] |= pattern.endswith("z") & ~np.isnat(times[rows])
     rows = np.flatnonzero(np.isnat(times) & text.is_not_null().to_numpy())
-    rare = text.gather(rows).str.contains("^[0-9]{4}").to_numpy()
-    moments = pl.Series(map(_parse_rare, text.gather(rows[rare])), dtype=pl.Datetime("us"))
-    times[rows[rare]] = moments.to_numpy()
+    rows = rows[text.gather(rows).str.contains("^[0-9]{4}").to_numpy()]
+    moments = [_parse_rare(each) for each in text.gather(rows)]
+    bare = [each and each.replace(tzinfo=None) for each in moments]
+    times[rows] = pl.Series(bare, dtype=pl.Datetime("us")).to_numpy()
+    zoned[rows] |= np.array([bool(each and each.tzinfo) for each in moments], dtype=bool)
+    times[~zoned] = read_in(zone, times[~zoned])
     return times
 
 
@@ -81,6 +87,6 @@ def _parse_rare(text: str) -> datetime | None:
     text = _SHORT_HOUR.sub("T0", text)
     try:
         moment = datetime.fromisoformat(text if _ISO_SHAPE.fullmatch(text) else "")
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None
