@@ -11,8 +11,11 @@ BENCH := .venv-bench
 run: $(RUN)/installed
 	exec $(RUN)/bin/scorecards serve --port $(PORT) $(ARGS)
 
+# On all cores. A file's tests stay together, as they share its servers and browser. Idle BLAS
+# threads spin, and would take the cores from the other processes.
 test: $(DEV)/installed
-	$(DEV)/bin/pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --dist loadfile \
+		--no-loadscope-reorder $(ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
