@@ -30,6 +30,8 @@ class Wanted:
     optional: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     """Each a prefix, or a pattern with one `*`."""
+    sets: tuple[str, ...] = ()
+    """Columns of sets of labels. In a text file an empty cell is then a value: the empty set."""
     everything: bool = False
 
     @cached_property
@@ -45,6 +47,9 @@ class Wanted:
         name = folded(name)
         matches = (name.startswith(start) and name.endswith(end) for start, end in self._ends)
         return name in self._names or any(matches)
+
+    def holds_sets(self, name: str) -> bool:
+        return folded(name) in map(folded, self.sets)
 
     def covers(self, name: str) -> bool:
         """Whether the request could use the column of this name."""

@@ -4,24 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorecards.contract.columns import Ints
-from scorecards.statistics.dataset import Dataset, Model
+from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.ranking import Rankings
 from scorecards.statistics.statistic import Statistics
 
 
 def rows_against_rest(data: Dataset, code: int) -> Dataset:
-    def is_own(codes: Ints) -> Ints:
-        return np.asarray(codes == np.intp(code)).view(np.int8)
-
-    def binary(model: Model) -> Classifier:
+    models = {}
+    for name, model in data.models.items():
         assert isinstance(model, Classifier)
-        scores = model.scores[code] if model.scores is not None and model.scores.ndim == 2 else None
-        return Classifier(2, None if model.predicted is None else is_own(model.predicted), scores)
-
-    models = {name: binary(model) for name, model in data.models.items()}
-    return replace(data, actual=is_own(data.actual), models=models)
+        actual, models[name] = model.against_rest(data, code)
+    return replace(data, actual=actual, models=models)
 
 
 def statistics_against_rest(statistics: Statistics, code: int) -> Statistics:
@@ -29,6 +23,8 @@ def statistics_against_rest(statistics: Statistics, code: int) -> Statistics:
     found = {}
     if confusion := statistics.get("confusion"):
         found["confusion"] = confusion.recoded(2, 1 * (np.arange(confusion.classes) == code))
+    if counts := statistics.get("label_counts"):
+        found["confusion"] = counts.against_rest(slice(code, code + 1))
     if (rankings := statistics.get("rankings")) and len(rankings.by_class) > 1:
         found["rankings"] = Rankings((rankings.by_class[code],))
     return found

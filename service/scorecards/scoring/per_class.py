@@ -10,15 +10,15 @@ from scorecards.contract.columns import Floats
 from scorecards.contract.results.scorecard import ClassScores, ConfusionTable, Mistake
 from scorecards.metrics.averages import AVERAGED
 from scorecards.metrics.metric import Method
-from scorecards.metrics.ranking import roc_auc
+from scorecards.metrics.ranking import average_precision, roc_auc
 from scorecards.scoring.classes import Classes
 from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.one_class import rows_against_rest
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.scores import model_scores
 from scorecards.scoring.task import MODEL, Setup
 from scorecards.statistics.confusion import Confusion
-from scorecards.statistics.dataset import Dataset, Sample
-from scorecards.statistics.models import Classifier
+from scorecards.statistics.dataset import Sample
 from scorecards.statistics.ranking import Rankings
 from scorecards.statistics.statistic import joined
 from scorecards.uncertainty.estimator import Design
@@ -65,10 +65,13 @@ def class_scores(whole: Design, classes: Classes, setup: Setup, alpha: float) ->
     metrics = [r if r.interval is Method.WILSON else r.without_interval for r in rates]
     by_class = statistics["rankings"].by_class if "rankings" in statistics else ()
     rankings = [Rankings((each,)) for each in by_class] if classes.positive is None else []
-    plan = Plan(metrics=(*metrics, _AUC_OF_A_CLASS) if rankings else (*metrics,))
-    designs = _against_rest(whole, statistics["confusion"].against_rest(), rankings)
+    of_labels = statistics.get("label_counts")
+    metrics += [_AUC_OF_A_CLASS] if rankings else []
+    metrics += [average_precision.without_interval] if rankings and of_labels else []
+    confusion = (of_labels or statistics["confusion"]).against_rest()
+    plan, designs = Plan(metrics=tuple(metrics)), _against_rest(whole, confusion, rankings)
     scores = model_scores(joined([Estimates.of(design, plan) for design in designs]), alpha)
-    support = _sums(statistics["confusion"].by_class.each.support[:, 0], setup).tolist()
+    support = _sums(confusion.positive.support, setup).tolist()
     return [
         ClassScores(label=label, support=support[code], **scores[code])
         for label, code in zip(classes.shown, classes.shown_codes, strict=True)
@@ -89,14 +92,5 @@ def _against_rest(
         checkpoint()
         ranked = rankings[code] if rankings else None
         statistics = {"confusion": confusion.of_group(code), "rankings": ranked}
-        data = _as_binary(whole.data, code, ranked=bool(rankings)) if whole.units else None
+        data = rows_against_rest(whole.data, code) if whole.units else None
         yield replace(whole, sample=Sample(rows, {MODEL: statistics}, data))
-
-
-def _as_binary(data: Dataset, code: int, *, ranked: bool) -> Dataset:
-    model = data.models[MODEL]
-    assert isinstance(model, Classifier)
-    assert model.predicted is not None
-    actual, predicted = (np.equal(x, code).view(np.int8) for x in (data.actual, model.predicted))
-    scores = model.scores[code] if ranked and model.scores is not None else None
-    return replace(data, actual=actual, models={MODEL: Classifier(2, predicted, scores)})

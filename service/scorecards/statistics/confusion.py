@@ -110,6 +110,17 @@ class Confusion(Statistic):
         runs = Runs(np.bincount(group, minlength=groups))
         return [cls(classes, runs, actual, each, sums, sums_of_squares) for each in predicted]
 
+    @classmethod
+    def of_outcomes(cls, weight: Outcomes, squares: Outcomes) -> Self:
+        """A binary group for each place in the outcomes."""
+
+        def cells(each: Outcomes) -> Floats:
+            return np.column_stack([each.tn, each.fp, each.fn, each.tp]).ravel()
+
+        sums, places = cells(weight), np.arange(4 * len(weight.tp))
+        of_squares = sums if squares is weight else cells(squares)
+        return cls(2, Runs.even(len(weight.tp), 4), places // 2 % 2, places % 2, sums, of_squares)
+
     @property
     def total(self) -> Floats:
         return self.groups.sum(self.weight)
@@ -168,15 +179,7 @@ class Confusion(Statistic):
 
     def against_rest(self) -> Self:
         """Of a lone group: each class against the rest, as a binary group of its own."""
-
-        def cells(each: Outcomes) -> Floats:
-            return np.concatenate([each.tn, each.fp, each.fn, each.tp], axis=1).ravel()
-
-        weight, places = cells(self.by_class.each), np.arange(4 * self.classes)
-        squares = weight if self.squared is self else cells(self.squared.by_class.each)
-        return type(self)(
-            2, Runs.even(self.classes, 4), places // 2 % 2, places % 2, weight, squares
-        )
+        return self.of_outcomes(self.by_class.each, self.squared.by_class.each)
 
 
 def _count(

@@ -1,6 +1,6 @@
 """The output of a regression and of a classifier, and the statistics that each gives."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -104,18 +104,25 @@ class Classifier(Model):
         return 2, np.full(len(own), POSITIVE, np.int8), (ahead < self.top_k).view(np.int8)
 
     def rankings(self, data: Dataset, *, keep_rows: bool = False) -> Rankings:
-        return Rankings.of(
-            self._ranked(data.actual), data.weights, data.groups, keep_rows=keep_rows
-        )
+        scores = np.asarray(self.predicted if self.scores is None else self.scores, np.float64)
+        ranked = zip(self.is_positive(data, slice(None)), np.atleast_2d(scores), strict=True)
+        return Rankings.of(ranked, data.weights, data.groups, keep_rows=keep_rows)
 
-    def _ranked(self, actual: Ints) -> Iterator[tuple[Bools, Floats]]:
-        if self.scores is None:
-            assert self.predicted is not None
-            yield actual == POSITIVE, self.predicted.astype(np.float64)
-        elif self.scores.ndim == 1:
-            yield actual == POSITIVE, self.scores
-        else:
-            yield from ((actual == code, scores) for code, scores in enumerate(self.scores))
+    def is_positive(self, data: Dataset, rows: slice) -> Bools:
+        """Rankings × rows: whether the row is of the class that is ranked."""
+        if self.scores is None or self.scores.ndim == 1:
+            return np.asarray(data.actual[None, rows] == POSITIVE)
+        return np.array([data.actual[rows] == code for code in range(len(self.scores))])
+
+    def against_rest(self, data: Dataset, code: int) -> tuple[Ints, "Classifier"]:
+        """The truth and the model of one class, as those of a binary task."""
+
+        def is_own(codes: Ints) -> Ints:
+            return np.asarray(codes == np.intp(code)).view(np.int8)
+
+        scores = self.scores[code] if self.scores is not None and self.scores.ndim == 2 else None
+        predicted = None if self.predicted is None else is_own(self.predicted)
+        return is_own(data.actual), Classifier(2, predicted, scores)
 
     def _calibration(self, data: Dataset, rankings: Rankings | None) -> Calibration:
         assert self.scores is not None

@@ -171,14 +171,15 @@ def _per_placement(side: Distribution) -> Floats:
 
 @dataclass(frozen=True)
 class Areas:
-    """Classes × groups: the area under each ROC curve, and the weight of the class."""
+    """Classes × groups: the area under each ROC curve, and the weight of a class that has one."""
 
     auc: Floats
     support: Floats
 
     @classmethod
     def of(cls, curves: Sequence[Steps]) -> Self:
-        return cls(np.array([s.area for s in curves]), np.array([s.positives for s in curves]))
+        auc = np.array([each.area for each in curves])
+        return cls(auc, np.where(np.isnan(auc), 0, [each.positives for each in curves]))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,20 @@
 """Tables and arrays as Arrow, on their way from the client to the server, meaning the same."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
 from scorecards.contract.errors import InputError, bad_option
+from scorecards.contract.labels import Label
 from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.wanted import ColumnNames, Wanted
 from scorecards.tables import Document, Table, as_column, as_matrix, is_matrix, load_table
+from scorecards.tables.arrays import frame_columns
+from scorecards.tables.label_lists import matrix_rows
 from scorecards.tables.series import as_series
+from scorecards.tables.typed.column import Origin
 from scorecards.tables.typed.nested import NestedColumn
 
 MEDIA_TYPE = "application/vnd.apache.arrow.file"
@@ -56,6 +60,15 @@ def write_classes(values: object, field: str, missing_values: Collection[str]) -
     if any(column.name is not None for column in matrix):
         return write_table(values, Wanted(everything=True), (), field)
     return _written({str(at): pl.Series(each.numbers()) for at, each in enumerate(matrix)}, _MATRIX)
+
+
+def write_sets(values: object, field: str, labels: Sequence[Label]) -> Document:
+    """Sets of labels: a frame of their columns, or else one column of lists."""
+    if len(frame_columns(values) or ()) > 1:
+        return write_table(values, Wanted(everything=True), (), field)
+    if (matrix := matrix_rows(values, Origin(field), labels)) is None:
+        return write_column(values, field)
+    return _written({field: as_series(matrix)})
 
 
 def read_option(document: Document, field: str, limits: Limits) -> object:

@@ -5,8 +5,9 @@ import polars as pl
 from scorecards.contract.errors import bad_option
 from scorecards.contract.labels import spelled
 from scorecards.contract.limits import UNLIMITED
+from scorecards.tables.arrays import to_column
 from scorecards.tables.typed.column import Column
-from scorecards.tables.typed.nested import NestedColumn
+from scorecards.tables.typed.nested import NestedColumn, as_lists, flattened, regrouped
 from scorecards.tables.typed.numeric import NumberColumn
 from scorecards.tables.typed.temporal import TimeColumn
 from scorecards.tables.typed.text import TextColumn
@@ -20,9 +21,19 @@ def as_series(column: Column) -> pl.Series:
     if isinstance(column, TextColumn):
         return column.in_rows()
     if isinstance(column, NestedColumn):
-        return column.cells if isinstance(column.cells, pl.Series) else _of_python_vectors(column)
+        return _of_cells(column)
     times, zoned = pl.Series(column.times()), isinstance(column, TimeColumn) and column.zoned
     return times.dt.replace_time_zone("UTC") if zoned else times
+
+
+def _of_cells(column: NestedColumn) -> pl.Series:
+    if isinstance(cells := column.cells, pl.Series):
+        return cells
+    if (lists := as_lists(cells)) is not None:
+        sizes, values = flattened(lists)
+        if not isinstance(items := to_column(values, column.origin), NestedColumn):
+            return regrouped(sizes, as_series(items))
+    return _of_python_vectors(column)
 
 
 def _of_python_vectors(column: Column) -> pl.Series:

@@ -25,20 +25,24 @@ class Probabilities:
     field: str
     by_label: dict[Label, tuple[Column, Floats]]
 
-    def check(self, selection: Selection) -> None:
-        total = np.zeros(selection.weights.size)
+    def check_range(self, selection: Selection, remedy: str) -> None:
         for column, values in self.by_label.values():
             kept = selection.take(values)
             if kept.min(initial=0) < 0 or kept.max(initial=0) > 1:
-                remedy = "Probabilities lie in [0, 1] and sum to 1: apply softmax to logits first."
                 outside = (values < 0) | (values > 1)
                 raise column.refusal(outside, "not_a_probability", "is outside [0, 1]", remedy)
-            total += kept
+
+    def check(self, selection: Selection) -> None:
+        remedy = "Probabilities lie in [0, 1] and sum to 1: apply softmax to logits first."
+        self.check_range(selection, remedy)
+        total = np.zeros(selection.weights.size)
+        for label in self.by_label:
+            total += self.of(label, selection)
         slack = min(_SLACK_PER_CLASS * len(self.by_label), _MOST_SLACK)
         wrong = np.flatnonzero(np.abs(total - 1) > slack + 1e-9)
         if len(wrong):
             rows = np.arange(selection.sent)[selection.kept][wrong].tolist()
-            places = column.origin.places
+            places = next(iter(self.by_label.values()))[0].origin.places
             message = f"The row does not sum to 1 within {slack:g}."
             faults = (
                 Fault(message=message, field=self.field, row=row, line=line, value=f"{value:.6g}")
@@ -74,6 +78,8 @@ def read_probabilities(
         given = by_label(field, labels, given)
     if isinstance(given, Mapping):
         labels, columns = _of_mapping(inputs, field, given)
+    elif isinstance(given, Column):
+        labels, columns = _of_vectors(inputs, given, listed)
     elif isinstance(given, str) or not is_matrix(given):
         labels, columns = _of_vectors(inputs, inputs.column(field, given), listed)
     else:

@@ -44,11 +44,14 @@ class AreaEstimator(Estimator):
         each_alone = replace(areas, auc=ones, support=areas.support[:, None])
         return np.array([metric(each_alone) for metric in self.metrics])
 
-    def _with_rows(self, name: str, rankings: Rankings) -> Rankings:
+    def _model(self, name: str) -> Classifier:
         model = self.design.data.models[name]
         assert isinstance(model, Classifier)
+        return model
+
+    def _with_rows(self, name: str, rankings: Rankings) -> Rankings:
         if rankings.by_class[0].positives.rows is None:
-            return model.rankings(self.design.data, keep_rows=True)
+            return self._model(name).rankings(self.design.data, keep_rows=True)
         return rankings
 
     def influences(self) -> Iterator[Influence]:
@@ -72,10 +75,8 @@ class AreaEstimator(Estimator):
         return class_exposure(np.array(totals))
 
     def _exposure(self, block: Block) -> Floats:
-        actual = self.design.data.actual[block.rows]
         sides = block.broadcast(self._exposure_of_sides)
-        classes = sides.shape[1]
-        is_positive = actual == (np.arange(classes)[:, None] if classes > 1 else 1)
+        is_positive = self._model(self.models[0]).is_positive(self.design.data, block.rows)
         exposure = np.where(is_positive, sides[0], sides[1])
         return sum_among(exposure, np.isfinite(exposure))[None] if self.paired else exposure
 

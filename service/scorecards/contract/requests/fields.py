@@ -144,6 +144,15 @@ Timezone = Annotated[str, AfterValidator(zone_name)]
 Column = Annotated[Any, PlainValidator(_column), WithJsonSchema(_COLUMN)]
 """An array of values, or the name of a column of the table."""
 
+LabelSets = Annotated[
+    Any,
+    PlainValidator(_column),
+    WithJsonSchema(
+        {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [_CELL, _ARRAY]}}]}
+    ),
+]
+"""As `Column`, with a list in each row; or the prefix of several columns."""
+
 Probabilities = Annotated[
     Any,
     PlainValidator(_probabilities),

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Collection
 
 import charset_normalizer
+import polars as pl
 
 from scorecards.contract.errors import Fault, InputError, UnreadableError, listing, shorten
 from scorecards.contract.limits import Limits
@@ -14,7 +15,8 @@ from scorecards.tables.formats.csv_header import MOST_LINES_ABOVE, Line, find_he
 from scorecards.tables.formats.csv_records import scan_records, with_regular_quotes
 from scorecards.tables.formats.csv_rows import CsvRows
 from scorecards.tables.table import Table, enforce_size, wanted_places
-from scorecards.tables.typed.column import RowPlaces
+from scorecards.tables.typed.column import Column, Origin, RowPlaces
+from scorecards.tables.typed.text import TextColumn
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LARGE_BYTES = 2**25
@@ -41,18 +43,25 @@ def read_csv(
     enforce_size(len(rows.lines), len(places), limits)
     marks = DecimalMarks(data, separator)
     frame, filled = rows.read(places or [0])
+    if all(map(wanted.holds_sets, filter(None, rows.header))):
+        filled = filled | rows.complete  # With no other column, `,` is a row of empty sets.
     rows.refuse_units(missing_values)
     rows.refuse_totals(frame, filled)
     lines = rows.lines
     if not filled.all():
         frame, lines = frame.filter(filled), lines[filled]
-    return Table(
-        rows.header,
-        len(lines),
-        lambda place, origin: marks.column(origin, frame[str(place)]),
-        RowPlaces(lines),
-        header_line,
-    )
+
+    def read(place: int, origin: Origin) -> Column:
+        if wanted.holds_sets(rows.header[place]):
+            return TextColumn(origin, _with_empty_text(frame[str(place)]))
+        return marks.column(origin, frame[str(place)])
+
+    return Table(rows.header, len(lines), read, RowPlaces(lines), header_line)
+
+
+def _with_empty_text(cells: pl.Series) -> pl.Series:
+    """pandas writes empty text as nothing. polars and PostgreSQL quote it, to keep null apart."""
+    return cells if (cells == "").any() else cells.fill_null("")
 
 
 def _no_header(first: Line, number: int) -> InputError:

@@ -42,6 +42,11 @@ class CsvRows:
         if self._has_row_names(data, separator):
             self.header = ["", *self.header]
 
+    @property
+    def complete(self) -> Bools:
+        """The rows that have a field for each of two or more columns, if only an empty one."""
+        return self._widths >= max(len(self.header), 2)
+
     def read(self, places: Sequence[int]) -> tuple[pl.DataFrame, Bools]:
         """Those columns, and which rows are not empty. Ragged rows and headers are refused."""
         frame = self._scan.select(map(str, places)).collect().slice(1)

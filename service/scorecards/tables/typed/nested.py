@@ -1,6 +1,6 @@
 """A column whose cells are lists or objects, such as a vector of probabilities in each row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -73,7 +73,7 @@ def is_list(cell: object) -> bool:
 
 def is_nested(cell: object) -> bool:
     """Spark's own vectors, as `toPandas` leaves them, have `toArray`."""
-    return is_list(cell) or isinstance(cell, Mapping) or hasattr(cell, "toArray")
+    return is_list(cell) or isinstance(cell, Mapping | Set) or hasattr(cell, "toArray")
 
 
 def described(cell: object) -> str | None:
@@ -99,6 +99,23 @@ def flattened(cells: Cells) -> tuple[Ints, Cells]:
     sizes = np.fromiter(map(len, lists), np.int64, len(lists))
     sizes[[cell is None for cell in cells]] = MISSING
     return sizes, list(chain.from_iterable(lists))
+
+
+def regrouped(sizes: Ints, values: pl.Series) -> pl.Series:
+    """The column of lists that `flattened` would give these for."""
+    rows = pl.Series("row", np.arange(len(sizes)).repeat(sizes.clip(0)))
+    lists = pl.DataFrame([rows, values.alias("values")]).group_by("row", maintain_order=True)
+    filled = lists.agg("values")["values"]
+    places = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, len(filled) + (sizes == MISSING))
+    return pl.concat([filled, pl.Series("values", [[], None], filled.dtype)]).gather(places)
+
+
+def as_lists(cells: Sequence[Any]) -> Sequence[Any] | None:
+    """With sets as lists; `None` unless every cell is one of those, or missing."""
+    if set(map(type, cells)) <= {list, tuple, type(None)}:
+        return cells
+    lists = [list(cell) if isinstance(cell, Set) else cell for cell in cells]
+    return lists if all(cell is None or is_list(cell) for cell in lists) else None
 
 
 def taken(values: Cells, places: Ints) -> Cells:
