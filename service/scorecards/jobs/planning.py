@@ -14,7 +14,9 @@ from scorecards.scoring.grouping import Group
 from scorecards.scoring.metric_names import advice_on
 from scorecards.scoring.plan import Check, Plan
 from scorecards.scoring.requirements import COUNTS, located, parse_check, refusal, vet_check
+from scorecards.scoring.rows import Scorable
 from scorecards.scoring.task import BASELINE, MODEL, Task
+from scorecards.summaries.summary import cannot_summarise
 
 MIN_RESAMPLES = 20
 _RESAMPLES_FOR_A_CHECK = (200, 1000)
@@ -36,7 +38,11 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
     _refuse_idle_options(task.setup.metric_options, offered, task)
     if "gaps" in request.include and not task.setup.by:
         raise bad_option("by", "include=gaps needs segments: name their column in by.")
-    checks = tuple(located(parse_check(text), task, groups) for text in request.require)
+    has_reference = request.reference is not None
+    checks = tuple(
+        located(parse_check(text), task, groups, has_reference=has_reference)
+        for text in request.require
+    )
     of_metrics = [check for check in checks if check.metric not in COUNTS]
     own = [check for check in of_metrics if check.code is None]
     named = dict.fromkeys(request.metrics, "metrics") | {x.metric: "require" for x in own}
@@ -68,6 +74,29 @@ def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limi
     resamples = request.resamples if isinstance(request, ScorecardRequest) else 0
     plan = _completed(plan, task, groups, limits, resamples)
     return replace(plan, checks=checks, of_classes=of_classes) if checks else plan
+
+
+def plan_for_reference(plan: Plan, reference: Scorable, limits: Limits, *, has_rows: bool) -> Plan:
+    """The same metrics, of the model alone."""
+    task, groups = reference.task, reference.all_groups
+    checks = [check for check in plan.checks if check.view == "change" and check.end]
+    if not has_rows and (names := [x.metric for x in checks if x.metric in plan.bootstrapped]):
+        raise cannot_summarise(f"In the reference, the interval of {names[0]}, a row bootstrap,")
+    metrics = []
+    for metric in plan.metrics:
+        # Which interval suits a mean depends on its values.
+        own = as_used(metric, task) if task.setup.better else metric
+        is_resampled = own.interval is Method.BOOTSTRAP
+        metrics.append(own.without_interval if is_resampled and not has_rows else own)
+    own_plan = replace(
+        plan,
+        metrics=tuple(metrics),
+        contrasts=((MODEL,),),
+        checks=(),
+        group_draws=draws_for_a_group(task, groups, checks),
+    )
+    _enforce_cell_budget(own_plan, task, groups, limits)
+    return _with_bootstrap(own_plan, task, groups, limits, plan.resamples)
 
 
 def metric_named(name: str, task: Task, option: str) -> Metric:

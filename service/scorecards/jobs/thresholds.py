@@ -98,7 +98,14 @@ def _moved_by_threshold(name: str, task: Task, option: str) -> Metric:
 
 
 def _of_all_rows(check: Check) -> Check:
-    if check.each or check.segment or check.view or check.label or check.metric in COUNTS:
+    if (
+        check.each
+        or check.latest
+        or check.segment
+        or check.view
+        or check.label
+        or check.metric in COUNTS
+    ):
         reason = "must be of a plain metric, such as 'precision.low >= 0.9'. Put it in require."
         raise refusal(check, f"in subject_to {reason}")
     if check.seeks_harm:

@@ -29,7 +29,10 @@ from scorecards.contract.errors import (
 from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.compare import OUTPUTS, CompareRequest
 from scorecards.contract.requests.drift import DriftRequest
+from scorecards.contract.requests.reference import summaries_in
+from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.catalogue import Catalogue
+from scorecards.contract.wanted import Wanted
 from scorecards.jobs import Job, RequestT, ResultT
 from scorecards.python.calls import Calls
 from scorecards.tables import Document, arrow_parts
@@ -233,8 +236,13 @@ def _models_as_arrow(name: str, models: Mapping[Any, object]) -> Document | None
 
 
 def _as_arrow(request: Any, name: str, value: object) -> Document | None:
-    is_reference = isinstance(request, DriftRequest) and name == "reference" and not request.stored
-    if name in ("table", "actual_table") or is_reference:
+    if name == "reference" and not isinstance(request, DriftRequest):
+        if summaries_in(value):
+            return Document(to_json(value), "application/json")
+        own = request.of_reference() if isinstance(request, ScorecardRequest) else None
+        wanted = own.wanted() if own else Wanted(everything=True)
+        return arrow_parts.write_table(value, wanted, (), name)
+    if name in ("table", "actual_table") or (name == "reference" and not request.stored):
         return arrow_parts.write_table(
             value, request.wanted(), getattr(request, "exclude", ()), name
         )

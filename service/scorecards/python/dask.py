@@ -59,12 +59,34 @@ def _score(frame: Any, request: _Request) -> Scorecard:
     _refuse_arrays(request)
     for text in request.require:
         parse_check(text)
+    whole, has_reference = _summarised(frame, request), request.reference is not None
+    may_lack_labels = request.window or "summary" in request.include or has_reference
+    if not (whole.summary.groups[None].rows or may_lack_labels):
+        raise _no_rows()
+    if isinstance(request.reference, DataFrame):
+        earlier = _summarised(request.reference, request.of_reference()).summary
+        request = request.model_copy(update={"reference": earlier})
+    card = score_summary(whole.summary, request, UNLIMITED)
+    codes = {each.code for each in card.warnings}
+    own = [each for each in whole.warnings if each.code not in codes]
+    return replace(card, warnings=[*own, *card.warnings])
+
+
+def _no_rows() -> InputError:
+    return bad_option("table", "The DataFrame has no rows to score.", "no_rows")
+
+
+def _summarised(frame: Any, request: _Request) -> _Part:
     wanted = request.wanted()
     # With a name amiss, every column goes along, so that the error can offer the nearest.
     if set(wanted.required) <= set(frame.columns):
         frame = frame[[name for name in frame.columns if wanted.covers(str(name))]]
-    of_shards = request.model_copy(update={"include": ("summary",)})
-    among_words = _columns_of_words(frame, request)
+    # The workers need only know that there is a reference.
+    stand_in = None if request.reference is None else ()
+    of_shards = request.model_copy(
+        update={"include": ("summary",), "reference": stand_in, "table": None}
+    )
+    among_words = _columns_of_words(frame, of_shards)
     parts = [
         delayed(_summarise)(partition, of_shards, among_words, number)
         for number, partition in enumerate(frame.to_delayed())
@@ -73,14 +95,9 @@ def _score(frame: Any, request: _Request) -> Scorecard:
         starts = range(0, len(parts), _MERGED_AT_ONCE)
         parts = [delayed(_merge)(parts[start : start + _MERGED_AT_ONCE]) for start in starts]
     whole: _Part | None = parts[0].compute()
-    if whole is None or not (
-        whole.summary.groups[None].rows or request.window or "summary" in request.include
-    ):
-        raise bad_option("table", "The DataFrame has no rows to score.", "no_rows")
-    card = score_summary(whole.summary, request, UNLIMITED)
-    codes = {each.code for each in card.warnings}
-    own = [each for each in whole.warnings if each.code not in codes]
-    return replace(card, warnings=[*own, *card.warnings])
+    if whole is None:
+        raise _no_rows()
+    return whole
 
 
 def _refuse_arrays(request: _Request) -> None:
@@ -138,7 +155,7 @@ def _summarise(
             reading = classifying.read(request, UNLIMITED)
     except InputError as error:
         raise located(error, f"In partition {number}") from None
-    return _Part(Summary.of(reading.task, reading.data, reading.groupings), reading.inputs.warnings)
+    return _Part(Summary.of(reading.rows), reading.inputs.warnings)
 
 
 def _merge(parts: Sequence[_Part | None]) -> _Part | None:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from scorecards.contract.results.scorecard import CheckResult, Scores, Segment, Verdict, Window
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.figure import Figure
@@ -27,19 +29,31 @@ def run_check(
         return _in_each(check, estimates, groups, plan)
     if check.between_segments:
         return _between_segments(check, estimates, groups, plan)
-    own = groups[check.group]
+    if check.latest and not check.group:
+        return CheckResult(require=check.text, status="inconclusive", detail="No row has a time.")
+    own, fewest = groups[check.group], plan.fewest_rows
     status, detail = _judge(check, estimates, check.group, own, plan.alpha)
     if not check.group:
         return CheckResult(require=check.text, status=status, detail=f"{detail}.")
-    if check.metric not in COUNTS and (cause := _shortfall(own, plan.fewest_rows)):
+    rows = _rows_read(check, estimates, check.group)
+    if check.metric not in COUNTS and (cause := _shortfall(own, rows, fewest)):
         status, detail = "inconclusive", cause
+    elif check.latest and check.seeks_harm and status == "pass" and rows < fewest:
+        status, detail = "inconclusive", f"under {fewest} rows are too few to show any harm"
     return CheckResult(
         require=check.text,
         status=status,
-        detail=f"In {_name(own)} ({own.rows:,} rows), {detail}.",
+        detail=f"In {_name(own)} ({rows:,} rows), {detail}.",
         failed=[_name(own)] if status == "fail" else [],
         undecided=[_name(own)] if status == "inconclusive" else [],
     )
+
+
+def _rows_read(check: Check, estimates: Estimates, place: int) -> int:
+    """An expected value needs no labels. If its rows are not known, it is undefined anyway."""
+    with_scores = estimates.rows_with_scores if check.view == "expected" else None
+    rows = estimates.rows[place]
+    return int(rows if with_scores is None else np.fmax(with_scores[place], rows))
 
 
 def _judge(
@@ -60,10 +74,11 @@ def _in_each(
     fewest = 0 if check.metric == "rows" else plan.fewest_rows
     judged, small = [], []
     for place, each in enumerate(groups[1:], 1):
-        if each.rows + (_lacking(each) if check.metric == "dropped_share" else 0) >= fewest:
+        rows = _rows_read(check, estimates, place)
+        if rows + (_lacking(each) if check.metric == "dropped_share" else 0) >= fewest:
             judged.append((place, each))
         else:
-            small.append((_name(each), _shortfall(each, fewest)))
+            small.append((_name(each), _shortfall(each, rows, fewest)))
     skipped = [name for name, cause in small if not cause]
     # Bonferroni: among many groups, one would otherwise look harmed by chance.
     alpha = plan.alpha / len(judged) if check.seeks_harm and judged else plan.alpha
@@ -100,7 +115,7 @@ def _between_segments(
     each = divisions(groups, estimates, plan)
     found = {"*".join(one.by): _judge_gap(check, one, estimates, plan.alpha) for one in each}
     fewest = plan.fewest_rows
-    small = [(_name(x), _shortfall(x, fewest)) for one in each for x in one.small]
+    small = [(_name(x), _shortfall(x, x.rows, fewest)) for one in each for x in one.small]
     skipped = [name for name, cause in small if not cause]
     emptied = [(name, cause) for name, cause in small if cause]
     statuses: list[Verdict] = ["inconclusive"] if emptied or not found else []
@@ -135,17 +150,13 @@ def _lacking(group: Scores) -> int:
     return sum(rows for cause, rows in group.dropped.items() if cause != "zero_weight")
 
 
-def _shortfall(group: Scores, fewest: int) -> str | None:
-    """Why a group with too few rows must not be taken for merely small."""
-    if isinstance(group, Window) and group.status != "ok":
+def _shortfall(group: Scores, rows: int, fewest: int) -> str | None:
+    """Why a group in which a check reads too few `rows` must not be taken for merely small."""
+    if isinstance(group, Window) and not rows:
         return group.status
-    if not group.rows < fewest <= group.rows + _lacking(group):
+    if not rows < fewest <= group.rows + _lacking(group):
         return None
-    return (
-        f"all but {group.rows} of its rows lack a value"
-        if group.rows
-        else "all its rows lack a value"
-    )
+    return f"all but {rows} of its rows lack a value" if rows else "all its rows lack a value"
 
 
 def _skipping(skipped: Sequence[str], fewest: int) -> list[str]:

@@ -29,6 +29,8 @@ class Estimates:
     values: dict[Contrast, Values]
     shapes: dict[Contrast, list[Shape]]
     """One for each batch of groups."""
+    rows_with_scores: Floats | None = None
+    """In each group, labelled or not, if there are expected values."""
 
     @classmethod
     def of(cls, design: Design, plan: Plan) -> Self:
@@ -67,9 +69,9 @@ class Estimates:
         values = dict.fromkeys([*alone, *plan.contrasts], nothing)
         shapes: dict[Contrast, list[Shape]] = {c: [lambda alpha: none] for c in plan.contrasts}
         empty = cls(names, np.zeros(1), np.zeros(1, np.intp), values, shapes)
-        return joined([*batches, empty])._at(np.where(filled, filled.cumsum() - 1, -1))
+        return joined([*batches, empty]).at(np.where(filled, filled.cumsum() - 1, -1))
 
-    def _at(self, groups: Ints) -> Self:
+    def at(self, groups: Ints) -> Self:
         def shape(contrast: Contrast, alpha: float) -> Intervals:
             return Intervals._make(each[:, groups] for each in self.intervals(contrast, alpha))
 

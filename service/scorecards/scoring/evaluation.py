@@ -61,6 +61,10 @@ class Evaluation:
         batches = [Estimates.of(design, plan) for design in designs]
         return cls._of(groups, batches, designs[0] if designs else None, plan)
 
+    @property
+    def of_whole(self) -> Self:
+        return replace(self, groups=self.groups[:1], estimates=self.estimates.at(np.array([0])))
+
     @classmethod
     def _of(
         cls, groups: list[Group], batches: list[Estimates], whole: Design | None, plan: Plan

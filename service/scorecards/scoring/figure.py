@@ -9,10 +9,15 @@ import numpy as np
 
 from scorecards.contract.results.scorecard import Verdict
 from scorecards.scoring.estimates import Estimates
-from scorecards.scoring.plan import Check
-from scorecards.scoring.task import BASELINE, MODEL
+from scorecards.scoring.plan import Check, Contrast
+from scorecards.scoring.task import BASELINE, EXPECTED, MODEL, REFERENCE
 
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_CONTRASTS: dict[str | None, Contrast] = {
+    "delta": (MODEL, BASELINE),
+    "change": (MODEL, REFERENCE),
+    "expected": (EXPECTED,),
+}
 ROUNDING = 1e-12
 
 
@@ -38,8 +43,10 @@ class Figure:
 
     @classmethod
     def of(cls, check: Check, estimates: Estimates, group: int, alpha: float) -> Self:
-        contrast = (MODEL, BASELINE) if check.view == "delta" else (MODEL,)
+        contrast = _CONTRASTS.get(check.view, (MODEL,))
         values, place = estimates.values[contrast], (estimates.metrics.index(check.metric), group)
+        if check.view == "expected":
+            return cls(float(values.numbers[place]), undefined=values.reasons[place])
         intervals = estimates.intervals(contrast, alpha)
         low, high = float(intervals.low[place]), float(intervals.high[place])
         width = high - low if low < 0 < high else 0

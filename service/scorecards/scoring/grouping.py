@@ -1,12 +1,15 @@
 """The whole, its segments and its windows are all groups, and are scored alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from scorecards.contract.columns import Ints
+from scorecards.contract.columns import Bools, Ints
 from scorecards.contract.labels import Label
+from scorecards.contract.wanted import folded
+from scorecards.scoring.extents import Extent
 from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.runs import Runs, grouped
 
@@ -25,6 +28,24 @@ class Group(NamedTuple):
     size: int
     """Its rows in memory, whatever their `count`. It is 0 if all were dropped."""
     dropped: dict[str, int]
+    extent: Extent | None = None
+    """For a window: that of its rows, or of the dropped ones if no other is left."""
+
+
+def counterparts(groups: Sequence[Group], of_reference: Sequence[Group]) -> Ints:
+    """Each group's place in the reference: a segment's own or −1, and else the whole's."""
+
+    def spelled_alike(where: Where) -> Where:
+        return tuple((folded(name), value) for name, value in where)
+
+    places = {
+        spelled_alike(each.key): place
+        for place, each in enumerate(of_reference)
+        if isinstance(each.key, tuple)
+    }
+    return np.array(
+        [places.get(spelled_alike(x.key), -1) if isinstance(x.key, tuple) else 0 for x in groups]
+    )
 
 
 class Batch(NamedTuple):
@@ -45,11 +66,20 @@ class Grouping:
     groups: list[Group]
     codes: Ints | None = None
     """Each row's place in `groups`; `None` if there is only the whole."""
+    codes_of_sent: Ints | None = None
+    """The same for every row sent, dropped or not."""
 
     @classmethod
     def of(cls, codes: Ints, keys: list[Key], dropped: list[dict[str, int]]) -> Self:
         sizes = np.bincount(codes, minlength=len(keys)).tolist()
         return cls(list(map(Group, keys, sizes, dropped)), codes)
+
+    def of_others(self, chosen: Bools) -> Self:
+        """The same groups, holding other rows of those sent."""
+        keys = [group.key for group in self.groups]
+        if self.codes_of_sent is None:
+            return type(self)([Group(None, int(np.count_nonzero(chosen)), {})])
+        return self.of(self.codes_of_sent[chosen], keys, [{}] * len(keys))
 
     def batches(self, most_groups: int) -> list[Batch]:
         """Of the groups that have rows, in order. Batches bound the memory, and share the cores."""

@@ -19,21 +19,22 @@ Contrast = tuple[str, ...]
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """`[each. | [SEGMENT].][VIEW.]METRIC[[LABEL]][.low|.high] OP NUMBER`"""
+    """`[each. | latest. | [SEGMENT].][VIEW.]METRIC[[LABEL]][.low|.high] OP NUMBER`"""
 
     text: str
     option: str
     """The one that it was given in."""
     each: bool
+    latest: bool
     segment: str | None
-    view: Literal["delta", "gap", "ratio"] | None
+    view: Literal["delta", "change", "expected", "gap", "ratio"] | None
     metric: str
     label: str | None
     end: Literal["low", "high"] | None
     op: Literal["<", "<=", ">", ">="]
     target: float
     group: int = 0
-    """The place of `segment` among the groups, of which the whole is the first."""
+    """The place of `segment`, or of the latest window, among the groups. The whole is the first."""
     code: int | None = None
     """That of the class `label`, if its metrics are not the scorecard's own."""
 
@@ -45,6 +46,10 @@ class Check:
     @property
     def between_segments(self) -> bool:
         return self.view in ("gap", "ratio")
+
+    @property
+    def reads_reference(self) -> bool:
+        return self.view in ("change", "expected")
 
     @property
     def seeks_harm(self) -> bool:

@@ -86,7 +86,7 @@ def _dependent_rows(whole: Design, plan: Plan) -> Iterator[Notice]:
         times = np.sqrt(visible.max())
         message = (
             "Rows that are near in time are alike, so the intervals are up to about "
-            f"{times:.{int(times < 10)}f} times too narrow. Add serial=true, which needs the rows "
-            "and so cannot go with a summary."
+            f"{times:.{int(times < 10)}f} times too narrow. Add serial=true. A summary cannot "
+            "take that, so there give a window and a reference, and read the change."
         )
         yield Notice(code="dependent_rows", message=message)

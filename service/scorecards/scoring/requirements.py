@@ -19,7 +19,8 @@ COUNTS: dict[str, Range] = {"rows": NON_NEGATIVE, "dropped_share": UNIT}
 """What a check can read besides the metrics."""
 
 _CHECK = re.compile(
-    r"((?P<each>each)\.|\[(?P<segment>.+?)\]\.)?((?P<view>delta|gap|ratio)\.)?"
+    r"((?P<each>each)\.|(?P<latest>latest)\.|\[(?P<segment>.+?)\]\.)?"
+    r"((?P<view>delta|change|expected|gap|ratio)\.)?"
     r"(?P<metric>\w+)(\[(?P<label>.+)\])?(\.(?P<end>low|high))?"
     r"\s*(?P<op>[<>]=?)\s*(?P<target>[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?)"
 )
@@ -44,18 +45,26 @@ def parse_check(text: str, option: str = "require") -> Check:
         raise _refusal(
             text,
             "cannot be read. Write METRIC[.low|.high] OP NUMBER, where OP is <, <=, > or >=: for "
-            "example 'roc_auc.low >= 0.8'. Before the metric may come each. or [COLUMN=VALUE]., "
-            f"and then delta., gap. or ratio.; after it, [CLASS].{percent}",
+            "example 'roc_auc.low >= 0.8'. Before the metric may come each., latest. or "
+            "[COLUMN=VALUE]., and then delta., change., expected., gap. or ratio.; after it, "
+            f"[CLASS].{percent}",
             option,
         )
     parts: dict[str, Any] = match.groupdict()
-    parts |= {"each": bool(parts["each"]), "target": float(parts["target"])}
+    parts |= {name: bool(parts[name]) for name in ("each", "latest")}
+    parts["target"] = float(parts["target"])
     return Check(text=text, option=option, **parts)
 
 
-def located(check: Check, task: Task, groups: Sequence[Group]) -> Check:
-    """With the places of the segment and the class that it names."""
-    if check.between_segments and (check.each or check.segment is not None):
+def located(check: Check, task: Task, groups: Sequence[Group], *, has_reference: bool) -> Check:
+    """With the places of the group and the class that it names."""
+    if check.latest and not task.setup.window:
+        raise refusal(check, "needs windows: give time and window.")
+    if check.reads_reference and not has_reference:
+        raise refusal(check, "needs earlier rows of the same model: give reference.")
+    if check.view == "expected" and not task.has_binary_scores:
+        raise refusal(check, "needs a binary task with scores, as only that has expected values.")
+    if check.between_segments and (check.each or check.latest or check.segment is not None):
         raise refusal(check, f"compares all the segments. Begin it with '{check.view}.'.")
     if (check.between_segments or check.segment is not None) and not task.setup.by:
         raise refusal(check, "needs segments: name their column in by.")
@@ -66,9 +75,13 @@ def located(check: Check, task: Task, groups: Sequence[Group]) -> Check:
         raise refusal(check, f"needs a baseline: give {options}.")
     if check.metric in COUNTS:
         if check.view or check.end or check.label is not None:
-            raise refusal(check, f"asks too much: {check.metric} takes only each. or a segment.")
+            raise refusal(
+                check, f"asks too much: {check.metric} takes only each., latest. or a segment."
+            )
         _vet_target(check, check.metric, COUNTS[check.metric])
     group = 0 if check.segment is None else _group_of(check, check.segment, task, groups)
+    if check.latest and isinstance(groups[-1].key, int):
+        group = len(groups) - 1
     code = None if check.label is None else _code_of(check, check.label, task)
     return replace(check, group=group, code=code)
 
@@ -115,12 +128,14 @@ def _code_of(check: Check, text: str, task: Task) -> int | None:
 
 def vet_check(check: Check, metric: Metric) -> None:
     unpaired = check.view == "delta" and metric.better == "neither"
-    if check.end and (metric.interval is None or unpaired):
+    if check.end and (metric.interval is None or unpaired or check.view == "expected"):
         raise refusal(check, f"needs an interval, and there is none. Leave out .{check.end}.")
     low, high = metric.range
     subject, possible = {
         None: (metric.name, (low, high)),
         "delta": (f"a difference in {metric.name}", (low - high, high - low)),
+        "change": (f"a change in {metric.name}", (low - high, high - low)),
+        "expected": (metric.name, (low, high)),
         "gap": (f"a gap in {metric.name}", (0, high - low)),
         "ratio": ("the lowest over the highest", UNIT),
     }[check.view]

@@ -1,6 +1,7 @@
 """Puts a scorecard together."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
 from scorecards.contract.zones import UTC
+from scorecards.scoring.change import Windows
 from scorecards.scoring.checks import run_check, verdict
 from scorecards.scoring.curves import classifier_curves
 from scorecards.scoring.estimates import Estimates
@@ -18,7 +20,7 @@ from scorecards.scoring.per_class import class_scores, confusion_table
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.reliability import interval_warnings
 from scorecards.scoring.residual_spread import residual_spread
-from scorecards.scoring.scores import comparisons, model_scores
+from scorecards.scoring.scores import changes, comparisons, model_scores
 from scorecards.scoring.task import MODEL, Task
 from scorecards.scoring.warnings import warnings
 from scorecards.statistics.models import Regressor
@@ -28,7 +30,11 @@ from scorecards.uncertainty.estimator import Design
 # Undefined values travel as NaN and overflows as infinity, until `Values` gives each its reason.
 @np.errstate(all="ignore")
 def build_scorecard(
-    task: Task, plan: Plan, evaluation: Evaluation, of_classes: Mapping[int, Estimates] = {}
+    task: Task,
+    plan: Plan,
+    evaluation: Evaluation,
+    of_classes: Mapping[int, Estimates] = {},
+    reference: Evaluation | None = None,
 ) -> Scorecard:
     """`of_classes` has the estimates that `plan.of_classes` asks for."""
     groups, whole, classes, setup = evaluation.groups, evaluation.whole, task.classes, task.setup
@@ -39,6 +45,9 @@ def build_scorecard(
     keyed = list(zip(groups, fields, strict=True))
     segments = [Segment(where=dict(g.key), **own) for g, own in keyed if isinstance(g.key, tuple)]
     windows = [_window(g, *bounds[g.key], own) for g, own in keyed if isinstance(g.key, int)]
+    if reference:
+        shares = zip(windows, Windows.of(evaluation, period).covered.tolist(), strict=True)
+        windows = [replace(window, partial=share < 1) for window, share in shares]
     scores = [Scores(**fields[0]), *segments, *windows]
     checks = [
         run_check(x, evaluation.estimates if x.code is None else of_classes[x.code], scores, plan)
@@ -50,6 +59,7 @@ def build_scorecard(
         **fields[0],
         confidence=plan.confidence,
         columns=task.columns,
+        reference=Scores(**_fields(task, plan, reference.of_whole)[0]) if reference else None,
         better=setup.better,
         positive_label=classes.positive if classes else None,
         threshold=task.threshold,
@@ -80,13 +90,15 @@ def _fields(task: Task, plan: Plan, evaluation: Evaluation) -> list[dict[str, An
             "dropped": group.dropped,
             "comparison": comparison,
             **scores,
+            **change,
         }
-        for group, rows, units, scores, comparison in zip(
+        for group, rows, units, scores, comparison, change in zip(
             evaluation.groups,
             estimates.rows.tolist(),
             estimates.units.tolist(),
             model_scores(estimates, plan.alpha),
             comparisons(estimates, plan.alpha, task.baseline_threshold),
+            changes(estimates, plan.alpha),
             strict=True,
         )
     ]

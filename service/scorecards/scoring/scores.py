@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from scorecards.contract.columns import Floats
+from scorecards.contract.results.change import Change
 from scorecards.contract.results.scorecard import Bounds, Comparison, Interval
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.plan import Contrast
-from scorecards.scoring.task import BASELINE, MODEL
+from scorecards.scoring.task import BASELINE, EXPECTED, MODEL, REFERENCE
 
 
 def model_scores(estimates: Estimates, alpha: float) -> list[dict[str, Any]]:
@@ -24,13 +25,42 @@ def model_scores(estimates: Estimates, alpha: float) -> list[dict[str, Any]]:
     return [dict(zip(fields, each, strict=True)) for each in zip(*columns, strict=True)]
 
 
+def changes(estimates: Estimates, alpha: float) -> list[dict[str, Any]]:
+    """For each group, the fields that a reference adds."""
+    contrast, names, values = (MODEL, REFERENCE), estimates.metrics, estimates.values
+    nothing: list[Any] = [None] * len(estimates.rows)
+    if contrast not in values:
+        return [{}] * len(nothing)
+    expected, mix, decay = (
+        _or_null(names, values[each].numbers) if each in values else nothing
+        for each in ((EXPECTED,), (EXPECTED, REFERENCE), (MODEL, EXPECTED))
+    )
+    intervals = _intervals(estimates, contrast, alpha)
+    columns: dict[str, list[Any]] = {
+        "delta": _or_null(names, values[contrast].numbers),
+        "undefined": _undefined(estimates, contrast),
+        "intervals": intervals,
+        "p_values": _p_values(estimates, contrast, alpha, intervals),
+        "mix": mix,
+        "decay": decay,
+    }
+    found = [
+        Change(**dict(zip(columns, x, strict=True))) for x in zip(*columns.values(), strict=True)
+    ]
+    unknown = _undefined(estimates, (EXPECTED,)) if (EXPECTED,) in values else nothing
+    return [
+        {"change": change, "expected": own, "expected_undefined": reasons or None}
+        for change, own, reasons in zip(found, expected, unknown, strict=True)
+    ]
+
+
 def comparisons(
     estimates: Estimates, alpha: float, threshold: float | None = None
 ) -> list[Comparison | None]:
     contrast, names = (MODEL, BASELINE), estimates.metrics
     if contrast not in estimates.shapes:
         return [None] * len(estimates.rows)
-    p_values = estimates.intervals(contrast, alpha).p_value.T.tolist()
+    ends = _intervals(estimates, contrast, alpha)
     return [
         Comparison(
             threshold=threshold,
@@ -38,17 +68,17 @@ def comparisons(
             delta=delta,
             undefined=undefined,
             intervals=intervals,
-            p_values={name: p for name, p in zip(names, own, strict=True) if name in intervals},
+            p_values=p_values,
         )
         if rows
         else None
-        for rows, baseline, delta, undefined, intervals, own in zip(
+        for rows, baseline, delta, undefined, intervals, p_values in zip(
             estimates.rows.tolist(),
             _or_null(names, estimates.values[BASELINE,].numbers),
             _or_null(names, estimates.values[contrast].numbers),
             _undefined(estimates, contrast),
-            _intervals(estimates, contrast, alpha),
-            p_values,
+            ends,
+            _p_values(estimates, contrast, alpha, ends),
             strict=True,
         )
     ]
@@ -76,6 +106,16 @@ def _intervals(estimates: Estimates, contrast: Contrast, alpha: float) -> list[d
             if low < high
         }
         for own in zip(lows.T.tolist(), highs.T.tolist(), methods.T.tolist(), strict=True)
+    ]
+
+
+def _p_values(
+    estimates: Estimates, contrast: Contrast, alpha: float, intervals: list[dict[str, Interval]]
+) -> list[dict[str, float]]:
+    p_values = estimates.intervals(contrast, alpha).p_value.T.tolist()
+    return [
+        {name: p for name, p in zip(estimates.metrics, own, strict=True) if name in with_interval}
+        for own, with_interval in zip(p_values, intervals, strict=True)
     ]
 
 

@@ -11,6 +11,8 @@ from scorecards.scoring.windows import Period
 
 MODEL, BASELINE = "model", "baseline"
 """The names of a scorecard's models in its dataset."""
+REFERENCE, EXPECTED = "reference", "expected"
+"""In its estimates: the model on earlier rows, and as those rows would lead one to expect."""
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -42,6 +44,11 @@ class Setup:
         return Period.parse(self.window, self.timezone) if self.window else None
 
     @property
+    def cut(self) -> float:
+        """Where scores become labels, if they do."""
+        return DEFAULT_THRESHOLD if self.threshold is None else self.threshold
+
+    @property
     def metric_options(self) -> dict[str, float]:
         given = {name: getattr(self, name) for name in ("beta", "top_k", "cost_fp", "cost_fn")}
         return {name: value for name, value in given.items() if value is not None}
@@ -71,6 +78,8 @@ class Task:
     columns: dict[str, str] = field(default_factory=dict)
     categorical: tuple[str, ...] = ()
     """The columns of `by` that keep their numbers apart, however many there are."""
+    cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """The edges of those columns of `by` that were cut into ranges."""
     clustered: bool = False
 
     @property
@@ -78,6 +87,10 @@ class Task:
         if self.setup.job != "classification":
             return self.setup.job
         return "binary" if self.classes and self.classes.positive is not None else "multiclass"
+
+    @property
+    def has_binary_scores(self) -> bool:
+        return self.name == "binary" and self.setup.inputs != ("predicted",)
 
     @property
     def threshold(self) -> float | None:

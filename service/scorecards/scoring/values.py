@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecards.contract.columns import Floats
+from scorecards.contract.columns import Bools, Floats
 from scorecards.metrics.metric import Metric
 from scorecards.statistics.statistic import Statistics
 
@@ -73,6 +73,11 @@ class Values:
                 numbers[row], reasons[row] = np.nan, reason
         numbers[np.isinf(numbers)] = np.nan
         return type(self)(numbers, reasons, np.full_like(self.bounds, np.nan))
+
+    def unless(self, groups: Bools, other: Self) -> Self:
+        """The other's in these groups."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*(np.where(groups, theirs, ours) for ours, theirs in pairs))
 
     def __getitem__(self, places: Any) -> Self:
         """Indexed as metrics × groups."""

@@ -22,21 +22,21 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def warnings(task: Task, statistics: Statistics, scores: Scores) -> list[Notice]:
-    found = list(_of_rows(scores))
+    found: list[tuple[str, str]] = []
     if task.classes:
         found += _of_labels(task.classes)
         found += _of_scores(task, statistics, scores)
         if "confusion" in statistics and task.name == "multiclass":
             found += _of_averages(task.classes, statistics["confusion"], scores)
-    return [Notice(code=code, message=message) for code, message in found]
+    return [*rows_dropped(scores.dropped), *(Notice(code=c, message=text) for c, text in found)]
 
 
-def _of_rows(scores: Scores) -> Iterator[tuple[str, str]]:
-    lacking = {cause: rows for cause, rows in scores.dropped.items() if cause != "zero_weight"}
+def rows_dropped(dropped: Mapping[str, int]) -> Iterator[Notice]:
+    lacking = {cause: rows for cause, rows in dropped.items() if cause != "zero_weight"}
     if lacking:
         causes = ", ".join(f"{cause}: {rows:,}" for cause, rows in lacking.items())
         message = f"Rows that lack a value were dropped ({causes}). They may differ from the rest."
-        yield "rows_dropped", message
+        yield Notice(code="rows_dropped", message=message)
 
 
 def similar_segments(values: Mapping[str, Iterable[Label | None]]) -> list[Notice]:

@@ -1,6 +1,7 @@
 """Time cut into windows by a zone's calendar, at the same instants for every request."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -11,13 +12,11 @@ from scorecards.contract.clock import DAY, Clock, as_seconds
 from scorecards.contract.columns import Ints, Times
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.zones import UTC
+from scorecards.scoring.extents import Extent, covered
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _LENGTH = re.compile(r"([1-9][0-9]{0,5})(mo|s|m|h|d|w)")
 _FIRST_MONDAY = 4 * DAY
-_LONG_GAP = 0.99
-"""The quantile of the gaps between rows that counts as their spacing."""
-_NEARLY_WHOLE = 0.98
 
 
 @dataclass(frozen=True)
@@ -66,30 +65,29 @@ class Period:
         ]
         return dict(zip(span, pairwise(edges), strict=True))
 
-    def partial(self, times: Times) -> dict[int, float]:
-        """The first or last window if the times cover only part of it, with the share covered.
-
-        A window is whole if its rows start as early and end as late as those of the others, give
-        or take their spacing. So Monday to Friday is a whole week where no weekend has rows.
-        """
-        readings = np.unique(self._readings(times[~np.isnat(times)]))
-        numbers, firsts = np.unique(self._numbers_at(readings), return_index=True)
-        if len(readings) == len(numbers) != 1:  # Such as dates in daily windows.
+    def extents(self, times: Times, numbers: Ints) -> dict[int, Extent]:
+        """Of each window that holds one of these times. `numbers` has each time's window."""
+        if not len(times):
             return {}
-        starts, ends = self._starts(numbers), self._starts(numbers + 1)
-        late, early = readings[firsts] - starts, ends - readings[np.roll(firsts, -1) - 1]
-        spacing = _spacing(readings, firsts)
-        if len(numbers) > 1:
-            usually_late, usually_early = np.median(late[1:]), np.median(early[:-1])
-        else:
-            usually_late, usually_early = late[0] % spacing, spacing - late[0] % spacing
-        lacking = np.zeros(len(numbers))
-        for place, excess in ((0, late[0] - usually_late), (-1, early[-1] - usually_early)):
-            lacking[place] += excess if excess >= spacing else 0
-        whole = np.maximum(ends - starts - usually_late - usually_early, 0) + spacing
-        shares = np.maximum(whole - lacking, spacing) / whole
-        partial = shares < _NEARLY_WHOLE
-        return dict(zip(numbers[partial].tolist(), shares[partial].tolist(), strict=True))
+        span = np.arange(numbers.min(), numbers.max() + 1)
+        places = numbers - span[0]
+        seconds = self._readings(times) - self._starts(span)[places]
+        found = zip(span.tolist(), Extent.of_each(seconds, places, len(span)), strict=True)
+        return {number: extent for number, extent in found if extent}
+
+    def partly_covered(self, extents: Mapping[int, Extent]) -> dict[int, float]:
+        """The windows of which the rows cover only part, with the share covered."""
+        if not extents:
+            return {}
+        numbers = np.array(list(extents))
+        starts = self._starts(numbers)
+        shares = covered(list(extents.values()), starts, self._starts(numbers + 1) - starts)
+        return {n: share for n, share in zip(extents, shares.tolist(), strict=True) if share < 1}
+
+    def partial(self, times: Times) -> dict[int, float]:
+        """The same, straight from the times."""
+        known = times[~np.isnat(times)]
+        return self.partly_covered(self.extents(known, self.numbers(known)))
 
     @property
     def _type(self) -> str:
@@ -112,14 +110,6 @@ class Period:
 
     def _starts(self, numbers: Ints) -> Ints:
         return as_seconds((numbers * self.length + self.origin).astype(self._type))
-
-
-def _spacing(readings: Ints, firsts: Ints) -> int:
-    """A long gap between times of one window. A lone time stands for its day, hour or minute."""
-    gaps = np.delete(np.diff(readings), firsts[1:] - 1)
-    if not len(gaps):
-        return next(_SECONDS[unit] for unit in "dhms" if readings[0] % _SECONDS[unit] == 0)
-    return int(np.quantile(gaps, _LONG_GAP, method="lower"))
 
 
 def _spelled(offset: int) -> str:

@@ -5,7 +5,7 @@ at which the bins fit, so it depends on all the values and not on how they were 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
@@ -96,6 +96,13 @@ class Histogram:
         mixed = np.logical_or.reduceat(mixed[order], starts) | (lows[starts] != lows[ends])
         weight, squares = (np.add.reduceat(each[:, order], starts, 1) for each in (weight, squares))
         return cls(capacity, level, lows[starts], mixed, weight, squares)
+
+    def centred(self) -> Self:
+        """With each bin's weight at its middle, for an estimate that needs no hard bounds."""
+        lows = self.lows
+        binned = np.where((lows > 0.5) & (lows <= 1), 1 - lows, np.abs(lows))
+        room = np.minimum(np.spacing(binned) * 2.0**self.level, np.diff(lows, append=lows[-1]))
+        return replace(self, lows=lows + self.mixed * room / 2)
 
     def distribution(self, row: int) -> Distribution:
         """One of the distributions, with each bin's weight at the bin's lowest value."""

@@ -1,7 +1,7 @@
 """A summary as callers keep it. What comes back is checked as untrusted input."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationError
@@ -11,10 +11,12 @@ from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.zones import UTC, zone_name
+from scorecards.scoring.extents import Extent
 from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
 from scorecards.scoring.windows import Period
+from scorecards.summaries.stored_scores import StoredScores, load_scores
 from scorecards.summaries.stored_statistics import (
     Expected,
     Stored,
@@ -118,6 +120,7 @@ class _Group(Stored):
     calibration: StoredCalibration | None = None
     rankings: StoredRankings | None = None
     measurements: StoredMeasurements | None = None
+    scores: StoredScores | None = None
 
     @classmethod
     def of(cls, group: GroupSummary, **key: Any) -> Self:
@@ -126,7 +129,8 @@ class _Group(Stored):
             name: get_args(cls.model_fields[name].annotation)[0].of(statistic)
             for name, statistic in group.statistics.items()
         }
-        return cls(rows=group.rows, dropped=group.dropped, **stored, **key)
+        scores = StoredScores.of(group.scores, group.dropped)
+        return cls(rows=group.rows, dropped=group.dropped, scores=scores, **stored, **key)
 
     def load(self, task: Task) -> GroupSummary:
         checkpoint()
@@ -146,7 +150,8 @@ class _Group(Stored):
             all(math.isclose(total, totals[0], rel_tol=1e-6) for total in totals),
             "its statistics disagree on the number of rows",
         )
-        return GroupSummary(self.rows, self.dropped, statistics)
+        scores = load_scores(self.scores, task, self.rows, self.dropped)
+        return GroupSummary(self.rows, self.dropped, statistics, scores)
 
 
 def _statistics_of(task: Task) -> set[str]:
@@ -173,6 +178,13 @@ class _Segment(_Group):
 
 class _Window(_Group):
     number: int
+    extent: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = None
+    """The fields of an `Extent`."""
+
+    def load(self, task: Task) -> GroupSummary:
+        extent = Extent._make(self.extent) if self.extent else None
+        ensure(not extent or (extent.first <= extent.last and extent.rows), "an extent is empty")
+        return replace(super().load(task), extent=extent)
 
 
 class _Summary(Stored):
@@ -252,7 +264,10 @@ def store_summary(summary: Summary) -> dict[str, Any]:
             _Segment.of(groups[key], where={n: v if v is None else spelled(v) for n, v in key})
             for key in summary.segments
         ],
-        windows=[_Window.of(groups[key], number=key) for key in summary.windows],
+        windows=[
+            _Window.of(groups[key], number=key, extent=list(groups[key].extent or ()) or None)
+            for key in summary.windows
+        ],
     ).model_dump(exclude_none=True)
 
 

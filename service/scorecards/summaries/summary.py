@@ -1,7 +1,7 @@
 """Statistics without their rows: small enough to keep, and able to merge in any order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from itertools import chain
@@ -10,17 +10,22 @@ from typing import Self
 import numpy as np
 
 from scorecards.contract.checkpoint import checkpoint
+from scorecards.contract.columns import Floats
 from scorecards.contract.errors import InputError, shorten
 from scorecards.contract.labels import Label, ordered
 from scorecards.contract.wanted import folded
 from scorecards.scoring.evaluation import Evaluation, groups_at_once
-from scorecards.scoring.grouping import Group, Grouping, Key, Where
+from scorecards.scoring.extents import Extent
+from scorecards.scoring.grouping import Group, Key, Where
 from scorecards.scoring.one_class import statistics_against_rest
 from scorecards.scoring.plan import MERGEABLE_STATISTICS, Plan
+from scorecards.scoring.rows import Rows, SortedScores
 from scorecards.scoring.segments import MAX_UNCUT_VALUES
 from scorecards.scoring.task import MODEL, Setup, Task
 from scorecards.statistics.dataset import Dataset, Sample
+from scorecards.statistics.outcome_rates import centred
 from scorecards.statistics.statistic import Bins, Statistics, joined
+from scorecards.summaries.kept_scores import KeptScores, kept_scores
 
 # Merging may halve the bins in use, and 5,120 still bound the AUC of a model no better than chance
 # to within 0.0005.
@@ -34,12 +39,19 @@ class GroupSummary:
     dropped: dict[str, int] = field(default_factory=dict)
     statistics: Statistics = field(default_factory=dict)
     """Empty if there are no rows."""
+    scores: KeptScores | None = None
+    extent: Extent | None = None
+    """Either is `None` where it does not apply, or where a summary that was merged lacked it."""
 
     def merge(self, other: Self) -> Self:
         dropped = dict(sorted((Counter(self.dropped) + Counter(other.dropped)).items()))
         ours, theirs = self.statistics, other.statistics
         merged = {name: ours[name].merge(theirs[name]) for name in ours if name in theirs}
-        return type(self)(self.rows + other.rows, dropped, merged or ours or theirs)
+        scores = self.scores and other.scores and self.scores.merge(other.scores)
+        extent = self.extent and other.extent and self.extent.merge(other.extent)
+        if bool(self.rows) != bool(other.rows):
+            extent = (self if self.rows else other).extent
+        return type(self)(self.rows + other.rows, dropped, merged or ours or theirs, scores, extent)
 
 
 @dataclass(frozen=True)
@@ -50,16 +62,17 @@ class Summary:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, task: Task, data: Dataset, groupings: Sequence[Grouping]) -> Self:
+    def of(cls, source: Rows) -> Self:
         groups: dict[Key, GroupSummary] = {}
-        for grouping in groupings:
+        task, kept = source.task, iter(kept_scores(source, _GROUP_BINS))
+        for grouping in source.groupings:
             bins = _WHOLE_BINS if grouping.codes is None else _GROUP_BINS
             batches = grouping.batches(groups_at_once(task))
-            filled = chain.from_iterable(_binned(batch.of(data), bins) for batch in batches)
-            for key, size, dropped in grouping.groups:
+            filled = chain.from_iterable(_binned(each.of(source.data), bins) for each in batches)
+            for (key, size, dropped, extent), scores in zip(grouping.groups, kept, strict=False):
                 if size or dropped or not isinstance(key, int):
                     rows, statistics = next(filled) if size else (0, {})
-                    groups[key] = GroupSummary(rows, dropped, statistics)
+                    groups[key] = GroupSummary(rows, dropped, statistics, scores, extent)
         return cls(task, groups)
 
     @property
@@ -82,9 +95,26 @@ class Summary:
     @property
     def all_groups(self) -> list[Group]:
         """With the windows that had no rows."""
+        return [Group(key, own.rows, own.dropped, own.extent) for key, own in self._in_order()]
+
+    def _in_order(self) -> Iterator[tuple[Key, GroupSummary]]:
         keys: list[Key] = [None, *self.segments, *self.window_span]
-        each = (self.groups.get(key, GroupSummary()) for key in keys)
-        return [Group(key, own.rows, own.dropped) for key, own in zip(keys, each, strict=True)]
+        return ((key, self.groups.get(key) or GroupSummary(scores=KeptScores())) for key in keys)
+
+    def segments_by_outcome(self) -> SortedScores:
+        for place, (key, own) in enumerate(self._in_order()):
+            if own.rows and isinstance(key, tuple):
+                yield np.array([place]), centred(own.statistics["rankings"].by_class[0])
+
+    def by_prediction(self, *, labelled: bool) -> SortedScores:
+        for place, (_, own) in enumerate(self._in_order()):
+            checkpoint()
+            if own.scores and (found := own.scores.sorted(own.statistics, labelled=labelled)):
+                yield np.array([place]), centred(found)
+
+    def rows_with_scores(self) -> Floats:
+        each = (own for _, own in self._in_order())
+        return np.array([x.rows + x.scores.unlabelled_rows if x.scores else np.nan for x in each])
 
     def against_rest(self, code: int) -> Self:
         """With the statistics of one class, as those of a binary task."""
@@ -130,7 +160,7 @@ def merge(summaries: Sequence[Summary]) -> Summary:
     groups = {}
     for key in sorted(parts, key=lambda key: _place(key, setup)):
         checkpoint()
-        groups[key] = reduce(GroupSummary.merge, parts[key], GroupSummary())
+        groups[key] = reduce(GroupSummary.merge, parts[key])
     merged = Summary(task, groups)
     if cut := sorted(_kept_apart(merged) - categorical):
         what = f"Cutting {shorten(cut[0])!r} into fifths, as it was not in categorical,"
@@ -178,7 +208,7 @@ def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
         kept = {name: each for name, each in group.statistics.items() if name not in lost}
         if classes and recoding is not None and "confusion" in kept:
             kept["confusion"] = kept["confusion"].recoded(classes.count, recoding)
-        return replace(group, statistics=kept)
+        return replace(group, statistics=kept, dropped=dict(sorted(group.dropped.items())))
 
     return {key: align(group) for key, group in summary.groups.items()}
 

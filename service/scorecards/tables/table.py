@@ -39,6 +39,8 @@ class Table:
         self.places = places or RowPlaces()
         self.omits_missing = omits_missing
         """Whether a column of only missing values would leave no trace, as in JSON records."""
+        self.cuts: Mapping[str, tuple[float, ...]] | None = None
+        """If it must be segmented like another table: where that one's columns were cut."""
         self._header = header
         self._read = read
         self._header_line = header_line

@@ -17,6 +17,7 @@ from scorecards.scoring.task import Setup, Task
 from scorecards.statistics.dataset import Dataset
 from scorecards.tables import Column, load_table
 from scorecards.tasks import classification, mean, regression
+from scorecards.tasks.output import Output
 from scorecards.tasks.probabilities import read_probabilities
 from scorecards.tasks.reader import Reader, Reading
 
@@ -82,15 +83,13 @@ def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
     return reader.reading(Task(setup=setup, classes=classes), data, selection)
 
 
-def _outputs(
-    request: CompareRequest, reader: Reader, actual: Labels
-) -> Mapping[str, classification.Output]:
+def _outputs(request: CompareRequest, reader: Reader, actual: Labels) -> Mapping[str, Output]:
     inputs = reader.inputs
     if not request.probabilities:
         return {
-            name: classification.Output(score=(column, column.numbers()))
+            name: Output(score=(column, column.numbers()))
             if request.score
-            else classification.Output(predicted=(column, column.labels(inputs.limits)))
+            else Output(predicted=(column, column.labels(inputs.limits)))
             for name, column in _columns(request, reader).items()
         }
     found = {}
@@ -98,7 +97,7 @@ def _outputs(
     for name, given in sorted(request.models.items(), key=_prefix_length, reverse=True):
         field = f"probabilities.{shorten(name)}"
         own = read_probabilities(inputs, field, given, request.labels, actual.values, None)
-        found[name] = classification.Output(probabilities=own)
+        found[name] = Output(probabilities=own)
     return {name: found[name] for name in request.models}
 
 

@@ -1,15 +1,16 @@
 """Reads `by`, `time` and `window`, and cuts the rows into segments and windows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecards.contract.columns import Labels, Times
+from scorecards.contract.columns import Labels, Times, Weights
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.base import Notice
+from scorecards.contract.wanted import folded
 from scorecards.contract.zones import UTC
 from scorecards.scoring import segments
 from scorecards.scoring.grouping import Grouping, Key
@@ -43,7 +44,14 @@ class Timeline:
         # Rows that are in no window go to a spare group.
         codes = np.where(timed, numbers - first, len(span))
         dropped = selection.dropped_by(codes, len(span) + 1)
-        return [Grouping.of(codes[selection.kept], [*span], dropped[:-1])]
+        grouping = Grouping.of(codes[selection.kept], [*span], dropped[:-1])
+        extents = self.period.extents(selection.take(self.times), numbers[selection.kept])
+        if selection.left_out:
+            extents = self.period.extents(self.times[timed], numbers[timed]) | extents
+        groups = [
+            x._replace(extent=extents.get(n)) for n, x in zip(span, grouping.groups, strict=True)
+        ]
+        return [replace(grouping, groups=groups, codes_of_sent=codes)]
 
 
 def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
@@ -62,6 +70,8 @@ class Segments:
     groupings: list[Grouping]
     categorical: set[str]
     """The columns whose numbers a merge must keep apart, however many they become."""
+    cuts: dict[str, tuple[float, ...]]
+    """The edges of the columns that were cut into ranges, by their folded names."""
 
 
 @dataclass(frozen=True)
@@ -69,14 +79,18 @@ class Segmenting:
     crosses: dict[tuple[str, ...], list[Column]]
     """For each way to segment, its columns, keyed by their names."""
     categorical: set[str | None]
+    cuts: Mapping[str, tuple[float, ...]] | None = None
+    """For a reference: those of the table, as both must have the same segments."""
 
     def segments(self, selection: Selection, inputs: Inputs, *, for_summary: bool) -> Segments:
-        found = Segments([], set())
+        found = Segments([], set(), dict(self.cuts or {}))
         labelled: dict[str, Labels] = {}
         for names, columns in self.crosses.items():
             for name, column in zip(names, columns, strict=True):
                 if name not in labelled:
-                    labelled[name], apart = self._labels(column, selection, inputs, for_summary)
+                    labelled[name], apart = self._labels(
+                        column, selection, inputs, for_summary, found
+                    )
                     found.categorical.update([name] if apart else [])
             so_far = sum(len(each.groups) for each in found.groupings)
             cross = {name: labelled[name] for name in names}
@@ -85,20 +99,31 @@ class Segmenting:
         return found
 
     def _labels(
-        self, column: Column, selection: Selection, inputs: Inputs, for_summary: bool
+        self,
+        column: Column,
+        selection: Selection,
+        inputs: Inputs,
+        for_summary: bool,
+        found: Segments,
     ) -> tuple[Labels, bool]:
         """And whether they are categorical, though they may be numbers."""
+        key = folded(column.name or "")
+        if key in found.cuts:
+            return segments.Fifths(np.array(found.cuts[key])).labels(column.numbers()), False
         named = column.name in self.categorical
         if named or column.holds_categories(segments.MAX_UNCUT_VALUES):
             # A row of weight 0 may take a value away with it.
             deleted = selection.sent - int(np.count_nonzero(selection.sent_with_weight()))
             labels = column.categories(
-                lambda found: enforce_groups(found - deleted, "segments", inputs.limits)
+                lambda count: enforce_groups(count - deleted, "segments", inputs.limits)
             )
             return labels, named or any(type(value) is int for value in labels.values)
         values = column.numbers()
-        kept = selection.take(values)
-        if not segments.has_many_values(kept):
+        kept, weights = selection.take(values), selection.weights
+        if not weights.size:  # No label has come yet.
+            kept = values[selection.sent_with_weight()]
+            weights = Weights(len(kept))
+        if self.cuts is not None or not segments.has_many_values(kept):
             labels = column.labels()  # Dropped rows may have further values.
             return labels, len(labels.values) > segments.MAX_UNCUT_VALUES
         name = shorten(column.name)
@@ -114,7 +139,9 @@ class Segmenting:
                 "numbers. If they are IDs or codes, name it in categorical to judge each alone."
             )
             inputs.warnings.append(Notice(code=NUMBERS_CUT, message=message))
-        return segments.Fifths.of(kept, selection.weights).labels(values), False
+        fifths = segments.Fifths.of(kept, weights)
+        found.cuts[key] = tuple(fifths.edges.tolist())
+        return fifths.labels(values), False
 
 
 def _grouping(
@@ -131,7 +158,7 @@ def _grouping(
     enforce_groups(so_far + places.shape[1], "segments", limits)
     keys: list[Key] = [*segments.where(list(cross), labelled, places)]
     dropped = selection.dropped_by(codes, len(keys) + 1)
-    return Grouping.of(codes[selection.kept], keys, dropped[:-1])
+    return replace(Grouping.of(codes[selection.kept], keys, dropped[:-1]), codes_of_sent=codes)
 
 
 def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:
@@ -151,7 +178,7 @@ def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:
         else inputs.require_table("categorical").column(name, "categorical").name
         for name in request.categorical
     }
-    return Segmenting(crosses, categorical)
+    return Segmenting(crosses, categorical, inputs.table.cuts if inputs.table else None)
 
 
 def _of_array(name: str, values: object, inputs: Inputs) -> Column:

@@ -83,6 +83,8 @@ class Inputs:
         self.columns: dict[str, str] = {}
         """The name of the column that each option was read from."""
         self.warnings: list[Notice] = []
+        self.awaited: str | None = None
+        """An option whose values have all yet to come. Its rows are dropped, and never refused."""
         self.table: Table | None = None
         self._first: tuple[str, int] | None = None
         if request.table is not None:
@@ -148,7 +150,7 @@ class Inputs:
             lacking = is_missing(typed)
             if not lacking.any() or not (lacking := lacking & ~gone).any():
                 continue
-            if self.request.missing == "refuse":
+            if self.request.missing == "refuse" and column.field != self.awaited:
                 remedy = "Fill it in, or set missing=drop to leave such rows out."
                 raise column.refusal(lacking, "missing_value", "is missing", remedy)
             cause = column.field.partition(".")[0]
@@ -180,7 +182,8 @@ class Inputs:
 
     def _warn_if_unused(self, field: str) -> None:
         name = self.table.find(field) if self.table else None
-        if name is not None and name not in self.columns.values():
+        is_new = all(each.code != f"unused_{field}" for each in self.warnings)
+        if is_new and name is not None and name not in self.columns.values():
             message = (
                 f"The column {name!r} was not used as the {field}. If it is, say {field}={name}."
             )

@@ -11,6 +11,7 @@ from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import PredictionRequest, ScorecardRequest
 from scorecards.scoring.grouping import Group, Grouping
+from scorecards.scoring.rows import Rows
 from scorecards.scoring.task import Task
 from scorecards.statistics.dataset import Dataset
 from scorecards.summaries.summary import cannot_summarise
@@ -46,6 +47,11 @@ class Reading:
     data: Dataset
     groupings: list[Grouping]
     """The whole, each way to segment, and the windows."""
+    unlabelled: Rows | None = None
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.task, self.data, self.groupings, self.unlabelled)
 
 
 class Reader:
@@ -99,12 +105,17 @@ class Reader:
         given = {name: getattr(self.request, f"baseline_{name}") for name in options}
         return {name: value for name, value in given.items() if value is not None}
 
-    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+    def complete_rows(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
         timeline = self._timeline
         of_time = [(timeline.column, timeline.times)] if timeline else []
-        selection = self.inputs.select([*needed, *of_time], self.request.cluster)
+        return self.inputs.select([*needed, *of_time], self.request.cluster)
+
+    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+        selection = self.complete_rows(needed)
         # A window or a shard may have no labels yet, and still be part of a larger whole.
-        if not (selection.weights.size or self.request.window or self.for_summary):
+        if not (
+            selection.weights.size or self.request.window or self.for_summary or self.inputs.awaited
+        ):
             raise no_rows_left(selection)
         return selection
 
@@ -130,6 +141,7 @@ class Reader:
             baseline_inputs=tuple(self.baseline()),
             columns=self.inputs.columns,
             categorical=tuple(sorted(segments.categorical)),
+            cuts=segments.cuts,
             clustered=self.request.cluster is not None,
         )
         if timeline:

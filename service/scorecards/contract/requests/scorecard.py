@@ -1,7 +1,8 @@
 """The requests that end in a scorecard."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_type_hints
 
 from pydantic import Field
 
@@ -18,11 +19,13 @@ from scorecards.contract.requests.fields import (
     TableSource,
     Timezone,
 )
+from scorecards.contract.requests.reference import Reference
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "gaps", "rows", "weak_spots", "summary"]
+_NOT_OF_THE_REFERENCE = ("reference", "actual_table", "id", "include", "features")
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
 
 
@@ -31,6 +34,14 @@ def _list_metric_names(schema: dict[str, Any]) -> None:
     from scorecards.metrics import METRICS
 
     schema["items"] = {"type": "string", "enum": list(METRICS)}
+
+
+def _named(option: str, given: object) -> object:
+    if isinstance(given, Mapping):
+        return {key: _named(str(key), each) for key, each in given.items()}
+    if hasattr(given, "columns"):
+        return ColumnNames(map(str, given.columns))
+    return given if isinstance(given, str | ColumnNames) else option
 
 
 class JudgingOptions(TitledRequest):
@@ -46,6 +57,8 @@ class JudgingOptions(TitledRequest):
     """`each.` checks and gaps skip smaller segments and windows."""
     include: Many[Section] = ()
     """Further sections: `curves`, `gaps`, `rows`, `weak_spots`, `summary`."""
+    reference: Reference | None = None
+    """The same model on earlier rows: a table with the same columns, or a summary."""
     seed: Seed = 0
     """The seed of all resampling."""
 
@@ -74,6 +87,19 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
     """The columns searched for weak spots. By default, all that play no role."""
     categorical: Names = ()
     """Number columns, such as a shop's ID, that `by` and weak spots take value by value."""
+
+    def of_reference(self) -> Self:
+        """The request for the reference. There, an array's column has its option's name."""
+        options = {name: getattr(self, name) for name in self.model_fields_set}
+        hints = get_type_hints(type(self), include_extras=True)
+        for name, given in options.items():
+            if name == "by":
+                options[name] = tuple(given)
+            elif any(x in (hints[name], *get_args(hints[name])) for x in (Column, Probabilities)):
+                options[name] = _named(name, given)
+        kept = (x for x in options if x not in _NOT_OF_THE_REFERENCE and "baseline_" not in x)
+        own = {name: options[name] for name in kept} | {"table": self.reference}
+        return self.model_construct(**own)
 
     def wanted(self) -> Wanted:
         roles = ["weight", "count", "time", "cluster"]
@@ -132,7 +158,7 @@ class PredictionRequest(ScorecardRequest):
         others = super().wanted()
         truth = (self.actual,) if isinstance(self.actual, str) else ()
         # Two tables share the columns between them, and only the key is sure to be in each.
-        required = self.id or (*truth, *others.required)
+        required = self.id or (*(truth if self.reference is None else ()), *others.required)
         return replace(others, required=required, optional=(*truth, *others.optional))
 
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.change import Change
 from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.flat import flat
 from scorecards.contract.results.gaps import Gap
@@ -56,6 +57,11 @@ class Scores(Record):
     intervals: dict[str, Interval]
     bounds: dict[str, Bounds] | None = None
     comparison: Comparison | None = None
+    change: Change | None = None
+    expected: dict[str, float | None] | None = None
+    """Each metric, had each score kept its outcome rate in the reference. It cannot see decay."""
+    expected_undefined: dict[str, str] | None = None
+    """Why each `null` in `expected` is undefined."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +79,8 @@ class Window(Scores):
     start: str
     end: str
     status: Literal["ok", "no_data", "no_labels"]
+    partial: bool | None = None
+    """With a reference: whether its rows cover only part of its time."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,6 +183,8 @@ class Scorecard(Result, Scores, _Heading):
     confidence: float
     columns: dict[str, str]
     """The column that each option was read from."""
+    reference: Scores | None = None
+    """The same model on earlier rows."""
     better: Direction | None = None
     """For a mean: which way it is better."""
     positive_label: Label | None = None

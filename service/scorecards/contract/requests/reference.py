@@ -1,0 +1,31 @@
+"""The option `reference`: earlier rows, as a table or as what was stored of them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from scorecards.contract.results.base import Record
+
+
+def _plain(given: object) -> object:
+    if isinstance(given, list | tuple) and given and isinstance(given[0], Record):
+        return [_plain(each) for each in given]
+    return given.to_dict() if isinstance(given, Record) else given
+
+
+Reference = Annotated[
+    Any,
+    BeforeValidator(_plain),
+    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]}),
+]
+
+
+def summaries_in(reference: Any) -> list[Any]:
+    """None if it is a table. A scorecard counts, so that one with no summary is refused as such."""
+    each = reference if isinstance(reference, list | tuple) else [reference]
+    if not (each and isinstance(each[0], Mapping)):
+        return []
+    # A table's columns are arrays and its cells are values, whatever their names.
+    marks = ("summary", "terms", "whole", "intervals", "profile")
+    return list(each) if any(isinstance(each[0].get(mark), Mapping) for mark in marks) else []

@@ -1,0 +1,153 @@
+"""Sets a scorecard beside its `reference`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+from scorecards import jobs
+from scorecards.contract.errors import InputError, bad_option, listing, located, shorten
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.reference import summaries_in
+from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.wanted import folded
+from scorecards.jobs.planning import plan_for_reference
+from scorecards.jobs.summaries import merged
+from scorecards.scoring.change import Windows, with_change, with_expected
+from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.expected import Expected
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.rows import Scorable
+from scorecards.scoring.task import MODEL, Setup, Task
+from scorecards.scoring.warnings import rows_dropped
+from scorecards.summaries.summary import Summary, cannot_summarise
+from scorecards.tasks.reference import options_of, read_reference
+
+_ENOUGH_WINDOWS = 4
+_PLACE = "In the reference"
+
+
+@dataclass(frozen=True)
+class Reference:
+    now: Scorable
+    earlier: Scorable
+    plan: Plan
+    """That of the table."""
+    limits: Limits
+    of_reading: list[Notice]
+
+    @classmethod
+    def of(cls, request: JudgingOptions, now: Scorable, plan: Plan, limits: Limits) -> Self:
+        try:
+            earlier, warnings = _read(request, now.task, limits)
+        except InputError as error:
+            faults = [replace(each, field="reference") for each in error.errors]
+            raise located(type(error)(error.code, error.detail, faults), _PLACE) from None
+        if not earlier.all_groups[0].size:
+            raise bad_option("reference", "The reference has no labelled rows.", "no_rows")
+        for option, theirs, ours in _differences(earlier.task, now.task):
+            detail = (
+                f"The reference has {option} = {shorten(theirs)}, but the table has "
+                f"{shorten(ours)}. Both must be scored under the same options."
+            )
+            raise bad_option("reference", detail, "incompatible_reference")
+        _check_classes(earlier.task, now.task)
+        return cls(now, earlier, plan, limits, warnings)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return self._evaluated(self.earlier, self.plan)
+
+    def _evaluated(self, earlier: Scorable, plan: Plan) -> Evaluation:
+        own = plan_for_reference(
+            plan, earlier, self.limits, has_rows=not isinstance(earlier, Summary)
+        )
+        return earlier.evaluation(own)
+
+    @cached_property
+    def _expected(self) -> Expected | None:
+        if not (self.now.task.has_binary_scores and self.evaluation.whole):
+            return None
+        [outcomes] = self.evaluation.whole.sample.statistics[MODEL]["rankings"].by_class
+        return Expected.of(self.now, self.earlier, outcomes)
+
+    def beside(self, now: Evaluation, code: int | None = None) -> Estimates:
+        """The table's estimates and their changes: of the model, or of one class."""
+        plan, earlier = self.plan, self.evaluation
+        if code is not None:
+            plan = plan.of_classes[code]
+            if not any(check.reads_reference for check in plan.checks):
+                return now.estimates
+            earlier = self._evaluated(self.earlier.against_rest(self._their_code(code)), plan)
+        estimates = with_change(now, earlier, plan, self.now.task.setup.period)
+        return with_expected(estimates, self._expected, plan, code) if self._expected else estimates
+
+    def _their_code(self, code: int) -> int:
+        ours, theirs = self.now.task.classes, self.earlier.task.classes
+        if not (ours and theirs) or ours.positive is not None:
+            return code
+        if (label := ours.shown[code]) not in theirs.shown:
+            detail = f"A check names the class {listing([label])}, which the reference lacks."
+            raise bad_option("require", f"{detail} List every class in labels.", "invalid_check")
+        return theirs.shown.index(label)
+
+    def warnings(self) -> Iterator[Notice]:
+        for each in (*self.of_reading, *rows_dropped(self.evaluation.groups[0].dropped)):
+            yield Notice(code=each.code, message=f"{_PLACE}: {each.message}")
+        period = self.now.task.setup.period
+        windows = len(Windows.of(self.evaluation, period).typical(self.plan))
+        if period and windows < _ENOUGH_WINDOWS:
+            effect = "is very wide" if windows > 1 else "allows only for sampling noise"
+            message = (
+                f"The reference has under {_ENOUGH_WINDOWS} whole windows of "
+                f"{self.plan.fewest_rows} rows or more ({windows}), too few to show how much a "
+                f"window varies. The interval of a change {effect}. Give a longer reference."
+            )
+            yield Notice(code="short_reference", message=message)
+        yield from self._expected.warnings if self._expected else ()
+
+
+def _read(request: JudgingOptions, task: Task, limits: Limits) -> tuple[Scorable, list[Notice]]:
+    given = request.reference
+    if isinstance(given, Summary) or (stored := summaries_in(given)):
+        for option in ("cluster", "serial"):
+            if getattr(request, option, None) is not None and getattr(request, option) is not False:
+                raise cannot_summarise(option)
+        return given if isinstance(given, Summary) else merged(stored, limits), []
+    if not isinstance(request, ScorecardRequest):
+        [kind] = (job.request for job in jobs.JOBS if job.name == task.setup.job)
+        request = kind.parse({**options_of(task, kind), "missing": "drop", "reference": given})
+    assert isinstance(request, ScorecardRequest)
+    reading = read_reference(request, task, limits)
+    return reading.rows, reading.inputs.warnings
+
+
+def _differences(earlier: Task, now: Task) -> Iterator[tuple[str, object, object]]:
+    """The reference may have further segments, and need not have windows."""
+    free = {"by", *(() if earlier.setup.window and now.setup.window else ("window", "timezone"))}
+    for name in (each.name for each in fields(Setup) if each.name not in free):
+        if getattr(earlier.setup, name) != getattr(now.setup, name):
+            yield name, getattr(earlier.setup, name), getattr(now.setup, name)
+    theirs, ours = ([[*map(folded, by)] for by in each.setup.by] for each in (earlier, now))
+    if any(by not in theirs for by in ours):
+        names = [listing(map("*".join, each.setup.by)) or None for each in (earlier, now)]
+        yield "by", names[0], names[1]
+    for option, name in now.columns.items():
+        if folded(earlier.columns.get(option, name)) != folded(name):
+            yield option, earlier.columns[option], name
+
+
+def _check_classes(earlier: Task, now: Task) -> None:
+    if not (earlier.classes and now.classes and now.classes.seen):
+        return
+    theirs, ours = earlier.classes, now.classes
+    if earlier.name != now.name or (
+        set(theirs.seen).isdisjoint(ours.seen) and now.name != "binary"
+    ):
+        detail = (
+            f"The reference has the labels {listing(theirs.seen)}, but the table has "
+            f"{listing(ours.seen)}. If they are of one model, list all its classes in labels."
+        )
+        raise bad_option("reference", detail, "incompatible_reference")

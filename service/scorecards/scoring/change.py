@@ -1,0 +1,117 @@
+"""Sets each group beside its counterpart in the reference."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from scorecards.contract.columns import Floats, Ints
+from scorecards.scoring.estimates import Estimates
+from scorecards.scoring.evaluation import Evaluation
+from scorecards.scoring.expected import Expected
+from scorecards.scoring.grouping import counterparts
+from scorecards.scoring.plan import Plan
+from scorecards.scoring.task import EXPECTED, MODEL, REFERENCE
+from scorecards.scoring.values import Values
+from scorecards.scoring.windows import Period
+from scorecards.uncertainty.change import change_intervals, excess_reach
+from scorecards.uncertainty.shapes import Intervals
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The windows of the table, or of its reference."""
+
+    places: Ints
+    """Among all the groups."""
+    rows: Floats
+    covered: Floats
+    """The share of each window's time that its rows cover."""
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, period: Period | None) -> Self:
+        """There are none without a period, though a reference's summary may hold some."""
+        groups = evaluation.groups if period else []
+        places = np.flatnonzero([isinstance(group.key, int) for group in groups])
+        extents = {x.key: x.extent for x in groups if x.extent and isinstance(x.key, int)}
+        partial: dict[Any, float] = period.partly_covered(extents) if period else {}
+        covered = np.array([partial.get(groups[place].key, 1.0) for place in places])
+        return cls(places, evaluation.estimates.rows[places], covered)
+
+    def typical(self, plan: Plan) -> Ints:
+        """The places of those that show how much a window varies: whole ones, with rows enough."""
+        return self.places.compress((self.covered == 1) & (self.rows >= plan.fewest_rows))
+
+    def variance(self, groups: int) -> Floats:
+        """Of each group, beyond its sampling noise, as a multiple of a whole window's."""
+        shares = self.rows / max(self.rows.sum(), 1)
+        found = np.full(groups, (shares * shares / self.covered).sum())
+        found[self.places] = 1 / self.covered
+        return found
+
+
+@np.errstate(all="ignore")
+def with_change(
+    now: Evaluation, reference: Evaluation, plan: Plan, period: Period | None
+) -> Estimates:
+    """The table's estimates, with the reference's values and the differences from them."""
+    ours, theirs = now.estimates, reference.estimates
+    places = counterparts(now.groups, reference.groups)
+    own, before = ours.values[MODEL,], theirs.values[MODEL,][:, places]
+    absent = places < 0
+    before.numbers[:, absent], before.reasons[:, absent] = np.nan, "there is no such segment"
+    delta = own.less(before, REFERENCE, ())
+    slack = _slack(own) + _slack(before)[::-1]
+    is_binned = np.isfinite(own.bounds[0]) | np.isfinite(before.bounds[0])
+    bounds = [delta.numbers - slack[0], delta.numbers + slack[1]]
+    delta = replace(delta, bounds=np.where(is_binned, bounds, np.nan))
+    windows = Windows.of(reference, period)
+    typical = windows.typical(plan)
+    variance = (
+        Windows.of(now, period).variance(len(places)) + windows.variance(len(reference.groups))[0]
+    )
+    deviations = theirs.values[MODEL,].numbers[:, typical] - theirs.values[MODEL,].numbers[:, :1]
+    widest = np.diff([metric.range for metric in plan.metrics])
+    method = "across_windows" if len(typical) > 1 else "two_sample"
+
+    @np.errstate(all="ignore")
+    def intervals(alpha: float) -> Intervals:
+        of_reference = _reaches(theirs, alpha)
+        excess, degrees = excess_reach(deviations, of_reference[..., typical].mean(axis=0), alpha)
+        between = np.where(excess > 0, excess * np.sqrt(variance), 0)
+        errors = np.array([_reaches(ours, alpha), of_reference[::-1, :, places], [between] * 2])
+        found = change_intervals(delta.numbers, errors, slack, degrees, method, alpha)
+        return found._replace(low=found.low.clip(min=-widest), high=found.high.clip(max=widest))
+
+    return replace(
+        ours,
+        values={**ours.values, (REFERENCE,): before, (MODEL, REFERENCE): delta},
+        shapes={**ours.shapes, (MODEL, REFERENCE): [intervals]},
+    )
+
+
+def _slack(values: Values) -> Floats:
+    """(Below, above) × metrics × groups: how far from a binned value the exact one may lie."""
+    return np.fmax(np.abs(values.bounds - values.numbers), 0)
+
+
+def _reaches(estimates: Estimates, alpha: float) -> Floats:
+    """(Down, up) × metrics × groups: those of the sampling noise alone."""
+    values, ends = estimates.values[MODEL,], estimates.intervals((MODEL,), alpha)
+    return np.maximum(np.abs([ends.low, ends.high] - values.numbers) - _slack(values), 0)
+
+
+@np.errstate(all="ignore")
+def with_expected(
+    estimates: Estimates, expected: Expected, plan: Plan, code: int | None
+) -> Estimates:
+    """With the expected values, and each change split into what they explain and the rest."""
+    of_all = between = expected.of_all.values(plan, code)
+    if expected.of_labelled is not expected.of_all:
+        between = expected.of_labelled.values(plan, code).unless(estimates.rows == 0, of_all)
+    found = {
+        (EXPECTED,): of_all,
+        (EXPECTED, REFERENCE): between.less(estimates.values[REFERENCE,], REFERENCE, ()),
+        (MODEL, EXPECTED): estimates.values[MODEL,].less(between, "expected value", ()),
+    }
+    return replace(estimates, values=estimates.values | found, rows_with_scores=expected.rows)

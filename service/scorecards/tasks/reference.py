@@ -1,0 +1,53 @@
+"""Reads a reference table as the rows that it is set beside were read."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from importlib import import_module
+from typing import Any
+
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.scorecard import ScorecardRequest
+from scorecards.contract.zones import UTC
+from scorecards.scoring.task import Setup, Task
+from scorecards.tables import load_table
+from scorecards.tasks.reader import Reading
+
+
+def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Reading:
+    """`task` is that of the table, whose defaults and chosen threshold the reference must share."""
+    found = [name for name in request.prediction_options if name in task.columns]
+    cut = {} if task.setup.threshold is None else {"threshold": task.setup.threshold}
+    own = request.of_reference()
+    own = own.model_copy(update={x: x for x in found if getattr(own, x) is None} | cut)
+    wanted = own.wanted()
+    # A test set may have no times. It then has no windows, but is still a reference.
+    needs_time = own.serial
+    required = tuple(name for name in wanted.required if needs_time or name != own.time)
+    wanted = replace(wanted, required=required)
+    table = load_table(own.table, wanted, limits, own.missing_values, "reference")
+    table.cuts = task.cuts
+    timeless = (
+        {}
+        if needs_time or (own.window and table.find(str(own.time)))
+        else {"time": None, "window": None, "timezone": UTC}
+    )
+    own = own.model_copy(update={"table": table, **timeless})
+    reading: Reading = import_module(f"scorecards.tasks.{task.setup.job}").read(own, limits)
+    return reading
+
+
+def options_of(task: Task, kind: type[ScorecardRequest]) -> dict[str, Any]:
+    """Those under which a summary was made, as far as it tells them."""
+    setup = task.setup
+    options = {each.name: getattr(setup, each.name) for each in fields(Setup)}
+    options |= {name: name for name in setup.inputs}
+    options |= {"weight": "weight"} if setup.weighted else {}
+    options |= {"time": "time"} if setup.window else {}
+    for role, column in task.columns.items():
+        option, _, part = role.partition(".")
+        so_far = options.get(option)
+        options[option] = (
+            {**(so_far if isinstance(so_far, Mapping) else {}), part: column} if part else column
+        )
+    options |= {"by": ["*".join(names) for names in setup.by], "categorical": task.categorical}
+    return {name: x for name, x in options.items() if name in kind.model_fields and name != "id"}

@@ -1,0 +1,47 @@
+"""The interval of a change between two sets of rows, when their windows vary as real ones do.
+
+Everything here is a *reach*: the distance from a value to an end of its interval. Reaches of
+independent errors add in squares (the method of variance estimates recovery, by Zou and Donner),
+so a change keeps the lopsided shapes of the two intervals that it is made of.
+"""
+
+import numpy as np
+
+from scorecards.contract.columns import Floats
+from scorecards.uncertainty.shapes import Intervals, critical, two_sided
+
+_NEWTON_STEPS = 30
+_LEAST_VARIANCE = 1e-24
+
+
+def excess_reach(deviations: Floats, reaches: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """How much further than its own interval a window may stray; and the degrees of freedom.
+
+    The arguments are metrics × windows, with NaN where a metric is undefined. This is Paule and
+    Mandel's estimate of the variance between windows, with room for their small number: for
+    windows of one size it gives Student's prediction interval, but never less than their own.
+    """
+    known = np.isfinite(deviations)
+    degrees = known.sum(axis=1, keepdims=True, dtype=np.float64) - 1
+    # In units of the largest deviation, lest the squares overflow.
+    unit = np.abs(deviations).max(axis=1, keepdims=True, where=known, initial=0)
+    squares = np.where(known & (unit > 0), deviations / unit, 0) ** 2
+    own = np.fmax((reaches / unit) ** 2, _LEAST_VARIANCE)
+    allowed, excess = degrees / critical(degrees, alpha) ** 2, np.zeros_like(unit)
+    for _ in range(_NEWTON_STEPS):
+        terms = squares / (own + excess)
+        scatter = terms.sum(axis=1, keepdims=True)
+        slope = (terms / (own + excess)).sum(axis=1, keepdims=True)
+        excess += np.where(scatter > allowed, scatter * (scatter / allowed - 1) / slope, 0)
+    return np.sqrt(excess) * unit, np.where(excess > 0, degrees, np.inf)
+
+
+def change_intervals(
+    delta: Floats, reaches: Floats, slack: Floats, degrees: Floats, method: str, alpha: float
+) -> Intervals:
+    """`reaches` is errors × (down, up) × metrics × groups, and `slack` what binning adds."""
+    down, up = np.hypot.reduce(reaches) + slack
+    distance = critical(degrees, alpha) * delta / np.where(delta > 0, down, up)
+    p_value = two_sided(degrees, np.where(delta == 0, 0, distance))
+    found = np.where(np.isfinite(down + up + delta), [delta - down, delta + up, p_value], np.nan)
+    return Intervals(found[0], found[1], np.full(delta.shape, method, dtype=object), found[2])
