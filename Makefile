@@ -5,6 +5,7 @@ PORT ?= 8000
 RUN := .venv-run
 DEV := .venv-dev
 BENCH := .venv-bench
+AXE := tests/page/node_modules
 
 .PHONY: run test lint openapi generated bench load installs clients image lock
 
@@ -13,7 +14,7 @@ run: $(RUN)/installed
 
 # On all cores. A file's tests stay together, as they share its servers and browser. Idle BLAS
 # threads spin, and would take the cores from the other processes.
-test: $(DEV)/installed
+test: $(DEV)/installed $(if $(shell command -v npm),$(AXE))
 	OPENBLAS_NUM_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --dist loadfile \
 		--no-loadscope-reorder $(ARGS)
 
@@ -54,6 +55,10 @@ lock: $(DEV)/installed
 	$(COMPILE) -o requirements/run.txt
 	$(COMPILE) -o requirements/dev.txt -c requirements/run.txt --all-extras --group dev
 	$(COMPILE) -o requirements/bench.txt -c requirements/dev.txt --group bench
+
+# axe-core audits the page and the reports. Without npm, those tests are skipped.
+$(AXE): tests/page/package-lock.json
+	npm ci --prefix $(<D) --no-audit --no-fund
 
 .venv-%/installed: requirements/%.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'

@@ -1,6 +1,7 @@
 """A browser that is on PATH, and axe-core's audit of what it shows.
 
-`TEST_BROWSER` chooses `chromium` (the default) or `firefox`.
+`TEST_BROWSER` chooses `chromium` (the default) or `firefox`. Firefox ignores
+`emulate_media(media="print")`, but `page.pdf()` works in both.
 """
 
 import os
