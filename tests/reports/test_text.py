@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scorecards.contract.errors import shorten
 from scorecards.contract.results.scorecard import Bounds
 from scorecards.reports import text
 
@@ -71,8 +72,21 @@ def test_close_bounds_stay_apart():
     assert text.span(Bounds(low=0.84321, high=0.84338)) == "0.84321 to 0.84338"
 
 
-def test_long_names_that_share_a_start_stay_apart():
-    assert text.label("customer segment: retail A", 14) == "custome…tail A"
+@given(st.integers(1, 3_000), st.floats(0, 1))
+def test_names_that_differ_anywhere_stay_apart(length, where):
+    before = "x" * int(length * where)
+    one, other = (f"{before}{letter}".ljust(length, "x") for letter in "AB")
+    for spell in (text.label, text.one_line, text.rule, shorten):
+        assert spell(one) != spell(other)
+    assert len(text.label(one)) <= 200
+    assert text.label(one) == one or len(one) > 200
+
+
+def test_a_rule_of_any_length_keeps_its_outcome():
+    outcome = " then state = lapsed (12 rows, 75% right)"
+    shown = text.rule(f"if {' and '.join(['x > 0.123456789012345'] * 5_000)}{outcome}")
+    assert shown.endswith(outcome)
+    assert len(shown) <= 2_000
 
 
 def test_controls_are_spelled_out():

@@ -36,7 +36,7 @@ def last_place(printed):
 def workings(result):
     """Each table of the working: its title, rows by column, and sums as (working, answer)."""
     html = scorecards.render(result, "html").partition("<h2>The working")[2]
-    for sheet in html.split('<div class="sheet">')[1:]:
+    for sheet in html.split('<div class="sheet list"')[1:]:
         header, *rows = Markup(sheet).rows
         steps = re.findall(r'class="step">([\w ]+) = (.*) = (.*)\.</p>', sheet)
         title = Markup(re.search("<h3>.*</h3>", sheet)[0]).text

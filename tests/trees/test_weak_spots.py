@@ -1,6 +1,7 @@
 """Weak spots on single samples. benchmarks/weak_spots.py measures the rates."""
 
 import operator
+import re
 
 import numpy as np
 import pytest
@@ -193,4 +194,4 @@ def test_a_mean_s_spot_is_reported_as_its_value():
     table = {"value": np.where(place < 100, 2.0, 4), "topic": np.where(place < 100, "law", "art")}
     report = scorecards.render(scorecards.mean(table, include="weak_spots"), "markdown")
     assert "| Mean | Elsewhere |" in report
-    assert "| 100 | 2.000 | 4.000 |" in report
+    assert re.search(r"\| 100 \| 2\.000 \(on \d+ held-out rows\) \| 4\.000 \(", report)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
+from zlib import crc32
 
 MAX_FAULTS = 20
 MOST_NAMES_SHOWN = 40
@@ -69,11 +70,18 @@ def located(error: InputError, place: str) -> InputError:
     return type(error)(error.code, f"{place}: {error.detail}", error.errors)
 
 
-def shorten(value: object) -> str:
-    """A caller's value, cut to a length that is safe to echo."""
+def shorten(value: object, most: int = _MAX_SHOWN_CHARACTERS) -> str:
+    """A caller's value, cut to a length that is safe to echo.
+
+    A checksum takes the place of the middle, so that values that differ only there stay different.
+    """
     # Python refuses to spell a whole number of over 4,300 digits.
     text = "a huge number" if isinstance(value, int) and value.bit_length() > 4096 else str(value)
-    return text if len(text) <= _MAX_SHOWN_CHARACTERS else f"{text[:_MAX_SHOWN_CHARACTERS]}…"
+    if len(text) <= most:
+        return text
+    middle = f"…[{crc32(text.encode(errors='surrogatepass')):08x}]…"
+    kept = (most - len(middle)) // 2
+    return f"{text[:kept]}{middle}{text[-kept:]}"
 
 
 def listing(values: Iterable[object], most: int = 10) -> str:

@@ -35,6 +35,9 @@ class Cell:
     """The length of a fainter bar to compare it with."""
     whisker: Whisker | None = None
 
+    def __str__(self) -> str:
+        return f"{self.text} ({self.note})" if self.note else self.text
+
 
 Row = Sequence[Cell | str]
 
@@ -62,6 +65,8 @@ class Chart:
     draw: Callable[[], str]
     """Gives the SVG. Formats without pictures never call it."""
     wide: bool = False
+    scrolls: bool = False
+    """Whether it keeps its size on a narrow screen."""
     legend: Sequence[str] = ()
     """The names of the series, in the order of the palette."""
     key: Sequence[str] = ()
@@ -75,6 +80,18 @@ class Figure:
     name: str
     value: str
     note: str = ""
+    tone: Tone | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line on the first screen, such as the worst segment."""
+
+    title: str
+    subject: str
+    detail: str
+    """The rest of the sentence that `subject` begins."""
+    tone: Tone | None = None
 
 
 @dataclass(frozen=True)
@@ -118,5 +135,8 @@ class Report:
     """What was measured: the rows, the columns, the threshold."""
     verdict: Verdict | None = None
     warnings: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
     figures: Sequence[Figure] = ()
+    notes: Sequence[str] = ()
+    """Warnings that cast no doubt on the figures."""
     sections: Sequence[Section] = ()

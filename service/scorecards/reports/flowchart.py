@@ -6,7 +6,6 @@ from scorecards.contract.results.trees import GrownTree, Node, Tree
 from scorecards.reports.text import amount, counted, label, number, one_line
 
 _MOST_CLASSES_SHOWN = 4
-_LONGEST_LINE = 120
 _MERMAID_MARKUP = re.compile(
     r"[^\w .,=()/?…-]"  # Anything but words and plain punctuation.
     r"|(?<![^\W_])_|_(?![^\W_])"  # Markdown's emphasis,
@@ -27,7 +26,7 @@ def _lines(tree: Tree, node: Node) -> list[str]:
     lines = [heading, counted(node.rows, "row")]
     if counts := [each for each in (node.counts or {}).items() if each[1]]:
         commonest = sorted(counts, key=lambda each: -each[1])[:_MOST_CLASSES_SHOWN]
-        shown = [f"{label(name, 24)} ({amount(count)})" for name, count in commonest]
+        shown = [f"{label(name)} ({amount(count)})" for name, count in commonest]
         lines.append(", ".join(shown + ["…"] * (len(counts) > len(shown))))
     return lines
 
@@ -56,7 +55,7 @@ def dot(grown: GrownTree) -> str:
 
 
 def _edges(tree: Tree) -> list[tuple[int, int, str]]:
-    conditions = {node.id: one_line(node.condition or "?", _LONGEST_LINE) for node in tree.nodes}
+    conditions = {node.id: one_line(node.condition or "?") for node in tree.nodes}
     return [(node.id, child, conditions[child]) for node in tree.nodes for child in node.children]
 
 

@@ -1,12 +1,14 @@
 """A report as HTML that needs no script and no network."""
 
+import re
 from typing import Any
 
 from scorecards.contract.results.base import Result
-from scorecards.reports.blocks import Cell, Report
+from scorecards.reports.blocks import Cell, Report, Table
 from scorecards.reports.charts.palette import SERIES
 from scorecards.reports.outline import fitting, outline
 from scorecards.reports.templating import TEMPLATES
+from scorecards.reports.widths import of_columns
 
 _MAX_BYTES = 480_000
 
@@ -24,7 +26,19 @@ def fragment(result: Result) -> str:
 
 def _body(report: Report) -> str:
     macros: Any = TEMPLATES.get_template("report.html").make_module(
-        {"Cell": Cell, "palette": SERIES}
+        {"Cell": Cell, "palette": SERIES, "layout": _layout}
     )
     room = _MAX_BYTES - len(macros.report(report, []).encode())
     return str(macros.report(report, fitting(report.sections, macros.section, room)))
+
+
+def _layout(table: Table) -> str:
+    """For the style sheet: the width that a table needs, and each column's width and heading."""
+    widths = of_columns(table)
+    properties = [f"--needs:{sum(widths) + len(widths) - 1:.1f}"]
+    for place, (width, heading) in enumerate(zip(widths, table.header, strict=True)):
+        if not heading and table.align[place] == "g":
+            heading = table.header[place - 1]  # It repeats the figure before it.
+        quoted = re.sub(r"[\x00-\x1f'\\]", lambda found: f"\\{ord(found[0]):06x} ", heading)
+        properties.append(f"--w{place + 1}:{width}em;--h{place + 1}:'{quoted}'")
+    return ";".join(properties)

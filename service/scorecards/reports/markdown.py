@@ -38,10 +38,15 @@ def _opening(report: Report) -> Iterator[str]:
         yield from _blocks([verdict.checks] if verdict.checks else [])
     if report.warnings:
         yield "\n".join(["> **Read with care**", *(f"> - {_escaped(w)}" for w in report.warnings)])
+    yield "\n".join(
+        f"- {_escaped(each.title)}: **{_escaped(each.subject)}** {_escaped(each.detail)}"
+        for each in report.findings
+    )
     yield " · ".join(
         f"**{_escaped(figure.name)}** {_cell(Cell(figure.value, figure.note))}"
         for figure in report.figures
     )
+    yield from (f"Note: {_escaped(note)}" for note in report.notes)
 
 
 def _section(section: Section) -> str:
@@ -83,7 +88,7 @@ def _cell(cell: Cell | str) -> str:
         return _escaped(cell)
     code = cell.code and _PLAIN_CODE.fullmatch(cell.text)
     text = f"`{cell.text}`" if code else _escaped(cell.text)
-    if cell.tone == "bad":
+    if cell.tone == "bad" and text:
         text = f"**{text}**"
     return f"{text} ({_escaped(cell.note)})" if cell.note else text
 

@@ -14,14 +14,13 @@ from rich.text import Text
 from scorecards.contract.results.base import Result
 from scorecards.reports.blocks import Block, Cell, Folded, Items, Report, Table
 from scorecards.reports.outline import outline
-from scorecards.reports.text import UNDEFINED, one_line
+from scorecards.reports.text import UNDEFINED, printable
 
 _COLOURS = {None: "", "good": "green", "bad": "red", "caution": "yellow"}
 _MAX_WIDTH = 140
 _PROSE_WIDTH = 110
 _SHORT_NAME, _SHORT_PHRASE = 24, 12
 _GAP = 2
-_MAX_TEXT = 2_000
 
 
 def tables(result: Result, stream: TextIO | None = None) -> str:
@@ -40,10 +39,15 @@ def _report(report: Report) -> Iterator[RenderableType]:
     yield _text(report.title, "bold")
     yield _text(" · ".join(report.facts), "dim")
     for section in report.sections:
-        if body := list(_blocks(section.blocks)):
+        if (body := list(_blocks(section.blocks))) or not section.blocks:
             yield from ("", _text(section.title, "bold cyan"))
             yield from [_text(section.lead)] if section.lead else []
             yield from body
+    if report.notes:
+        yield from ("", _text("Notes", "bold"), _bullets(report.notes))
+    if report.findings:
+        lines = (f"{each.title}: {each.subject} {each.detail}" for each in report.findings)
+        yield from ("", _text("In short", "bold"), _bullets(lines))
     if report.warnings:
         yield from ("", _text("Read with care", "bold yellow"), _bullets(report.warnings))
     if verdict := report.verdict:
@@ -99,7 +103,9 @@ class _Column:
         """The least width: headings and long text may wrap, but a figure never does."""
         words = (word for each in (self.header, *self.cells) for word in each.plain.split())
         longest_word = min(max(map(cell_len, words), default=1), _SHORT_NAME)
-        unwrapped = _MAX_TEXT if self.is_figure else _SHORT_NAME if self.is_first else _SHORT_PHRASE
+        unwrapped = (
+            _MAX_WIDTH if self.is_figure else _SHORT_NAME if self.is_first else _SHORT_PHRASE
+        )
         return max(longest_word, min(_widest(self.cells), unwrapped))
 
 
@@ -181,4 +187,4 @@ def _bullets(lines: Iterable[str]) -> Grid:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(one_line(text, _MAX_TEXT), style)
+    return Text(printable(text), style)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, Context
 
+from scorecards.contract.errors import shorten
 from scorecards.contract.labels import Label, spelled
 from scorecards.contract.results.scorecard import Bounds, Interval
 
@@ -14,6 +15,7 @@ UNDEFINED = "–"
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e9
 _THRESHOLD = re.compile(r"(?:(?<= <= )|(?<= > ))-?\d+\.\d+|(?<![^ (])-?\d+\.\d+(?=\S* < )")
 _MOST_TYPED_DIGITS, _KEPT_DIGITS = 11, 6
+_LONGEST_NAME = 200
 
 # Controls, lone surrogates and line separators; then what XML forbids, and what reorders text.
 _UNPRINTABLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
@@ -79,7 +81,7 @@ def setting(value: float, rounding: str = ROUND_HALF_EVEN) -> str:
     return f"{float(rounded):.{digits}g}"
 
 
-def rule(words: str, most: int = 500) -> str:
+def rule(words: str, most: int = 2_000) -> str:
     """A rule whose long thresholds trail off. Rounding would state a cut that was not made."""
 
     def trailing_off(found: re.Match[str]) -> str:
@@ -90,7 +92,7 @@ def rule(words: str, most: int = 500) -> str:
         end = max(len(threshold) - digits + _KEPT_DIGITS, threshold.index(".") + 2)
         return f"{threshold[:end]}…"
 
-    return one_line(_THRESHOLD.sub(trailing_off, words[: 4 * most]), most)
+    return one_line(_THRESHOLD.sub(trailing_off, shorten(words, 4 * most)), most)
 
 
 def percent(share: float) -> str:
@@ -128,9 +130,12 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 
 
 def one_line(text: str, most: int = 500) -> str:
-    """A caller's text, cut to `most` characters, with controls spelled out as `\\n` or `\\x1b`."""
-    shown = text if len(text) <= most else f"{text[: most - 1]}…"
-    return shown if shown.isprintable() else "".join(map(_visible, shown))
+    """A caller's text, in at most `most` characters. Controls are spelled out, as in `\\n`."""
+    return printable(shorten(text, most))
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(map(_visible, text))
 
 
 def _visible(character: str) -> str:
@@ -139,10 +144,15 @@ def _visible(character: str) -> str:
     return character
 
 
-def label(value: Label | None, most: int = 60) -> str:
-    """A class, category or column name. A long one loses its middle: names differ at the ends."""
-    name = "(missing)" if value is None else spelled(value)
-    return one_line(name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}")
+def label(value: Label | None) -> str:
+    """A class, category or column name. It is left whole, for the writer to wrap."""
+    return printable(shorten("(missing)" if value is None else spelled(value), _LONGEST_NAME))
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(label, names[:most])) + more
 
 
 def left_out(shown: int, total: int, what: str, which: str = "first") -> str:

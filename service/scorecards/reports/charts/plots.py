@@ -18,7 +18,7 @@ from scorecards.contract.results.curves import (
 )
 from scorecards.contract.results.scorecard import Window
 from scorecards.reports.charts.canvas import chart, wide_chart
-from scorecards.reports.charts.palette import ACCENT, GUIDE, INK, SERIES
+from scorecards.reports.charts.palette import ACCENT, BAD, GUIDE, INK, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,7 +104,12 @@ def weight_of_evidence(axes: Axes, woes: Sequence[float], rows: Sequence[int]) -
 
 @wide_chart
 def over_time(
-    axes: Axes, windows: Sequence[Window], starts: Sequence[str], metric: str, overall: float | None
+    axes: Axes,
+    windows: Sequence[Window],
+    starts: Sequence[str],
+    failing: Sequence[bool],
+    metric: str,
+    overall: float | None,
 ) -> None:
     places = range(len(windows))
     values = [nan if (value := each.metrics.get(metric)) is None else value for each in windows]
@@ -116,6 +121,8 @@ def over_time(
     edges = [edge for place in places for edge in (place - 0.5, place + 0.5)]
     _band(axes, edges, _twice(low), _twice(high))
     axes.plot(places, values, color=ACCENT, lw=2 if few else 1, marker="o", ms=5 if few else 1.5)
+    crossed = [value if fails else nan for value, fails in zip(values, failing, strict=True)]
+    axes.plot(places, crossed, color=BAD, linestyle="", marker="X", ms=11 if few else 5, mew=0)
     _level(axes, overall)
     stride = ceil(len(windows) / _MOST_DATES)
     ticks = places[stride // 2 :: stride]

@@ -1,26 +1,19 @@
 """A tree as a flow chart that grows to the right, so that it reads down a page."""
 
 import heapq
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate
 
 from scorecards.contract.labels import spelled
 from scorecards.contract.results.trees import GrownTree, Node, Tree
 from scorecards.reports import text
 from scorecards.reports.charts import palette
 from scorecards.reports.templating import TEMPLATES
+from scorecards.reports.widths import width, wrapped
 
 _BOLD_ROOM, _PLAIN_ROOM = 14.4, 16.0
-"""The room on a line of a box, as `_width` measures it."""
-_CHARACTER_WIDTHS = {
-    **dict.fromkeys(" .,:;'|!/Iijl", 0.37),
-    **dict.fromkeys("()[]-_*frt", 0.49),
-    **dict.fromkeys("cksxyvz", 0.63),
-    **dict.fromkeys("<>=+~^#&", 0.85),
-    **dict.fromkeys("mwMW@%…", 1.1),
-}
+"""The room on a line of a box, as `width` measures it."""
+_LINE, _PADDING, _GAP = 15, 37, 10
 _MOST_BRANCHES = 12
 _FILE_NODES, _FILE_DEPTH = 250, 30
 
@@ -28,11 +21,11 @@ _FILE_NODES, _FILE_DEPTH = 250, 30
 @dataclass
 class _Box:
     heading: list[str]
-    answer: str
+    answer: list[str]
     detail: str
     tooltip: str
     column: int
-    row: float = 0
+    top: float = 0
     asks: str = ""
     """The feature that its children test."""
     leaf: bool = False
@@ -41,6 +34,14 @@ class _Box:
     shares: tuple[tuple[float, float, str], ...] = ()
     """The start, length and colour of each class's part of the bar."""
     parent: "_Box | None" = None
+
+    @property
+    def height(self) -> int:
+        return _LINE * (len(self.heading) + len(self.answer)) + _PADDING
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
 
 
 class FlowChart:
@@ -60,13 +61,20 @@ class FlowChart:
 
     def svg(self) -> str:
         boxes: list[_Box] = []
-        self._place(self._tree.nodes[0], None, boxes, count())
+        _, bottom = self._place(self._tree.nodes[0], None, boxes, 0)
         total, target = len(self._nodes), text.label(self._tree.target)
         return TEMPLATES.get_template("tree.svg").render(
             title=f"Decision tree for {target}",
             boxes=boxes,
+            bottom=bottom,
             legend=[
-                (_fitted(name if len(target + name) > 20 else f"{target} = {name}"), colour)
+                (
+                    wrapped(
+                        text.label(name if len(target + name) > 20 else f"{target} = {name}"),
+                        _BOLD_ROOM,
+                    ),
+                    colour,
+                )
                 for name, colour in self._colours.items()
             ],
             note=f"The top {self._shown} of {total:,} nodes. Dots lead on to the rest."
@@ -91,20 +99,24 @@ class FlowChart:
         return opened
 
     def _place(
-        self, node: Node, parent: _Box | None, boxes: list[_Box], rows: Iterator[int]
-    ) -> _Box:
-        """Give each end of the chart the next row down, and centre a parent on its children."""
+        self, node: Node, parent: _Box | None, boxes: list[_Box], top: float
+    ) -> tuple[_Box, float]:
+        """Stack the children from `top`, and centre their parent. Also gives the next free top."""
         box = self._box(node, parent)
         boxes.append(box)
-        opened = self._opened.get(node.id, [])
-        children = [self._place(child, box, boxes, rows) for child in opened]
+        opened, children, free = self._opened.get(node.id, []), [], top
+        for each in opened:
+            child, free = self._place(each, box, boxes, free)
+            children.append(child)
         if opened and (hidden := len(node.children) - len(opened)):
             more = text.counted(hidden, "smaller branch", "smaller branches")
-            rest = _Box([more], "not shown", "", more, box.column + 1, next(rows), parent=box)
+            rest = _Box([more], ["not shown"], "", more, box.column + 1, free, parent=box)
             children.append(rest)
             boxes.append(rest)
-        box.row = (children[0].row + children[-1].row) / 2 if children else next(rows)
-        return box
+            free += rest.height + _GAP
+        middle = (children[0].middle + children[-1].middle) / 2 if children else top
+        box.top = max(top, middle - box.height / 2)
+        return box, max(free, box.top + box.height + _GAP)
 
     def _box(self, node: Node, parent: _Box | None) -> _Box:
         condition = text.rule(node.condition or "All rows")
@@ -118,9 +130,9 @@ class FlowChart:
             detail += f", {text.percent(counts[spelled(node.prediction)] / total)} right"
         return _Box(
             heading=_heading(condition, parent.asks if parent else ""),
-            answer=f"predicts {_fitted(answer, _PLAIN_ROOM - _width('predicts '))}",
+            answer=wrapped(f"predicts {answer}", _PLAIN_ROOM),
             detail=detail,
-            tooltip=f"{text.one_line(condition, 120)}: {answer}",
+            tooltip=f"{text.one_line(condition)}: {answer}",
             column=parent.column + 1 if parent else 0,
             asks=text.one_line(node.feature or ""),
             leaf=not node.children,
@@ -142,27 +154,10 @@ def _prediction(tree: Tree, node: Node) -> str:
 
 
 def _heading(condition: str, feature: str) -> list[str]:
-    """A long condition takes two lines: the feature, then its test."""
-    if _width(condition) <= _BOLD_ROOM or not condition.startswith(feature):
-        return [_fitted(condition)]
-    return [_fitted(feature), _fitted(condition.removeprefix(feature).strip())]
-
-
-def _fitted(words: str, room: float = _BOLD_ROOM) -> str:
-    """Cut in the middle to fit a box, as a condition's end matters as much as its start."""
-    words = text.one_line(words)
-    if _width(words) <= room:
-        return words
-    cuts = (f"{words[:kept]}…{words[-kept:]}" for kept in range(20, 0, -1))
-    return next(cut for cut in cuts if _width(cut) <= room)
-
-
-def _width(words: str) -> float:
-    """About how many ems the words take in DejaVu Sans Bold, the widest font a reader may get."""
-    return sum(_CHARACTER_WIDTHS.get(each) or _character_width(each) for each in words)
-
-
-def _character_width(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF":
-        return 1.12  # Never narrower when it is not bold.
-    return 0.82 if character.isupper() else 0.7
+    """A long condition takes more lines: the feature's, then its test's."""
+    if width(condition) <= _BOLD_ROOM:
+        return [condition]
+    parts = [condition]
+    if feature and condition.startswith(feature):
+        parts = [feature, condition.removeprefix(feature).strip()]
+    return [line for part in parts for line in wrapped(text.label(part), _BOLD_ROOM)]

@@ -5,9 +5,10 @@ from decimal import ROUND_FLOOR
 
 from scorecards.contract.results.scorecard import Comparison, Scorecard
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Row, Section, Table
+from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 from scorecards.reports.sections import common
-from scorecards.reports.sections.metrics import better, first_and_rest
+from scorecards.reports.sections.marks import Marks, marked
+from scorecards.reports.sections.metrics import better, first_and_rest, leading
 
 
 def comparison(card: Scorecard) -> Section | None:
@@ -25,6 +26,19 @@ def comparison(card: Scorecard) -> Section | None:
     return Section("Against the baseline", blocks, lead)
 
 
+def finding(card: Scorecard) -> Finding | None:
+    if (compared := card.comparison) is None:
+        return None
+    for name in leading(card, len(card.metrics)):
+        if name in compared.intervals:
+            reading = _reading(compared, name, better(card, name))
+            ours, theirs = text.number(card.metrics[name]), text.number(compared.baseline[name])
+            delta = difference(compared, name)
+            detail = f"in {name}: {ours} against {theirs}, a difference of {delta}."
+            return Finding("Against the baseline", reading.text, detail, reading.tone)
+    return None
+
+
 def difference(compared: Comparison, metric: str) -> Cell:
     interval = compared.intervals.get(metric)
     beside = max(-interval.low, interval.high) if interval else compared.baseline.get(metric)
@@ -32,11 +46,13 @@ def difference(compared: Comparison, metric: str) -> Cell:
 
 
 def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
+    marks = Marks(card)
+
     def row(name: str) -> Row:
         model, baseline = card.metrics.get(name), compared.baseline.get(name)
         return [
-            Cell(name, code=True),
-            _finding(compared, name, better(card, name)),
+            marked(Cell(name, code=True), marks.of_metric(name, "delta")),
+            _reading(compared, name, better(card, name)),
             text.number(model, baseline or 0),
             text.number(baseline, model or 0),
             difference(compared, name),
@@ -47,7 +63,7 @@ def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table
     return Table(header, [row(name) for name in names], "llrrrr")
 
 
-def _finding(compared: Comparison, name: str, direction: str) -> Cell:
+def _reading(compared: Comparison, name: str, direction: str) -> Cell:
     interval = compared.intervals.get(name)
     if compared.delta[name] is None:
         return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))

@@ -1,11 +1,13 @@
 """Which classes are found, and which are taken for which."""
 
 import heapq
+from string import ascii_uppercase
 
 from scorecards.contract.results.scorecard import ClassScores, ConfusionTable, Mistake, Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Section, Table
-from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.reports.sections.common import MOST_ROWS, first_and_marked
+from scorecards.reports.sections.marks import Marks, marked
 from scorecards.reports.sections.metrics import measured
 
 _LARGEST_MATRIX = 12
@@ -30,17 +32,21 @@ def confusion(card: Scorecard) -> Section | None:
 
 def _matrix(table: ConfusionTable, matrix: list[list[int | float]]) -> Table:
     few = len(matrix) <= 5
-    names = [text.label(label, 30 if few else 14) for label in table.labels]
+    across = down = [text.label(label) for label in table.labels]
+    # Long names would crowd the columns, and cutting them could make two alike.
+    if max(map(len, down)) > (24 if few else 10):
+        across = list(ascii_uppercase[: len(down)])
+        down = [f"{letter}: {name}" for letter, name in zip(across, down, strict=True)]
     rows = []
-    for label, counts in zip(table.labels, matrix, strict=True):
+    for name, counts in zip(down, matrix, strict=True):
         shares = [count / (sum(counts) or 1) for count in counts]
         cells = [
             Cell(text.amount(count), text.percent(share) if few and count else "", shade=share)
             for count, share in zip(counts, shares, strict=True)
         ]
-        rows.append([Cell(("actual " if few else "") + text.label(label, 30)), *cells])
-    header = ["", *(f"predicted {n}" for n in names)] if few else ["actual ↓ predicted →", *names]
-    return Table(header, rows, "l" + "r" * len(names), matrix=True)
+        rows.append([Cell(f"actual {name}" if few else name), *cells])
+    header = ["", *(f"predicted {n}" for n in across)] if few else ["actual ↓ predicted →", *across]
+    return Table(header, rows, "l" + "r" * len(across), matrix=True)
 
 
 def _commonest(table: ConfusionTable) -> list[Mistake]:
@@ -56,13 +62,14 @@ def _commonest(table: ConfusionTable) -> list[Mistake]:
 def by_class(card: Scorecard) -> Section | None:
     if card.task != "multiclass" or not card.classes:
         return None
-    shown = card.classes
+    marks, shown = Marks(card), card.classes
     if len(shown) > MOST_ROWS:
-        shown = heapq.nlargest(MOST_ROWS, shown, key=_missed)
+        shown = sorted(shown, key=_missed, reverse=True)
+        shown = first_and_marked(shown, lambda each: marks.of_class(each.label), MOST_ROWS)
     names = [name for name in ("precision", "recall", "f1", "roc_auc") if name in shown[0].metrics]
     rows = [
         [
-            Cell(text.label(each.label)),
+            marked(Cell(text.label(each.label)), marks.of_class(each.label)),
             Cell(text.amount(each.support)),
             *(measured(each, name) for name in names),
         ]

@@ -5,17 +5,25 @@ from typing import TypeVar
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import Bounds, Interval
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Folded, Section
+from scorecards.reports.blocks import Block, Cell, Finding, Folded, Section, Whisker
+from scorecards.scoring.segments import describe
 
 T = TypeVar("T")
+Part = TypeVar("Part", Section, Finding)
 
 MOST_ROWS = 20
 """A longer table is a wall of figures: it is cut, and says so."""
 
 
-def sections_of(result: T, writers: Iterable[Callable[[T], Section | None]]) -> list[Section]:
+def sections_of(result: T, writers: Iterable[Callable[[T], Part | None]]) -> list[Part]:
     return [section for write in writers if (section := write(result))]
+
+
+def first_and_marked(items: Iterable[T], is_marked: Callable[[T], object], most: int) -> list[T]:
+    """A list is cut only where nothing is wrong."""
+    return [item for place, item in enumerate(items) if place < most or is_marked(item)]
 
 
 def warnings(notices: Sequence[Notice]) -> list[str]:
@@ -39,6 +47,15 @@ def positive_label_facts(label: Label | None) -> list[str]:
     return [] if label is None else [f"positive label: {text.label(label)}"]
 
 
+def segment(where: Mapping[str, Label | None]) -> str:
+    """`plan = basic and region = west`."""
+    named = (
+        (text.label(name), None if value is None else text.label(value))
+        for name, value in where.items()
+    )
+    return text.one_line(describe(named))
+
+
 def more(count: int, noun: str, blocks: Sequence[Block]) -> list[Block]:
     """The blocks folded under a title such as `3 more columns`; or nothing, for a count of 0."""
     return [Folded(text.counted(count, f"more {noun}"), blocks)] if count else []
@@ -46,3 +63,17 @@ def more(count: int, noun: str, blocks: Sequence[Block]) -> list[Block]:
 
 def bar(value: float | None, longest: float) -> Cell:
     return Cell("", bar=max(value, 0) / longest if value and longest > 0 else 0)
+
+
+def whiskers(
+    points: Sequence[tuple[float | None, Interval | Bounds | None]], reference: float
+) -> list[Cell]:
+    """Values and their intervals, drawn on one scale beside a reference."""
+    found = [
+        () if at is None else (ends.low if ends else at, at, ends.high if ends else at, reference)
+        for at, ends in points
+    ]
+    everything = [reference, *(at for each in found for at in each)]
+    start, length = min(everything), max(everything) - min(everything)
+    placed = [[(at - start) / length if length else 0.5 for at in each] for each in found]
+    return [Cell("", whisker=Whisker(*each) if each else None) for each in placed]

@@ -68,7 +68,7 @@ def _class_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
     support = {spelled(each.label): each.support for each in card.classes or ()}
     largest = heapq.nlargest(len(SERIES), rocs, key=lambda name: support.get(name, 0))
     names = [name for name in rocs if name in largest]
-    legend = [text.label(name, 30) for name in names]
+    legend = [text.label(name) for name in names]
     total = max(len(support), len(rocs))
     which = f"{len(names)} of the {total:,} classes, each" if len(names) < total else "Each class"
     note = f"{which} against the rest. Nearer the top %s is better."
@@ -76,7 +76,7 @@ def _class_charts(card: Scorecard, curves: Curves) -> Iterator[Chart]:
     if precisions := curves.precision_recall_by_class:
         names = [name for name in names if name in precisions]
         picture = plots.precision_recall([precisions[name] for name in names], None, None)
-        legend = [text.label(name, 30) for name in names]
+        legend = [text.label(name) for name in names]
         yield Chart("Precision and recall", note % "right", picture, legend=legend)
 
 

@@ -36,7 +36,7 @@ def _chart(split: FeatureSplit) -> Chart:
     bins = split.branches
     draw = plots.weight_of_evidence([each.woe or 0 for each in bins], [each.rows for each in bins])
     note = f"Information value {text.number(split.information_value)}."
-    return Chart(text.label(split.feature), note, draw, key=[text.rule(b.rule, 120) for b in bins])
+    return Chart(text.label(split.feature), note, draw, key=[text.rule(b.rule, 500) for b in bins])
 
 
 def lead(splits: Splits) -> str:
@@ -58,7 +58,7 @@ def table(splits: Splits, working: Working, split: FeatureSplit) -> Table:
         terms.append(f"{term:.4f}")
         cells = working.cells(working.group(branch.rule, branch))
         rows.append([*cells, *shares, f"{woe:.4f}", terms[-1]])
-    header = [*working.header(), *(f"Share of {text.label(name, 20)}" for name in classes)]
+    header = [*working.header(), *(f"Share of {text.label(name)}" for name in classes)]
     header += ["Weight of evidence", "Difference × weight of evidence"]
     step = f"Information value = {' + '.join(terms)} = {split.information_value or 0:.4f}."
     align = "l" + "r" * (len(header) - 1)

@@ -1,37 +1,38 @@
 """Where the model does better or worse: segments, and the table of any groups."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import inf
-from typing import TypeVar
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.scorecard import Scorecard, Scores, Segment
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Section, Table, Whisker
+from scorecards.reports.blocks import Cell, Finding, Section, Table
+from scorecards.reports.sections import common, worst
 from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.common import MOST_ROWS
-from scorecards.reports.sections.metrics import better, leading, measured
-
-GroupT = TypeVar("GroupT", bound=Scores)
+from scorecards.reports.sections.marks import Marks, marked
+from scorecards.reports.sections.metrics import leading, measured
+from scorecards.reports.sections.worst import GroupT
 
 MOST_COLUMNS = 10
-_SMALL = 30
-"""A group of fewer rows comes out worst by chance alone."""
+_MOST_MARKED = 100
+"""Rows in a section, for the groups that did not pass. A section of its own names them all."""
 
 
 def segments(card: Scorecard) -> Section | None:
     if not card.segments:
         return None
+    marks = Marks(card)
     by_columns: dict[tuple[str, ...], list[Segment]] = defaultdict(list)
     for segment in card.segments:
         by_columns[tuple(segment.where)].append(segment)
+    shown = common.first_and_marked(
+        by_columns, lambda by: any(map(marks.of_group, by_columns[by])), MOST_COLUMNS
+    )
+    room = max(_MOST_MARKED // len(shown), MOST_ROWS)
     tables = [
-        group_table(
-            card, groups, crossed(columns), "segments", lambda s: Cell(crossed(s.where.values()))
-        )
-        for columns, groups in list(by_columns.items())[:MOST_COLUMNS]
+        group_table(card, by_columns[by], marks, crossed(by), "segments", _values, room)
+        for by in shown
     ]
     lead = text.sentences(
         f"The first metric comes with its {text.level(card.confidence)}.",
@@ -40,29 +41,45 @@ def segments(card: Scorecard) -> Section | None:
     return Section("Segments", tables, lead)
 
 
+def worst_segment(card: Scorecard) -> Finding | None:
+    return worst.finding(card, card.segments or [], "segments", lambda s: common.segment(s.where))
+
+
 def crossed(values: Iterable[Label | None]) -> str:
-    return text.one_line(" × ".join(map(text.label, values)), 100)
+    return text.one_line(" × ".join(map(text.label, values)))
+
+
+def _values(segment: Segment) -> Cell:
+    return Cell(crossed(segment.where.values()))
 
 
 def group_table(
     card: Scorecard,
     groups: Sequence[GroupT],
+    marks: Marks,
     heading: str,
     what: str,
     name_of: Callable[[GroupT], Cell],
+    room: int = _MOST_MARKED,
 ) -> Table:
     """A row for each group, with the first metric also drawn against its overall value."""
-    metric = next(iter(leading(card, 1, of_groups=True)), "")
-    shown = groups if len(groups) <= MOST_ROWS else _worst(groups, metric, better(card, metric))
+    shown: Sequence[GroupT] = groups
+    note = ""
+    if len(groups) > MOST_ROWS:
+        ranked = worst.worst_first(card, groups, marks, room)
+        shown = common.first_and_marked(ranked, marks.of_group, MOST_ROWS)
+        unmet, metric = sum(map(bool, map(marks.of_group, groups))), worst.yardstick(card)
+        which = f"{what} by {metric}" if metric and not unmet else what
+        note = text.sentences(
+            text.left_out(len(shown), len(groups), which, "worst"),
+            f"The {unmet:,} that did not pass are all named at the end." * (unmet > len(shown)),
+        )
     columns = [
-        (heading, "l", [name_of(group) for group in shown]),
+        (heading, "l", [marked(name_of(group), marks.of_group(group)) for group in shown]),
         ("Rows", "r", [Cell(text.amount(group.rows)) for group in shown]),
         *_metric_columns(card, shown),
     ]
     header, align, cells = zip(*columns, strict=True)
-    note = text.left_out(
-        len(shown), len(groups), f"{what} by {metric}" if metric else what, "worst"
-    )
     return Table(header, list(zip(*cells, strict=True)), "".join(align), note=note)
 
 
@@ -73,35 +90,11 @@ def _metric_columns(
     for first in names[:1]:
         overall = card.metrics[first] or 0
         yield first, "r", [measured(group, first) for group in groups]
-        yield f"┆ all rows: {text.number(overall)}", "g", _whiskers(groups, first, overall)
+        points = [(group.metrics.get(first), group.intervals.get(first)) for group in groups]
+        yield f"{first} ┆ all rows: {text.number(overall)}", "g", common.whiskers(points, overall)
         if card.comparison:
             deltas = [difference(g.comparison, first) if g.comparison else Cell("") for g in groups]
             yield f"{first} − baseline", "r", deltas
     for name in names[1:]:
         beside = card.metrics[name] or 0
         yield name, "r", [Cell(text.number(group.metrics.get(name), beside)) for group in groups]
-
-
-def _worst(groups: Sequence[GroupT], metric: str, direction: str) -> list[GroupT]:
-    def badness(group: Scores) -> tuple[bool, float]:
-        if (value := group.metrics.get(metric)) is None:
-            return False, -inf
-        harm = {"higher": -value, "nearer_zero": abs(value), "nearer_one": abs(value - 1)}
-        return group.rows >= _SMALL, harm.get(direction, value)
-
-    return heapq.nlargest(MOST_ROWS, groups, key=badness)
-
-
-def _whiskers(groups: Sequence[Scores], metric: str, overall: float) -> list[Cell]:
-    def points(group: Scores) -> tuple[float, ...]:
-        if (value := group.metrics.get(metric)) is None:
-            return ()
-        interval = group.intervals.get(metric)
-        low, high = (interval.low, interval.high) if interval else (value, value)
-        return low, value, high, overall
-
-    found = [points(group) for group in groups]
-    ends = [overall, *(point for each in found for point in each)]
-    start, length = min(ends), max(ends) - min(ends)
-    placed = [[(at - start) / length if length else 0.5 for at in each] for each in found]
-    return [Cell("", whisker=Whisker(*each) if each else None) for each in placed]

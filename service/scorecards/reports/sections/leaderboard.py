@@ -1,15 +1,30 @@
 """The report of a leaderboard."""
 
-from scorecards.contract.results.compare import Leaderboard, RankedModel, Standings
+from scorecards.contract.results.compare import (
+    Leaderboard,
+    RankedModel,
+    SegmentStandings,
+    Standings,
+)
 from scorecards.contract.results.scorecard import Bounds
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Chart, Figure, Report, Row, Section, Table
+from scorecards.reports.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Figure,
+    Finding,
+    Report,
+    Row,
+    Section,
+    Table,
+)
 from scorecards.reports.charts import plots
 from scorecards.reports.sections import common
 from scorecards.reports.sections.common import MOST_ROWS
-from scorecards.scoring.segments import describe
 
 _MOST_NAMES = 6
+_MOST_LOST = 100
 
 
 def report(board: Leaderboard) -> Report:
@@ -26,15 +41,9 @@ def report(board: Leaderboard) -> Report:
         title="Leaderboard",
         facts=facts + common.positive_label_facts(board.positive_label),
         warnings=common.warnings(board.warnings),
+        findings=common.sections_of(board, [_where_behind]),
         figures=figures if board.best is not None else [],
         sections=common.sections_of(board, (_ranking, _segments, _other_metrics)),
-    )
-
-
-def _names(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(map(text.label, names[:_MOST_NAMES])) + (
-        f" and {more} more" if more > 0 else ""
     )
 
 
@@ -49,12 +58,12 @@ def _lead(board: Leaderboard) -> str:
         return f"{text.label(board.best)} is clearly the best of those ranked."
     return (
         f"{text.label(board.best)} comes first, but these rows cannot tell it from "
-        f"{_names(board.tied[1:])}."
+        f"{text.listed(board.tied[1:], _MOST_NAMES)}."
     )
 
 
 def _ranking(board: Leaderboard) -> Section:
-    shown = board.models[:MOST_ROWS]
+    shown = common.first_and_marked(board.models, lambda m: m.name in board.tied, MOST_ROWS)
     header = ["Model", "Rank", "It is", board.rank_by, "Less the best's", "p-value"]
     note = text.sentences(
         f"Each figure has its {text.level(board.confidence)}. Those of the differences, and the "
@@ -62,7 +71,7 @@ def _ranking(board: Leaderboard) -> Section:
         text.left_out(len(shown), len(board.models), "models"),
     )
     blocks: list[Block] = [Table(header, [_row(board, m) for m in shown], "lrlrrr", note=note)]
-    if len(ranked := [model for model in shown if model.delta.value is not None]) > 1:
+    if len(ranked := [model for model in shown[:MOST_ROWS] if model.delta.value is not None]) > 1:
         draw = plots.differences([m.delta for m in ranked], [m.name in board.tied for m in ranked])
         how = "A model whose interval reaches the dashed line is tied for best. Grey ones are not."
         key = [text.label(model.name) for model in ranked]
@@ -90,18 +99,41 @@ def _standing(standings: Standings, model: RankedModel) -> Cell:
     return Cell("behind" if model.rank else "not ranked")
 
 
+def _is_lost(board: Leaderboard, segment: SegmentStandings) -> bool:
+    """Whether the best on all rows is clearly behind another there."""
+    ranked = [model.name for model in segment.models if model.rank]
+    return board.best not in segment.tied and board.best in ranked
+
+
+def _lost(board: Leaderboard) -> list[SegmentStandings]:
+    return [each for each in board.segments or () if _is_lost(board, each)]
+
+
+def _where_behind(board: Leaderboard) -> Finding | None:
+    if not (lost := [common.segment(each.where) for each in _lost(board)]):
+        return None
+    title = f"Behind in {text.counted(len(lost), 'segment')}"
+    detail = f"is best on all rows, but clearly not in {text.listed(lost, 3)}."
+    return Finding(title, text.label(board.best), detail, "caution")
+
+
 def _segments(board: Leaderboard) -> Section | None:
     if not board.segments:
         return None
+    lost = _lost(board)
+    shown = [*lost, *(each for each in board.segments if not _is_lost(board, each))]
+    behind = f"{text.label(board.best)} is behind"
     rows: list[Row] = [
         [
-            text.one_line(describe(each.where.items()), 100),
+            Cell(common.segment(each.where), behind, "caution")
+            if _is_lost(board, each)
+            else common.segment(each.where),
             text.amount(each.rows),
-            _names(each.tied[:1]),
+            text.listed(each.tied[:1], 1),
             _value(each.models[0], board.rank_by),
-            _names(each.tied[1:]),
+            text.listed(each.tied[1:], _MOST_NAMES),
         ]
-        for each in board.segments[:MOST_ROWS]
+        for each in shown[: max(MOST_ROWS, min(len(lost), _MOST_LOST))]
     ]
     note = text.left_out(len(rows), len(board.segments), "segments")
     header = ["Segment", "Rows", "Best", board.rank_by, "Tied with it"]
@@ -118,7 +150,7 @@ def _other_metrics(board: Leaderboard) -> Section | None:
         for metric in shown[0].metrics
         if metric != board.rank_by
     ]
-    header = ["Metric", *(text.label(model.name, 30) for model in shown)]
+    header = ["Metric", *(text.label(model.name) for model in shown)]
     note = text.left_out(len(shown), len(board.models), "models")
     table = Table(header, rows, "l" + "r" * len(shown), note=note)
     return Section("Other metrics", common.more(len(rows), "metric", [table])) if rows else None

@@ -10,6 +10,7 @@ from scorecards.contract.results.scorecard import ClassScores, Scorecard, Scores
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Row, Section, Table
 from scorecards.reports.sections import common
+from scorecards.reports.sections.marks import TONES, Marks, marked
 
 _FIRST_READ = {
     "regression": "rmse mae r2 mape bias median_ae",
@@ -45,7 +46,7 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
     """The defined metrics to read first: those that checks name, then the task's usual ones."""
     checks = sorted(
         card.checks or (),
-        key=lambda check: (of_groups and "each." not in check.require, check.status == "pass"),
+        key=lambda check: (of_groups and check.failed is None, list(TONES).index(check.status)),
     )
     required = (re.findall(r"\w+", re.sub(r"\[.*?\]", "", check.require)) for check in checks)
     usual = _FIRST_READ[card.task].split()
@@ -93,9 +94,10 @@ def _on_undefined(card: Scorecard, folded: Iterable[str]) -> str:
 
 
 def metric_table(card: Scorecard, names: Sequence[str], note: str = "") -> Table:
+    marks = Marks(card)
     rows: list[Row] = [
         [
-            Cell(name, code=True),
+            marked(Cell(name, code=True), marks.of_metric(name)),
             Cell(measured(card, name).text, _bounded(card, name)),
             text.span(card.intervals.get(name)),
             meaning(card, name),

@@ -30,7 +30,7 @@ def predictions(result: Predictions) -> Report:
     ]
     header = ["Row", *map(text.label, kept), "Prediction"]
     align = "l" * len(header) + "r" * (len(shares) + 1)
-    header += [*(f"P({text.label(name, 20)})" for name in shares), "Leaf"]
+    header += [*(f"P({text.label(name)})" for name in shares), "Leaf"]
     note = text.sentences(
         text.left_out(len(rows), len(result.predictions), "rows"),
         text.left_out(len(kept), len(result.kept or {}), "kept columns"),

@@ -3,11 +3,12 @@
 from decimal import ROUND_FLOOR
 from itertools import groupby
 
-from scorecards.contract.results.scorecard import CheckResult, Scorecard
+from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Figure, Report, Row, Table, Tone, Verdict
+from scorecards.reports.blocks import Figure, Report
 from scorecards.reports.sections import (
     baseline,
+    checks,
     classes,
     common,
     curves,
@@ -17,18 +18,22 @@ from scorecards.reports.sections import (
     weak_spots,
     windows,
 )
+from scorecards.reports.sections.marks import TONES, Mark, Marks
 
+FINDINGS = (groups.worst_segment, weak_spots.worst, windows.worst_window, baseline.finding)
 SECTIONS = (
+    checks.checks,
     metrics.metrics,
+    baseline.comparison,
+    weak_spots.weak_spots,
+    groups.segments,
+    gaps.gaps,
+    windows.windows,
     classes.confusion,
     classes.by_class,
     curves.ranking,
     curves.errors,
-    baseline.comparison,
-    groups.segments,
-    gaps.gaps,
-    windows.windows,
-    weak_spots.weak_spots,
+    checks.unmet_groups,
 )
 
 _TITLES = {
@@ -37,16 +42,21 @@ _TITLES = {
     "multiclass": "Multiclass scorecard",
     "mean": "Scorecard of a mean",
 }
-_TONES: dict[str, Tone] = {"fail": "bad", "inconclusive": "caution", "pass": "good"}
+_HARMLESS = {"id_like_feature", "unusable_feature", "no_weak_spot_search", "weak_spots_by_accuracy"}
+"""The warnings that bear only on the search for weak spots. Any other may undermine the verdict."""
 
 
 def report(card: Scorecard) -> Report:
+    marks = Marks(card)
+    warnings = common.warnings([each for each in card.warnings if each.code not in _HARMLESS])
     return Report(
         title=_TITLES[card.task],
         facts=_facts(card),
-        verdict=_verdict(card),
-        warnings=common.warnings(card.warnings),
-        figures=[_figure(card, name) for name in metrics.leading(card, 4)],
+        verdict=checks.verdict(card, len(warnings)),
+        warnings=warnings,
+        findings=common.sections_of(card, FINDINGS),
+        figures=[_figure(card, name, marks.of_metric(name)) for name in metrics.leading(card, 4)],
+        notes=common.warnings([each for each in card.warnings if each.code in _HARMLESS]),
         sections=common.sections_of(card, SECTIONS),
     )
 
@@ -59,40 +69,16 @@ def _facts(card: Scorecard) -> list[str]:
         facts.append("neighbours in time may be alike")
     # Probabilities have a column for each class, under `probabilities.<class>`.
     for option, named in groupby(card.columns.items(), lambda each: each[0].partition(".")[0]):
-        columns = ", ".join(text.label(column) for _, column in named)
-        facts.append(f"{option.replace('_', ' ')}: {text.one_line(columns, 80)}")
+        columns = text.listed([column for _, column in named], 3)
+        facts.append(f"{option.replace('_', ' ')}: {columns}")
     facts += common.positive_label_facts(card.positive_label)
     if card.threshold is not None:
         facts.append(f"threshold: {text.setting(card.threshold, ROUND_FLOOR)}")
     return facts
 
 
-def _figure(card: Scorecard, name: str) -> Figure:
+def _figure(card: Scorecard, name: str, mark: Mark | None) -> Figure:
     cell = metrics.measured(card, name)
-    return Figure(name, cell.text, cell.note)
-
-
-def _verdict(card: Scorecard) -> Verdict | None:
-    if card.verdict is None or not card.checks:
-        return None
-    total = len(card.checks)
-    deciding = sum(check.status == card.verdict for check in card.checks)
-    outcome = {"pass": "passed", "fail": "failed", "inconclusive": "could not be decided"}
-    which = "The check" if total == 1 else f"{deciding} of {total} checks"
-    worst_first = sorted(card.checks, key=lambda check: list(_TONES).index(check.status))
-    rows = [_check(check) for check in worst_first[: common.MOST_ROWS]]
-    note = text.left_out(len(rows), total, "checks", "worst")
-    return Verdict(
-        card.verdict.capitalize(),
-        _TONES[card.verdict],
-        f"{which} {outcome[card.verdict]}.",
-        Table(["Result", "Check", "Detail"], rows, "llp", note=note),
-    )
-
-
-def _check(check: CheckResult) -> Row:
-    return [
-        Cell(check.status, tone=_TONES[check.status]),
-        Cell(text.one_line(check.require, 100), code=True),
-        text.one_line(check.detail),
-    ]
+    if mark is None:
+        return Figure(name, cell.text, cell.note)
+    return Figure(f"{name} ({mark.word})", cell.text, cell.note, TONES[mark.status])

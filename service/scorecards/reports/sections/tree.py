@@ -55,7 +55,7 @@ def flow_chart(result: GrownTree) -> Section:
     note = "Follow the conditions from left to right. A shaded box is a leaf."
     if chart.is_cut:
         note += " The SVG format has room for more of the tree."
-    return Section("The tree", [Chart("", note, chart.svg, wide=True)])
+    return Section("The tree", [Chart("", note, chart.svg, wide=True, scrolls=True)])
 
 
 def quality(result: GrownTree) -> Section:
@@ -149,7 +149,7 @@ def _questions(result: GrownTree, writer: Working) -> Iterator[list[Block]]:
 
     for node in (each for each in nodes if each.children):
         way, children = ways[node.id], [nodes[child] for child in node.children]
-        ways |= {child.id: [*way, text.rule(child.condition or "", 60)] for child in children}
+        ways |= {child.id: [*way, text.rule(child.condition or "", 500)] for child in children}
         place = f"Where {' and '.join(way)}" if way else "At the root"
         whole = group("All these rows" if way else "All rows", node)
         split = Split(whole, [group(child.condition or "", child) for child in children])

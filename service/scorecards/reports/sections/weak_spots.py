@@ -2,8 +2,7 @@
 
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.reports import text
-from scorecards.reports.blocks import Section, Table
-from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 
 _LOSSES = {
     "regression": "Mean absolute error",
@@ -15,6 +14,7 @@ _LOSSES = {
     "log_loss": "Log loss",
 }
 """By `weak_spot_metric`, or else by task."""
+_SEARCHED = {"recall": "held-out positive", "specificity": "held-out negative"}
 
 
 def weak_spots(card: Scorecard) -> Section | None:
@@ -25,21 +25,46 @@ def weak_spots(card: Scorecard) -> Section | None:
         return Section("Weak spots", [], "No search was made: see the warning.")
     if not card.weak_spots:
         return Section("Weak spots", [], f"No place was found where it is clearly worse {than}.")
-    loss = _LOSSES.get(card.weak_spot_metric or card.task, "Error rate")
-    loss, shown = (f"{loss} − baseline", text.signed) if card.comparison else (loss, text.number)
-    # The loss of a value that is better when higher has its sign reversed.
-    sign = -1 if card.better == "higher" else 1
-    rows = [
+    rows: list[Row] = [
         [
-            text.rule(spot.rule, 300),
+            text.rule(spot.rule),
             text.amount(spot.rows),
-            shown(sign * spot.loss),
-            shown(sign * spot.loss_elsewhere),
+            _loss(card, spot.loss, spot.held_out_rows),
+            _loss(card, spot.loss_elsewhere, spot.held_out_rows_elsewhere),
             text.p_value(spot.p_value),
         ]
-        for spot in card.weak_spots[:MOST_ROWS]
+        for spot in card.weak_spots
     ]
-    note = text.left_out(len(rows), len(card.weak_spots), "weak spots")
-    table = Table(["Where", "Rows", loss, "Elsewhere", "p-value"], rows, "lrrrr", note=note)
-    lead = f"Here the model does worse {than}, as confirmed on rows kept out of the search."
+    table = Table(["Where", "All its rows", _name(card), "Elsewhere", "p-value"], rows, "lrrrr")
+    lead = (
+        f"Here the model does worse {than}. The rules were found on half of the rows. "
+        "They are measured on the other half, which was held out from the search."
+    )
     return Section("Weak spots", [table], lead)
+
+
+def worst(card: Scorecard) -> Finding | None:
+    if not (spots := card.weak_spots):
+        return None
+    spot = spots[0]
+    inside = _loss(card, spot.loss, spot.held_out_rows)
+    outside = _loss(card, spot.loss_elsewhere, spot.held_out_rows_elsewhere)
+    detail = (
+        f"({text.counted(spot.rows, 'row')}) has {_name(card).lower()} {inside.text} "
+        f"{inside.note}, against {outside.text} elsewhere."
+    )
+    title = "Weak spot" if len(spots) == 1 else f"Worst of {len(spots)} weak spots"
+    return Finding(title, text.rule(spot.rule), detail)
+
+
+def _name(card: Scorecard) -> str:
+    name = _LOSSES.get(card.weak_spot_metric or card.task, "Error rate")
+    return f"{name} − baseline" if card.comparison else name
+
+
+def _loss(card: Scorecard, loss: float, rows: int) -> Cell:
+    # The loss of a value that is better when higher has its sign reversed.
+    value = -loss if card.better == "higher" else loss
+    noun = _SEARCHED.get(card.weak_spot_metric or "", "held-out row")
+    shown = text.signed if card.comparison else text.number
+    return Cell(shown(value), f"on {text.counted(rows, noun)}")

@@ -1,12 +1,15 @@
 """When the model does better or worse."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 
 from scorecards.contract.results.scorecard import Scorecard, Window
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section
+from scorecards.reports.blocks import Block, Cell, Chart, Finding, Folded, Section
 from scorecards.reports.charts import plots
+from scorecards.reports.sections import worst
 from scorecards.reports.sections.groups import group_table
+from scorecards.reports.sections.marks import Marks
 from scorecards.reports.sections.metrics import leading
 
 _MOST_PLOTTED = 400
@@ -16,27 +19,47 @@ _STATUSES = {"ok": "", "no_data": "no data", "no_labels": "no labels yet"}
 def windows(card: Scorecard) -> Section | None:
     if not card.windows:
         return None
-    daily = all(window.start[11:19] == "00:00:00" for window in card.windows)
-
-    def name_of(window: Window) -> Cell:
-        start = window.start[:10] if daily else window.start[:16].replace("T", " ")
-        return Cell(start, _STATUSES[window.status])
-
+    marks, name_of = Marks(card), _naming(card.windows)
     recent = card.windows[-_MOST_PLOTTED:]
     starts = [name_of(window).text for window in recent]
+    failing = [bool((mark := marks.of_group(each)) and mark.status == "fail") for each in recent]
     note = text.sentences(
         f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
+        "A cross is a window that fails a check." * any(failing),
         text.left_out(len(recent), len(card.windows), "windows", "latest"),
     )
     blocks: list[Block] = [
-        Chart(name, note, plots.over_time(recent, starts, name, card.metrics[name]), wide=True)
+        Chart(
+            name,
+            note,
+            plots.over_time(recent, starts, failing, name, card.metrics[name]),
+            wide=True,
+        )
         for name in leading(card, 2, of_groups=True)
         if sum(window.metrics.get(name) is not None for window in recent) > 1
     ]
-    table = group_table(card, card.windows, "From", "windows", name_of)
-    blocks.append(Folded("Figures by window", [table]) if blocks else table)
+    table = group_table(card, card.windows, marks, "From", "windows", name_of)
+    is_folded = blocks and not any(map(marks.of_group, card.windows))
+    blocks.append(Folded("Figures by window", [table]) if is_folded else table)
     statuses = Counter(window.status for window in card.windows)
     gaps = [f"{count:,} with {_STATUSES[s]}" for s, count in statuses.items() if s != "ok"]
     zone = card.timezone or "UTC"
     lead = ", ".join([f"{text.counted(len(card.windows), 'window')} in {zone}", *gaps]) + "."
     return Section("Over time", blocks, lead)
+
+
+def worst_window(card: Scorecard) -> Finding | None:
+    name_of = _naming(card.windows or [])
+    return worst.finding(card, card.windows or [], "windows", lambda each: str(name_of(each)))
+
+
+def _naming(windows: Sequence[Window]) -> Callable[[Window], Cell]:
+    """As briefly as tells them apart. An hour comes twice when summer time ends."""
+    daily = all(window.start[11:19] == "00:00:00" for window in windows)
+    times = Counter(window.start[:16] for window in windows)
+
+    def name_of(window: Window) -> Cell:
+        start = window.start[: 10 if daily else 16 if times[window.start[:16]] == 1 else None]
+        return Cell(start.replace("T", " "), _STATUSES[window.status])
+
+    return name_of

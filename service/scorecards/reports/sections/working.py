@@ -38,8 +38,9 @@ _FORMULAS = {
 }
 _MOST_CLASS_COLUMNS, _MOST_CLASS_TERMS = 6, 20
 _MOST_DIGITS = 9
+_LONGEST_REPEATED = 20
 _MOST_UNFOLDED = 3
-_ROOM, _MORE_ROOM = 20_000, 120_000
+_ROOM, _MORE_ROOM = 20_000, 90_000
 """Characters: those that suit a pull-request comment, and those that suit a page."""
 
 
@@ -160,15 +161,17 @@ class Working:
 
     def header(self) -> list[str]:
         """The first columns: which rows, and their totals."""
-        target = text.label(self.target, 20)
-        totals = [f"{target} = {text.label(name, 20)}" for name in self._columns]
+        target = text.label(self.target)
+        totals = [f"{target} = {text.label(name)}" for name in self._columns]
+        if len(target) > _LONGEST_REPEATED:
+            totals = [f"Class {text.label(name)}" for name in self._columns]
         weight = ["Weight"] if self.is_weighted else []
         return ["Branch", "Rows", *weight, *(totals if self.classes else ["Mean"])]
 
     def cells(self, group: Group) -> list[str]:
         totals = [amount((group.counts or {}).get(name, 0)) for name in self._columns]
         return [
-            text.rule(group.rule, 120),
+            text.rule(group.rule, 500),
             text.amount(group.rows),
             *([amount(group.weight)] if self.is_weighted else []),
             *(totals if self.classes else [text.number(group.mean)]),
