@@ -29,6 +29,7 @@ SECTIONS = {
     "Binary only": ["binary"],
     "Multiclass only": ["multiclass"],
     "Any value per row": ["mean"],
+    "Ranking": ["ranking"],
 }
 HEADINGS = ("Name", "Meaning", "Formula", "Range", "Better", "Needs", "Interval", "scikit-learn")
 

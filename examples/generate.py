@@ -105,6 +105,28 @@ def answers(questions: int = 200, samples: int = 5, seed: int = 0) -> pd.DataFra
     return table
 
 
+def searches(queries: int = 300, items: int = 12, seed: int = 0) -> pd.DataFrame:
+    """Invented searches of a shop. The new ranker is better overall, but lost on long queries."""
+    random = np.random.default_rng(seed)
+    query = np.arange(queries).repeat(items)
+    words = random.integers(1, 7, queries)[query]
+    match = random.normal(size=len(query))
+    score = match + np.where(words >= 5, 2.5, 0.5) * random.normal(size=len(query))
+    old_score = match + 1.4 * random.normal(size=len(query))
+    return pd.DataFrame(
+        {
+            "query": [f"Q{number + 1:03}" for number in query],
+            "device": random.choice(["desktop", "phone"], queries)[query],
+            "words": words,
+            "product": [f"P{number + 1:02}" for number in np.arange(len(query)) % items],
+            "relevance": np.digitize(match, [0.7, 1.3, 1.9]),
+            # Each ranker leaves out what it scores lowest.
+            "score": np.where(score > -2, score.round(2), np.nan),
+            "old_score": np.where(old_score > -2, old_score.round(2), np.nan),
+        }
+    )
+
+
 def diabetes() -> pd.DataFrame:
     features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     models = {
@@ -133,5 +155,5 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, churn_later, visits, candidates, answers, diabetes, iris):
+    for make in (churn, churn_later, visits, candidates, answers, searches, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

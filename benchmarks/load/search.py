@@ -90,6 +90,22 @@ def mean(dice):
     return options, {"table": table}
 
 
+def ranking(dice):
+    random, ties = dice.random, dice.note("scores", 1, 5, 10**9)
+    options, table = scorecard(
+        dice, 2, lambda name, rows: ("score", {name: random.integers(ties, size=rows)})
+    )
+    options["include"] = [section for section in options["include"] if section != "curves"]
+    # Each query takes its first item's segments, time and weight.
+    query = random.integers(
+        max(len(table) // dice.note("items", 1, 10, 1000, 10**6), 1), size=len(table)
+    )
+    table = table[query].with_columns(
+        table.select("^.*p_$"), query=query, actual=random.integers(3, size=len(table))
+    )
+    return options | dice.some(k=10**6), {"table": table}
+
+
 def classification(dice):
     random, kind = dice.random, dice.pick("score", "predicted", "probabilities")
     classes = 2 if kind == "score" else dice.note("classes", 3, 10, 30, 300, 3000)
@@ -174,7 +190,7 @@ DRAW = {
     each.__name__: each
     for each in (regression, classification, mean, splits, tree, predict, merge, profile, drift)
 }
-DRAW |= {"compare": compare, "columns": profile}
+DRAW |= {"ranking": ranking, "compare": compare, "columns": profile}
 # Scorecards have by far the most options.
 JOBS = [
     job

@@ -25,6 +25,12 @@ def request_examples() -> dict[str, dict[str, Any]]:
             "require": ["roc_auc >= 0.8"],
         },
         "mean": {"value": [4, 5, 3, 5, 4, 2], "baseline_value": [3, 5, 2, 4, 4, 2]},
+        "ranking": {
+            "query": ["tea", "tea", "tea", "jam", "jam", "jam"],
+            "actual": [2, 0, 1, 0, 1, 0],
+            "score": [0.9, 0.7, 0.2, 0.8, 0.6, 0.1],
+            "k": 2,
+        },
         "compare": {
             "table": {"actual": [3, 5, 4, 8], "new": [2.5, 5, 4.5, 7], "old": [4, 4, 6, 6]},
             "predicted": ["new", "old"],

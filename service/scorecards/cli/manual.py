@@ -34,6 +34,10 @@ EXAMPLES = {
         "mean answers.csv --value passed --cluster question --require 'mean.low >= 0.6'",
         "mean answers.csv --value seconds --baseline-value old_seconds --better lower",
     ],
+    "ranking": [
+        "ranking searches.csv --actual relevance --k 5 --require 'ndcg.low >= 0.6'",
+        "ranking searches.csv --actual relevance --baseline-score old_score --by device",
+    ],
     "compare": [
         "compare candidates.csv --actual defaulted --score linear --score forest --score boosted",
         "compare diabetes.csv --actual progression --predicted predicted "

@@ -8,6 +8,7 @@ from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.compare import CompareRequest
 from scorecards.contract.requests.drift import DriftRequest, ProfileRequest
+from scorecards.contract.requests.ranking import RankingRequest
 from scorecards.contract.requests.scorecard import (
     ClassificationRequest,
     MeanRequest,
@@ -56,6 +57,7 @@ CLASSIFICATION = Job(
     "classification", "/v1/classification", ClassificationRequest, Scorecard, _GATES
 )
 MEAN = Job("mean", "/v1/mean", MeanRequest, Scorecard, _GATES)
+RANKING = Job("ranking", "/v1/ranking", RankingRequest, Scorecard, _GATES)
 COMPARE = Job("compare", "/v1/compare", CompareRequest, Leaderboard, _REPORTS)
 SPLITS = Job("splits", "/v1/splits", SplitsRequest, Splits, _REPORTS)
 TREE = Job("tree", "/v1/trees", TreeRequest, GrownTree, (*_REPORTS, "svg", "mermaid", "dot", "sql"))
@@ -68,6 +70,7 @@ JOBS: tuple[Job[Any, Any], ...] = (
     REGRESSION,
     CLASSIFICATION,
     MEAN,
+    RANKING,
     COMPARE,
     SPLITS,
     TREE,

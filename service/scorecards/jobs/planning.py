@@ -29,6 +29,7 @@ _TASKS = {
     "binary": "a binary task",
     "multiclass": "a multiclass task",
     "mean": "a mean",
+    "ranking": "a ranking",
 }
 
 
@@ -176,7 +177,7 @@ def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
         }.get(task.name, "")
         if task.name == "multiclass" and metric.source.needs_threshold:
             remedy += f" A check can name the class, as in {name}[CLASS]."
-        remedy = "" if metric.tasks[0] in ("regression", "mean") else remedy
+        remedy = "" if metric.tasks[0] in ("regression", "mean", "ranking") else remedy
         return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
     if lacking := [each for each in metric.options if each not in task.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."

@@ -2,7 +2,15 @@
 
 from types import ModuleType
 
-from scorecards.metrics import agreement, measured, probability, ranking, rates, regression
+from scorecards.metrics import (
+    agreement,
+    measured,
+    probability,
+    ranking,
+    rates,
+    regression,
+    retrieval,
+)
 from scorecards.metrics.averages import averages
 from scorecards.metrics.metric import Metric
 
@@ -16,6 +24,6 @@ METRICS = {
     for metric in (
         *_declared_in(regression, agreement, rates),
         *averages(),
-        *_declared_in(ranking, probability, measured),
+        *_declared_in(ranking, probability, measured, retrieval),
     )
 }

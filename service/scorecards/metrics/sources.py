@@ -72,4 +72,5 @@ SOURCES = {
     ),
     "pairwise_area": Source("pairwise_area", ("probabilities",)),
     "measurements": Source("measurements", ("value",)),
+    "retrieval": Source("retrieval", ("score",)),
 }

@@ -2,29 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from scorecards.contract.errors import InputError, bad_option, located
 from scorecards.contract.limits import UNLIMITED
-from scorecards.contract.requests.scorecard import (
-    ClassificationRequest,
-    MeanRequest,
-    RegressionRequest,
-)
+from scorecards.contract.requests.scorecard import ClassificationRequest, ScorecardRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.wanted import ColumnNames, Wanted
 from scorecards.jobs import Job, RequestT, ResultT, titled
 from scorecards.jobs.merge import score_summary
 from scorecards.python.calls import Calls
+from scorecards.scoring.query_sketch import fingerprint
 from scorecards.scoring.requirements import parse_check
 from scorecards.summaries.summary import Summary, merge
 from scorecards.tables import Table, load_table
 from scorecards.tables.typed.spellings import are_words
-from scorecards.tasks import classification as classifying
-from scorecards.tasks import mean as averaging
-from scorecards.tasks import regression as regressing
-from scorecards.tasks.reader import refuse_what_needs_rows
+from scorecards.tasks.reader import Reading, refuse_what_needs_rows
 
 try:
     from dask.dataframe import DataFrame
@@ -34,8 +32,8 @@ except ImportError as error:
         "scorecards.dask needs Dask: install scorecards with its [dask] extra."
     ) from error
 
-_Request = RegressionRequest | ClassificationRequest | MeanRequest
 _MERGED_AT_ONCE = 8
+_HASH = "__hash_of_the_query__"
 
 
 class _Part(NamedTuple):
@@ -50,21 +48,21 @@ class _OnDask(Calls):
         if not isinstance(frame, DataFrame):
             raise bad_option("table", "Give a Dask DataFrame, and name its columns in the options.")
         request = job.request.parse(options)
-        assert isinstance(request, _Request)
-        return cast(ResultT, titled(_score(frame, request), request))
+        assert isinstance(request, ScorecardRequest)
+        return cast(ResultT, titled(_score(job.name, frame, request), request))
 
 
-def _score(frame: Any, request: _Request) -> Scorecard:
+def _score(job: str, frame: Any, request: ScorecardRequest) -> Scorecard:
     refuse_what_needs_rows(request)
     _refuse_arrays(request)
     for text in request.require:
         parse_check(text)
-    whole, has_reference = _summarised(frame, request), request.reference is not None
+    whole, has_reference = _summarised(job, frame, request), request.reference is not None
     may_lack_labels = request.window or "summary" in request.include or has_reference
     if not (whole.summary.groups[None].rows or may_lack_labels):
         raise _no_rows()
     if isinstance(request.reference, DataFrame):
-        earlier = _summarised(request.reference, request.of_reference()).summary
+        earlier = _summarised(job, request.reference, request.of_reference()).summary
         request = request.model_copy(update={"reference": earlier})
     card = score_summary(whole.summary, request, UNLIMITED)
     codes = {each.code for each in card.warnings}
@@ -76,7 +74,7 @@ def _no_rows() -> InputError:
     return bad_option("table", "The DataFrame has no rows to score.", "no_rows")
 
 
-def _summarised(frame: Any, request: _Request) -> _Part:
+def _summarised(job: str, frame: Any, request: ScorecardRequest) -> _Part:
     wanted = request.wanted()
     # With a name amiss, every column goes along, so that the error can offer the nearest.
     if set(wanted.required) <= set(frame.columns):
@@ -87,8 +85,10 @@ def _summarised(frame: Any, request: _Request) -> _Part:
         update={"include": ("summary",), "reference": stand_in, "table": None}
     )
     among_words = _columns_of_words(frame, of_shards)
+    if request.query_column() is not None and frame.npartitions > 1:
+        frame = _with_queries_whole(frame, of_shards, among_words)
     parts = [
-        delayed(_summarise)(partition, of_shards, among_words, number)
+        delayed(_summarise)(job, partition, of_shards, among_words, number)
         for number, partition in enumerate(frame.to_delayed())
     ]
     while len(parts) > 1:
@@ -100,11 +100,11 @@ def _summarised(frame: Any, request: _Request) -> _Part:
     return whole
 
 
-def _refuse_arrays(request: _Request) -> None:
+def _refuse_arrays(request: ScorecardRequest) -> None:
     if getattr(request, "actual_table", None) is not None:
         detail = "With Dask, join the truth to the predictions first, by DataFrame.merge."
         raise bad_option("actual_table", detail)
-    for option in ("actual", "weight", "count", "time", "by", *request.prediction_options):
+    for option in ("query", "actual", "weight", "count", "time", "by", *request.prediction_options):
         given = getattr(request, option, None)
         columns = given.values() if isinstance(given, Mapping) else [given]
         if isinstance(given, ColumnNames) or (option == "by" and isinstance(given, tuple)):
@@ -113,12 +113,14 @@ def _refuse_arrays(request: _Request) -> None:
             raise bad_option(option, f"With Dask, {option} is the name of a column, not an array.")
 
 
-def _columns_of_words(frame: Any, request: _Request) -> dict[str, bool]:
+def _columns_of_words(frame: Any, request: ScorecardRequest) -> dict[str, bool]:
     """`NA` is a label among words and missing among numbers, which no one partition can tell.
 
     So the columns of text that are read as labels take a first pass of their own.
     """
     roles = [*request.by, *(part for cross in request.by for part in cross.split("*"))]
+    if isinstance(query := request.query_column(), str):
+        roles.append(query)
     if isinstance(request, ClassificationRequest):
         roles += [request.actual, request.predicted or "predicted"]
     wanted = Wanted(optional=tuple(roles))
@@ -131,30 +133,43 @@ def _columns_of_words(frame: Any, request: _Request) -> dict[str, bool]:
     return {name: are_words([each[name] for each in found]) for name in found[0]}
 
 
-def _contents(partition: Any, request: _Request) -> dict[str, tuple[bool, bool]]:
+def _with_queries_whole(frame: Any, request: ScorecardRequest, among_words: dict[str, bool]) -> Any:
+    """Dask's own hash of the column would part values that are one label, such as 7 and "7.0"."""
+    mark = partial(_with_hashes, request=request, among_words=among_words)
+    marked = frame.map_partitions(mark, meta=frame._meta.assign(**{_HASH: 0}))
+    return marked.shuffle(_HASH, ignore_index=True)
+
+
+def _with_hashes(partition: Any, request: ScorecardRequest, among_words: dict[str, bool]) -> Any:
+    if not len(partition):
+        return partition.assign(**{_HASH: 0})
+    table = _table(partition, request).as_part(among_words)
+    queries = table.column(str(request.query_column()), "query").labels()
+    hashes = [int(fingerprint(each), 16) >> 1 for each in queries.values]
+    # The code of a missing value is −1.
+    return partition.assign(**{_HASH: np.array([*hashes, 0])[queries.codes]})
+
+
+def _contents(partition: Any, request: ScorecardRequest) -> dict[str, tuple[bool, bool]]:
     table = _table(partition, request)
     return {name: table.column(name, "table").contents() for name in table.names}
 
 
-def _table(partition: Any, request: _Request) -> Table:
+def _table(partition: Any, request: ScorecardRequest) -> Table:
     return load_table(partition, request.wanted(), UNLIMITED, request.missing_values)
 
 
 def _summarise(
-    partition: Any, request: _Request, among_words: dict[str, bool], number: int
+    job: str, partition: Any, request: ScorecardRequest, among_words: dict[str, bool], number: int
 ) -> _Part | None:
     if not len(partition):
         return None
     request = request.model_copy(update={"table": _table(partition, request).as_part(among_words)})
     try:
-        if isinstance(request, RegressionRequest):
-            reading = regressing.read(request, UNLIMITED)
-        elif isinstance(request, MeanRequest):
-            reading = averaging.read(request, UNLIMITED)
-        else:
-            reading = classifying.read(request, UNLIMITED)
+        reading: Reading = import_module(f"scorecards.tasks.{job}").read(request, UNLIMITED)
     except InputError as error:
-        raise located(error, f"In partition {number}") from None
+        moved = "" if request.query_column() is None else ", after a shuffle by query"
+        raise located(error, f"In partition {number}{moved}") from None
     return _Part(Summary.of(reading.rows), reading.inputs.warnings)
 
 
@@ -171,3 +186,4 @@ _on_dask = _OnDask()
 regression = _on_dask.regression
 classification = _on_dask.classification
 mean = _on_dask.mean
+ranking = _on_dask.ranking

@@ -40,13 +40,17 @@ _OTHER_NAMES = {
     "pearson": "r corr correlation pearsonr",
     "bias": "mean_error",
     "wape": "wmape",
+    "ndcg": "ndcg_at_k ndcg_cut",
+    "hit_rate": "hit_rate_at_k success",
+    "mrr": "mean_reciprocal_rank recip_rank",
+    "map": "mean_average_precision",
 }
 # Each is spelled much like one of ours, and is another metric.
 _LACKING = (
     "mase rmsse msle rmspe nrmse mdape maape spearman kendall adjusted_r2 partial_auc "
-    "roc_auc_ovo_weighted f1_samples precision_samples recall_samples precision_at_k recall_at_k "
+    "roc_auc_ovo_weighted f1_samples precision_samples recall_samples "
     "hamming_loss hinge_loss jaccard weighted_kappa mean_squared_log_error "
-    "mean_absolute_scaled_error mean_average_precision"
+    "mean_absolute_scaled_error"
 )
 _SHORTEST_WITH_TYPOS = 6
 

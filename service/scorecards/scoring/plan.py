@@ -9,7 +9,7 @@ from scorecards.scoring.task import MODEL
 from scorecards.uncertainty.cell_draws import DRAWS
 
 MERGEABLE_STATISTICS = frozenset(
-    {"residuals", "absolute_errors", "measurements"}
+    {"residuals", "absolute_errors", "measurements", "retrieval"}
     | {"confusion", "top_k", "losses", "calibration", "rankings"}
 )
 

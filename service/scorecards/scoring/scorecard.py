@@ -61,6 +61,7 @@ def build_scorecard(
         columns=task.columns,
         reference=Scores(**_fields(task, plan, reference.of_whole)[0]) if reference else None,
         better=setup.better,
+        k=setup.k,
         positive_label=classes.positive if classes else None,
         threshold=task.threshold,
         confusion=confusion_table(confusion, classes, setup) if confusion and classes else None,

@@ -7,6 +7,7 @@ from scorecards.contract.labels import Label
 from scorecards.contract.results.scorecard import Direction, TaskName
 from scorecards.contract.zones import UTC
 from scorecards.scoring.classes import Classes
+from scorecards.scoring.query_sketch import QuerySketch
 from scorecards.scoring.windows import Period
 
 MODEL, BASELINE = "model", "baseline"
@@ -21,7 +22,7 @@ DEFAULT_THRESHOLD = 0.5
 class Setup:
     """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
 
-    job: Literal["regression", "classification", "mean"]
+    job: Literal["regression", "classification", "mean", "ranking"]
     inputs: tuple[str, ...]
     """Which of `predicted`, `score`, `probabilities` and `value` the model has."""
     weighted: bool = False
@@ -35,6 +36,9 @@ class Setup:
     cost_fn: float | None = None
     better: Direction | None = None
     """Only a mean has it."""
+    k: int | None = None
+    unjudged: Literal["missing", "irrelevant"] | None = None
+    """Only a ranking has these two."""
     by: tuple[tuple[str, ...], ...] = ()
     window: str | None = None
     timezone: str = UTC
@@ -81,6 +85,8 @@ class Task:
     cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The edges of those columns of `by` that were cut into ranges."""
     clustered: bool = False
+    queries: QuerySketch | None = None
+    """For a ranking that is summarised."""
 
     @property
     def name(self) -> TaskName:

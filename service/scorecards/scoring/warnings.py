@@ -9,7 +9,7 @@ import numpy as np
 from scorecards.contract.errors import listing, shorten
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice
-from scorecards.contract.results.scorecard import Scores
+from scorecards.contract.results.scorecard import NO_RELEVANT, Scores
 from scorecards.metrics.averages import AVERAGED
 from scorecards.scoring.classes import Classes
 from scorecards.scoring.task import Task
@@ -22,7 +22,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def warnings(task: Task, statistics: Statistics, scores: Scores) -> list[Notice]:
-    found: list[tuple[str, str]] = []
+    found = list(_of_queries(task))
     if task.classes:
         found += _of_labels(task.classes)
         found += _of_scores(task, statistics, scores)
@@ -32,11 +32,28 @@ def warnings(task: Task, statistics: Statistics, scores: Scores) -> list[Notice]
 
 
 def rows_dropped(dropped: Mapping[str, int]) -> Iterator[Notice]:
-    lacking = {cause: rows for cause, rows in dropped.items() if cause != "zero_weight"}
+    if queries := dropped.get(NO_RELEVANT):
+        message = (
+            f"Queries with no relevant item were dropped: {queries:,}. If a model just failed to "
+            "retrieve their relevant items, add those with no score, or the metrics are too high."
+        )
+        yield Notice(code=NO_RELEVANT, message=message)
+    others = ("zero_weight", NO_RELEVANT)
+    lacking = {cause: rows for cause, rows in dropped.items() if cause not in others}
     if lacking:
         causes = ", ".join(f"{cause}: {rows:,}" for cause, rows in lacking.items())
         message = f"Rows that lack a value were dropped ({causes}). They may differ from the rest."
         yield Notice(code="rows_dropped", message=message)
+
+
+def _of_queries(task: Task) -> Iterator[tuple[str, str]]:
+    if task.queries and task.queries.split:
+        yield (
+            "split_queries",
+            "A query is in several summaries, and counts as a separate query in each. That is "
+            "right if it was asked again. If its items were divided, the metrics are wrong: "
+            "shard the rows by query.",
+        )
 
 
 def similar_segments(values: Mapping[str, Iterable[Label | None]]) -> list[Notice]:

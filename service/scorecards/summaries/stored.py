@@ -16,6 +16,7 @@ from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
 from scorecards.scoring.windows import Period
+from scorecards.summaries.stored_retrieval import StoredQuerySketch, StoredRetrieval
 from scorecards.summaries.stored_scores import StoredScores, load_scores
 from scorecards.summaries.stored_statistics import (
     Expected,
@@ -56,7 +57,7 @@ def _read(labels: list[str]) -> tuple[Label, ...]:
 class _Terms(Stored):
     """A `Setup`, which the format calls `terms`."""
 
-    job: Literal["regression", "classification", "mean"]
+    job: Literal["regression", "classification", "mean", "ranking"]
     inputs: list[Literal["predicted", "score", "probabilities", "value"]] = Field(
         min_length=1, max_length=2
     )
@@ -70,6 +71,8 @@ class _Terms(Stored):
     cost_fp: Annotated[float, Field(ge=0, le=1e100)] | None = None
     cost_fn: Annotated[float, Field(ge=0, le=1e100)] | None = None
     better: Direction | None = None
+    k: Annotated[Count, Field(gt=0)] | None = None
+    unjudged: Literal["missing", "irrelevant"] | None = None
     by: list[Annotated[Spelled, Field(min_length=1)]] = Field(fail_fast=True, max_length=100)
     window: Text | None = None
     timezone: Text = UTC
@@ -93,6 +96,9 @@ class _Terms(Stored):
         )
         of_a_mean = self.inputs == ["value"], "value" in self.inputs, self.better is not None
         ensure({self.job == "mean"} == set(of_a_mean), "a mean, and no other, has value and better")
+        of_a_ranking = self.job == "ranking", bool(self.k), bool(self.unjudged)
+        ensure(len(set(of_a_ranking)) == 1, "a ranking, and no other, has k and unjudged")
+        ensure(not self.k or self.inputs == ["score"], "a ranking has only score")
         ensure(
             ("probabilities" in self.inputs) == bool(self.probability_labels[1:]),
             "probabilities need their labels",
@@ -121,6 +127,7 @@ class _Group(Stored):
     rankings: StoredRankings | None = None
     measurements: StoredMeasurements | None = None
     scores: StoredScores | None = None
+    retrieval: StoredRetrieval | None = None
 
     @classmethod
     def of(cls, group: GroupSummary, **key: Any) -> Self:
@@ -156,6 +163,8 @@ class _Group(Stored):
 
 def _statistics_of(task: Task) -> set[str]:
     """What each of its groups must hold."""
+    if task.name == "ranking":
+        return {"retrieval"}
     if task.name == "mean":
         return {"measurements", "confusion"} if task.zero_or_one else {"measurements"}
     setup, scored = task.setup, task.setup.inputs != ("predicted",)
@@ -195,6 +204,7 @@ class _Summary(Stored):
     zero_or_one: bool | None = None
     columns: dict[Text, Text]
     categorical: Spelled = Field(default_factory=list)
+    queries: StoredQuerySketch | None = None
     whole: _Group
     segments: list[_Segment] = Field(fail_fast=True)
     windows: list[_Window] = Field(fail_fast=True)
@@ -208,6 +218,7 @@ class _Summary(Stored):
         ensure(
             not (self.are_probabilities if setup.better else self.zero_or_one), "it mixes two jobs"
         )
+        ensure(bool(self.queries) == bool(setup.k), "a ranking, and no other, has queries")
         task = Task(
             setup=setup,
             classes=setup.classes(labels),
@@ -215,6 +226,7 @@ class _Summary(Stored):
             zero_or_one=bool(self.zero_or_one),
             columns=self.columns,
             categorical=tuple(self.categorical),
+            queries=self.queries.load() if self.queries else None,
         )
         by = {frozenset(names): names for names in setup.by}
         ensure(
@@ -259,6 +271,7 @@ def store_summary(summary: Summary) -> dict[str, Any]:
         zero_or_one=task.zero_or_one or None,
         columns=task.columns,
         categorical=list(task.categorical),
+        queries=StoredQuerySketch.of(task.queries) if task.queries else None,
         whole=_Group.of(groups[None]),
         segments=[
             _Segment.of(groups[key], where={n: v if v is None else spelled(v) for n, v in key})

@@ -19,6 +19,7 @@ from scorecards.scoring.extents import Extent
 from scorecards.scoring.grouping import Group, Key, Where
 from scorecards.scoring.one_class import statistics_against_rest
 from scorecards.scoring.plan import MERGEABLE_STATISTICS, Plan
+from scorecards.scoring.query_sketch import QuerySketch
 from scorecards.scoring.rows import Rows, SortedScores
 from scorecards.scoring.segments import MAX_UNCUT_VALUES
 from scorecards.scoring.task import MODEL, Setup, Task
@@ -145,6 +146,7 @@ def _binned(data: Dataset, bins: Bins) -> Iterable[tuple[int, Statistics]]:
 def merge(summaries: Sequence[Summary]) -> Summary:
     setup = _shared_setup(summaries)
     categorical = {name for each in summaries for name in _kept_apart(each)}
+    sketches = [each.task.queries for each in summaries if each.task.queries]
     task = Task(
         setup=setup,
         columns=_shared_columns(summaries),
@@ -152,6 +154,7 @@ def merge(summaries: Sequence[Summary]) -> Summary:
         are_probabilities=all(each.task.are_probabilities for each in summaries),
         zero_or_one=all(each.task.zero_or_one for each in summaries),
         categorical=tuple(sorted(categorical)),
+        queries=QuerySketch.merged(sketches) if sketches else None,
     )
     parts: dict[Key, list[GroupSummary]] = defaultdict(list)
     for summary in summaries:

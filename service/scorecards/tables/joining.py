@@ -16,7 +16,7 @@ from scorecards.tables.typed.column import Column, Origin, RowPlaces
 from scorecards.tables.typed.nested import NestedColumn, taken
 
 _PREDICTIONS, _TRUTH = "table", "actual_table"
-_OF_THE_ROW = ("time", "by", "cluster", "weight", "count")
+_OF_THE_ROW = ("query", "time", "by", "cluster", "weight", "count")
 
 
 @dataclass(frozen=True)

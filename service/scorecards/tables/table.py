@@ -62,6 +62,12 @@ class Table:
         table._among_words = among_words
         return table
 
+    def viewed(self, rows: int, view: Callable[[Column], Column]) -> Self:
+        """The same table, with each column seen through `view`, which gives it so many rows."""
+        table = copy(self)
+        table.rows, table._read = rows, lambda place, origin: view(self._read(place, origin))
+        return table
+
     def find(self, name: str) -> str | None:
         """The header's name for a column: the exact one, or else one in another case."""
         places = self._matching(name)

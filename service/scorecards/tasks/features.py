@@ -11,10 +11,12 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import TableRequest
 from scorecards.contract.results.base import Notice
 from scorecards.tables import Column, Table, load_table
+from scorecards.tables.queries import VARIES
 from scorecards.tasks.inputs import Inputs
 from scorecards.trees.notation import as_numbers
 
 FEW_VALUES = 20
+_UNUSABLE = {"unsupported_type": "hold lists, objects or bytes", VARIES: "vary within a query"}
 
 
 def read_table(
@@ -54,7 +56,7 @@ def read_features(
     left_out = set(_resolved(table, exclude, "exclude"))
     as_categories = set(_resolved(table, categorical, "categorical"))
     features: dict[str, Feature] = {}
-    nested: list[str] = []
+    unusable: dict[str, list[str]] = {code: [] for code in _UNUSABLE}
     for name in dict.fromkeys(named or inputs.unused_columns()):
         if name in left_out:
             continue
@@ -62,12 +64,13 @@ def read_features(
             column = table.column(name, "features")
             features[name] = column.labels() if name in as_categories else read_feature(column)
         except InputError as error:
-            if named or name in as_categories or error.code != "unsupported_type":
+            if named or name in as_categories or error.code not in unusable:
                 raise
-            nested.append(name)
-    if nested:
-        message = f"Left out, as they hold lists, objects or bytes: {listing(nested)}."
-        inputs.warnings.append(Notice(code="unusable_feature", message=message))
+            unusable[error.code].append(name)
+    for code, found in unusable.items():
+        if found:
+            message = f"Left out, as they {_UNUSABLE[code]}: {listing(found)}."
+            inputs.warnings.append(Notice(code="unusable_feature", message=message))
     if not named:
         unnamed = {name: each for name, each in features.items() if name not in as_categories}
         for name in _identifiers(unnamed, kept, rows or table.rows, inputs.warnings):

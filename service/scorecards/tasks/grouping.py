@@ -184,7 +184,7 @@ def read_by(request: ScorecardRequest, inputs: Inputs) -> Segmenting:
 def _of_array(name: str, values: object, inputs: Inputs) -> Column:
     column = as_column(values, "by", inputs.request.missing_values, name)
     inputs.check_length(f"by.{shorten(name)}", len(column))
-    return column
+    return inputs.as_rows(column)
 
 
 def _of_table(text: str, inputs: Inputs) -> list[Column]:

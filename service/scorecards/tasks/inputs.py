@@ -1,6 +1,6 @@
 """From a request's column options to typed columns of equal length, and the rows that count."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -23,9 +23,12 @@ from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.results.base import Notice
 from scorecards.tables import Column, Table, as_column, load_table
 from scorecards.tables.joining import join_truth
+from scorecards.tables.queries import Queries, QueryColumn
 from scorecards.tables.table import enforce_size
 
 ColumnT = TypeVar("ColumnT", bound=Feature | Times)
+Needed = Iterable[tuple[Column, Feature | Times]]
+"""The columns that no row may lack, each with its values."""
 
 ZERO_WEIGHT = "zero_weight"
 # Variances square the weights, and squares of these still fit a float.
@@ -86,6 +89,8 @@ class Inputs:
         self.awaited: str | None = None
         """An option whose values have all yet to come. Its rows are dropped, and never refused."""
         self.table: Table | None = None
+        self.queries: Queries | None = None
+        """If the rows sent are items, and the columns give one value for each query."""
         self._first: tuple[str, int] | None = None
         if request.table is not None:
             self.table = self._load("table")
@@ -105,6 +110,19 @@ class Inputs:
         for number, key in enumerate(keys):
             self.columns[f"id.{number}" if number else "id"] = self.table.find(key) or key
 
+    def group_by_query(self, given: object) -> None:
+        """From here on a row is a query. Only `items` gives the rows that were sent."""
+        self.queries = Queries(self.column("query", given))
+        self.table = self.table and self.table.viewed(self.queries.count, self.as_rows)
+
+    def as_rows(self, sent: Column) -> Column:
+        return QueryColumn(sent, self.queries) if self.queries else sent
+
+    def items(self, field: str, given: object) -> Column:
+        """A column that may vary within a query."""
+        column = self.column(field, given)
+        return column.items if isinstance(column, QueryColumn) else column
+
     def require_table(self, field: str) -> Table:
         if self.table is None:
             detail = (
@@ -121,7 +139,7 @@ class Inputs:
             return column
         column = as_column(given, field, self.request.missing_values)
         self.check_length(field, len(column))
-        return column
+        return self.as_rows(column)
 
     def unused_columns(self) -> list[str]:
         """The names of the table's columns that no option has read so far."""
@@ -129,9 +147,15 @@ class Inputs:
         return [name for name in self.table.names if name not in used] if self.table else []
 
     def select(
-        self, needed: Iterable[tuple[Column, Feature | Times]], cluster: object = None
+        self,
+        needed: Needed,
+        cluster: object = None,
+        unfit: Mapping[str, Bools] = {},
     ) -> Selection:
-        """Read the weights, and refuse or drop the rows that lack one of the `needed` values."""
+        """Read the weights, and refuse or drop the rows that lack one of the `needed` values.
+
+        `unfit` has, by cause, further rows to drop whatever `missing` says.
+        """
         needed, clusters = list(needed), None
         if cluster is not None:
             column = self.column("cluster", cluster)
@@ -156,6 +180,10 @@ class Inputs:
             cause = column.field.partition(".")[0]
             left_out[cause] = left_out[cause] | lacking if cause in left_out else lacking
             gone |= lacking
+        for cause, marked in unfit.items():
+            if (marked := marked & ~gone).any():
+                left_out[cause] = marked
+                gone |= marked
         kept: Index = np.flatnonzero(~gone) if left_out else slice(None)
         # A row whose count is missing is reported as one dropped row.
         counts = np.nan_to_num(count[1], nan=1) if count else None

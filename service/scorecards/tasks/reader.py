@@ -1,23 +1,22 @@
 """What every task shares in reading a request: the rows that count, their groups and their time."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from scorecards.contract.columns import Feature, Times
+from scorecards.contract.columns import Bools
 from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.contract.limits import Limits
-from scorecards.contract.requests.scorecard import PredictionRequest, ScorecardRequest
+from scorecards.contract.requests.scorecard import ScorecardRequest, TruthRequest
 from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.rows import Rows
 from scorecards.scoring.task import Task
 from scorecards.statistics.dataset import Dataset
 from scorecards.summaries.summary import cannot_summarise
-from scorecards.tables import Column
 from scorecards.tasks.grouping import read_by, read_timeline
-from scorecards.tasks.inputs import Inputs, Selection, no_rows_left
+from scorecards.tasks.inputs import Inputs, Needed, Selection, no_rows_left
 
 # The square of a lighter one underflows, which would make its row look certain.
 _LEAST_WEIGHT = 1e-150
@@ -69,12 +68,14 @@ class Reader:
             )
             raise bad_option("serial", detail)
         self.inputs = Inputs(request, limits, _LEAST_WEIGHT)
-        if isinstance(request, PredictionRequest):
+        if isinstance(request, TruthRequest):
             self._join_truth(request)
+        if (query := request.query_column()) is not None:
+            self.inputs.group_by_query(query)
         self._timeline = read_timeline(request, self.inputs)
         self._by = read_by(request, self.inputs)
 
-    def _join_truth(self, request: PredictionRequest) -> None:
+    def _join_truth(self, request: TruthRequest) -> None:
         if request.actual_table is None and not request.id:
             return
         if request.table is None or request.actual_table is None or not request.id:
@@ -105,13 +106,13 @@ class Reader:
         given = {name: getattr(self.request, f"baseline_{name}") for name in options}
         return {name: value for name, value in given.items() if value is not None}
 
-    def complete_rows(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
+    def complete_rows(self, needed: Needed, unfit: Mapping[str, Bools] = {}) -> Selection:
         timeline = self._timeline
         of_time = [(timeline.column, timeline.times)] if timeline else []
-        return self.inputs.select([*needed, *of_time], self.request.cluster)
+        return self.inputs.select([*needed, *of_time], self.request.cluster, unfit)
 
-    def select(self, needed: Iterable[tuple[Column, Feature | Times]]) -> Selection:
-        selection = self.complete_rows(needed)
+    def select(self, needed: Needed, unfit: Mapping[str, Bools] = {}) -> Selection:
+        selection = self.complete_rows(needed, unfit)
         # A window or a shard may have no labels yet, and still be part of a larger whole.
         if not (
             selection.weights.size or self.request.window or self.for_summary or self.inputs.awaited

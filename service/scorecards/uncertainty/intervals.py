@@ -11,6 +11,7 @@ from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
 from scorecards.metrics.agreement import balanced_accuracy
 from scorecards.metrics.metric import Method, Metric
+from scorecards.statistics.moments import Means
 from scorecards.uncertainty.areas import AreaEstimator
 from scorecards.uncertainty.bootstrap import BootstrapEstimator
 from scorecards.uncertainty.calibration import RatioEstimator, SlopeEstimator
@@ -55,6 +56,8 @@ def estimators(
         if not metric.interval or (paired and metric.better == "neither"):
             continue
         kind = _ESTIMATORS[metric.interval]
+        if kind is ShareEstimator and isinstance(metric.source.read(statistics), Means):
+            kind = MeanEstimator  # A share to which a row may add a fraction.
         if paired and kind is ShareEstimator and not metric.same_rows:
             kind = CellEstimator
         if paired and kind is AreaEstimator and "rankings" not in statistics:

@@ -81,7 +81,7 @@ class MeanEstimator(Estimator):
         means, metrics, values, ranges = self._means[0], self.metrics, self.values, self.ranges
         value, paired, size = self.value, self.paired, means.moments.size
         errors *= np.sqrt(dependence.design_effect)
-        degrees = dependence.with_degrees(size - 1)
+        degrees, of_units = dependence.with_degrees(size - 1), dependence.degrees
         rows = size / np.where(flat, dependence.worst, np.maximum(dependence.design_effect, 1))
         overflowed = flat & np.any([each.moments.overflowed for each in self._means], axis=0)
         unsure = (flat | (rows < ENOUGH_ROWS)) & ~overflowed & np.isfinite(value)
@@ -89,6 +89,7 @@ class MeanEstimator(Estimator):
         method = np.where(by_delta, *(("paired_delta", "paired_t") if paired else ("delta", "t")))
         skewness = np.nan * value if paired else self._skewness()
         correlations = np.array([[m.range == SIGNED_UNIT] for m in metrics]) & (np.abs(value) < 1)
+        shares = np.array([[metric.interval is Method.WILSON] for metric in metrics])
 
         def intervals(alpha: float) -> Intervals:
             found = shapes.student(value, errors, degrees, method, alpha)
@@ -99,6 +100,10 @@ class MeanEstimator(Estimator):
                 found = found.unless(
                     correlations, shapes.fisher(value, errors, degrees, method, alpha)
                 )
+            if not paired and shares.any():
+                # Weights and clusters may leave fewer rows with the same variance, never more.
+                as_many = np.fmin(value * (1 - value) / errors**2 * bessel(size), rows)
+                found = found.unless(shares, shapes.wilson(value, as_many, of_units, alpha))
             if not unsure.any():
                 return found
             if paired:

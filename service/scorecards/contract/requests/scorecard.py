@@ -101,11 +101,15 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
         own = {name: options[name] for name in kept} | {"table": self.reference}
         return self.model_construct(**own)
 
+    def query_column(self) -> object:
+        """The column whose rows are scored together, as one, if the task has such a column."""
+        return None
+
     def wanted(self) -> Wanted:
         roles = ["weight", "count", "time", "cluster"]
         for option in self.prediction_options:
             roles += [option, f"baseline_{option}"]
-        names: list[object] = [*self.features, *self.categorical]
+        names: list[object] = [self.query_column(), *self.features, *self.categorical]
         patterns: list[str] = []
         for role in roles:
             given = getattr(self, role)
@@ -138,21 +142,15 @@ class MeanRequest(ScorecardRequest):
     """Which way the value is better."""
 
 
-class PredictionRequest(ScorecardRequest):
-    """The options that regression and classification share."""
-
-    prediction_options: ClassVar[tuple[str, ...]] = ("predicted",)
+class TruthRequest(ScorecardRequest):
+    """The options of a scorecard that judges a model against the truth."""
 
     actual: Column = "actual"
     """The truth."""
-    predicted: Column | None = None
-    """The predicted value or label. If no prediction is named, the column `predicted`."""
     actual_table: TableSource | None = None
     """A second table that holds `actual`, such as labels that came later. Needs `id`."""
     id: Annotated[Names, Field(max_length=100)] = ()
     """The column or columns by which the rows of `table` and `actual_table` are matched."""
-    baseline_predicted: Column | None = None
-    """Another model's predictions for the same rows, to compare with."""
 
     def wanted(self) -> Wanted:
         others = super().wanted()
@@ -160,6 +158,17 @@ class PredictionRequest(ScorecardRequest):
         # Two tables share the columns between them, and only the key is sure to be in each.
         required = self.id or (*(truth if self.reference is None else ()), *others.required)
         return replace(others, required=required, optional=(*truth, *others.optional))
+
+
+class PredictionRequest(TruthRequest):
+    """The options that regression and classification share."""
+
+    prediction_options: ClassVar[tuple[str, ...]] = ("predicted",)
+
+    predicted: Column | None = None
+    """The predicted value or label. If no prediction is named, the column `predicted`."""
+    baseline_predicted: Column | None = None
+    """Another model's predictions for the same rows, to compare with."""
 
 
 class RegressionRequest(PredictionRequest):

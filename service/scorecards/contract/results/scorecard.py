@@ -12,9 +12,12 @@ from scorecards.contract.results.gaps import Gap
 from scorecards.contract.results.interval import Interval as Interval
 from scorecards.contract.results.titled import Titled
 
-TaskName = Literal["regression", "binary", "multiclass", "mean"]
+TaskName = Literal["regression", "binary", "multiclass", "mean", "ranking"]
 Direction = Literal["higher", "lower"]
 Verdict = Literal["pass", "fail", "inconclusive"]
+
+NO_RELEVANT = "no_relevant"
+"""The cause under which a ranking drops a query that has nothing to find."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +49,11 @@ class Scores(Record):
     """The metrics of some rows."""
 
     rows: int
-    """The rows scored, each as often as its `count`."""
+    """The rows scored, each as often as its `count`. A ranking counts queries."""
     clusters: int | None = None
     """With `cluster`: how many there are among those rows."""
     dropped: dict[str, int]
-    """The rows left out, by cause: the option whose value was missing, or `zero_weight`."""
+    """The rows left out, by the option whose value was missing, `zero_weight` or `no_relevant`."""
     metrics: dict[str, float | None]
     undefined: dict[str, str]
     """Why each `null` metric is undefined."""
@@ -187,6 +190,8 @@ class Scorecard(Result, Scores, _Heading):
     """The same model on earlier rows."""
     better: Direction | None = None
     """For a mean: which way it is better."""
+    k: int | None = None
+    """For a ranking: the length of the top of the list."""
     positive_label: Label | None = None
     threshold: float | None = None
     confusion: ConfusionTable | None = None

@@ -17,6 +17,7 @@ _FIRST_READ = {
     "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
     "multiclass": "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
     "mean": "mean",
+    "ranking": "ndcg mrr recall_at_k hit_rate map precision_at_k",
 }
 _MOST_UNFOLDED = 8
 _RESIDUE = 1e-12

@@ -41,6 +41,7 @@ _TITLES = {
     "binary": "Binary classification scorecard",
     "multiclass": "Multiclass scorecard",
     "mean": "Scorecard of a mean",
+    "ranking": "Ranking scorecard",
 }
 _HARMLESS = {"id_like_feature", "unusable_feature", "no_weak_spot_search", "weak_spots_by_accuracy"}
 """The warnings that bear only on the search for weak spots. Any other may undermine the verdict."""

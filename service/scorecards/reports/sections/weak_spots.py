@@ -7,6 +7,7 @@ from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 _LOSSES = {
     "regression": "Mean absolute error",
     "mean": "Mean",
+    "ranking": "1 − ndcg",
     "mae": "Mean absolute error",
     "mse": "Mean squared error",
     "recall": "Share of positives missed",
