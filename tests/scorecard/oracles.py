@@ -1,10 +1,11 @@
 """Each metric as scikit-learn or exact fractions give it. `None` is undefined."""
 
 import warnings
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special, stats
 from sklearn import metrics as sk
 
 
@@ -19,7 +20,49 @@ def _or_none(formula):
         return None
 
 
-def regression(actual, predicted, weight):
+def deviance(actual, predicted, weight, power):
+    """The textbook formula, with digits enough for all that cancels in it."""
+
+    def of_row(y, m, p):
+        if p == 1:
+            return (y * (y / m).ln() if y else 0) - y + m
+        if p == 2:
+            return (m / y).ln() + y / m - 1
+        return (
+            y ** (2 - p) / (1 - p) / (2 - p) - y * m ** (1 - p) / (1 - p) + m ** (2 - p) / (2 - p)
+        )
+
+    if power and (min(predicted) <= 0 or min(actual) < 0 or (power >= 2 and min(actual) == 0)):
+        return {"deviance": None, "d2": None}
+    with localcontext(prec=70):
+        y, m, w = ([Decimal(v) for v in column] for column in (actual, predicted, weight))
+
+        def total(means):
+            rows = zip(y, means, strict=True)
+            return _mean([2 * of_row(a, b, Decimal(power)) if a != b else 0 for a, b in rows], w)
+
+        own = total(m)
+        d2 = float(1 - own / total([_mean(y, w)] * len(y))) if len(set(y)) > 1 else None
+    return {"deviance": float(own), "d2": d2}
+
+
+def forecast(actual, quantiles, weight):
+    y, low, high = map(np.array, (actual, quantiles[min(quantiles)], quantiles[max(quantiles)]))
+    each = [sk.mean_pinball_loss(y, q, alpha=a, sample_weight=weight) for a, q in quantiles.items()]
+    return {
+        "pinball": np.mean(each),
+        "coverage": np.average((low <= y) & (y <= high), weights=weight),
+        "interval_width": np.average((high - low).clip(0), weights=weight),
+    }
+
+
+def _spearman(actual, predicted, weight):
+    """Of the rows repeated by their weights, which are in eighths."""
+    columns = np.repeat([actual, predicted], (8 * np.array(weight)).astype(int), axis=1)
+    return stats.spearmanr(*columns).statistic if np.ptp(columns, axis=1).all() else None
+
+
+def regression(actual, predicted, weight, quantiles=None, tweedie_power=0):
     y, p, w = ([Fraction(v) for v in column] for column in (actual, predicted, weight))
     rows = list(zip(y, p, strict=True))
     e = [a - b for a, b in rows]
@@ -49,11 +92,14 @@ def regression(actual, predicted, weight):
     }
     rmsle = sk.root_mean_squared_log_error
     return {name: _or_none(formula) for name, formula in formulas.items()} | {
-        "rmsle": None if negative else rmsle(actual, predicted, sample_weight=weight)
+        "rmsle": None if negative else rmsle(actual, predicted, sample_weight=weight),
+        "spearman": _spearman(actual, predicted, weight),
+        **(forecast(actual, quantiles, weight) if quantiles else {}),
+        **deviance(actual, predicted, weight, tweedie_power),
     }
 
 
-def _agreement(actual, predicted, weight):
+def _agreement(actual, predicted, weight, labels=(0, 1)):
     both_vary = len(set(actual)) > 1 and len(set(predicted)) > 1
     given = {"sample_weight": weight}
     with warnings.catch_warnings(action="ignore"):
@@ -63,6 +109,11 @@ def _agreement(actual, predicted, weight):
             "mcc": sk.matthews_corrcoef(actual, predicted, **given) if both_vary else None,
             "cohen_kappa": (
                 sk.cohen_kappa_score(actual, predicted, **given)
+                if len({*actual, *predicted}) > 1
+                else None
+            ),
+            "quadratic_kappa": (
+                sk.cohen_kappa_score(actual, predicted, labels=labels, weights="quadratic", **given)
                 if len({*actual, *predicted}) > 1
                 else None
             ),
@@ -144,7 +195,7 @@ def multiclass(actual, probabilities, weight, beta, top_k):
     actual, probabilities, weight = map(np.array, (actual, probabilities, weight))
     labels, predicted = range(probabilities.shape[1]), probabilities.argmax(axis=1)
     given = {"sample_weight": weight}
-    values = _agreement(actual, predicted, weight)
+    values = _agreement(actual, predicted, weight, labels)
     matrices = sk.multilabel_confusion_matrix(actual, predicted, **given)
     (tn, fp), (fn, tp) = matrices.transpose(1, 2, 0)
     lone = len(set(actual)) == 1

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 import scorecards
 from scorecards.metrics import METRICS
 
-COLUMNS = ("actual", "predicted", "score", "probabilities", "weight", "count")
+COLUMNS = ("actual", "predicted", "score", "probabilities", "quantiles", "weight", "count")
+POWERS = [0, 1, 1.5, 2, 3]
 WEIGHTS = st.sampled_from([0.125, 0.5, 1.0, 2.0, 7.0, 1024.0])
 
 
@@ -20,7 +21,9 @@ def _rows(draw, **columns):
 def regressions(draw):
     offset = draw(st.sampled_from([0, 0, 500, 4e9]))
     number = st.integers(-400, 400).map(lambda eighths: offset + eighths / 8)
-    return _rows(draw, actual=number, predicted=number, weight=WEIGHTS)
+    rows = _rows(draw, actual=number, predicted=number, weight=WEIGHTS, low=number, high=number)
+    quantiles = {0.125: rows.pop("low"), 0.75: rows.pop("high")}
+    return rows | {"quantiles": quantiles, "tweedie_power": draw(st.sampled_from(POWERS))}
 
 
 @st.composite
@@ -55,7 +58,12 @@ def score(request, **options):
 
 
 def take(request, rows):
-    return {k: [v[row] for row in rows] if k in COLUMNS else v for k, v in request.items()}
+    def of(column):
+        if isinstance(column, dict):
+            return {key: of(each) for key, each in column.items()}
+        return [column[row] for row in rows]
+
+    return {k: of(v) if k in COLUMNS else v for k, v in request.items()}
 
 
 def close(expected, rel=1e-9, margin=1e-12):

@@ -103,15 +103,19 @@ def test_merged_shards_equal_the_whole(case, data):
     assert merged.metrics == close(whole.metrics)
     assert ends(merged.intervals) == close(ends(whole.intervals), 1e-6, 1e-7)
     assert merged.confusion == whole.confusion
+    assert [vars(x) for x in merged.quantiles or ()] == [
+        close(vars(x)) for x in whole.quantiles or ()
+    ]
 
 
 @given(any_request, st.data())
 def test_a_difference_agrees_with_its_interval_and_p_value(case, data):
-    option = next(name for name in ("predicted", "score", "probabilities") if name in case)
-    other = data.draw(st.permutations(case[option]))
-    card = score(case, resamples=20, **{f"baseline_{option}": other})
+    shuffled = take(case, data.draw(st.permutations(range(size(case)))))
+    options = case.keys() & {"predicted", "score", "probabilities", "quantiles"}
+    other = {option: shuffled[option] for option in options}
+    card = score(case, resamples=20, **{f"baseline_{k}": v for k, v in other.items()})
     comparison = card.comparison
-    assert comparison.baseline == score(case | {option: other}).metrics
+    assert comparison.baseline == score(case | other).metrics
     for name, interval in comparison.intervals.items():
         assert comparison.delta[name] == card.metrics[name] - comparison.baseline[name]
         assert interval.low <= comparison.delta[name] <= interval.high
@@ -121,8 +125,9 @@ def test_a_difference_agrees_with_its_interval_and_p_value(case, data):
 @given(regressions(), st.sampled_from([2.0**-700, 2.0**-200, 2.0**200, 2.0**700]))
 def test_units_change_no_relative_metric(case, unit):
     rescaled = {name: [unit * value for value in case[name]] for name in ("actual", "predicted")}
+    rescaled["quantiles"] = {k: [unit * x for x in v] for k, v in case["quantiles"].items()}
     plain, found = score(case).metrics, score(case | rescaled).metrics
-    for name in ("r2", "explained_variance", "pearson", "mape", "smape", "wape"):
+    for name in ("r2", "explained_variance", "pearson", "mape", "smape", "wape", "d2", "spearman"):
         assert found[name] == close(plain[name])
-    for name in ("rmse", "mae", "bias", "median_ae", "max_error"):
+    for name in ("rmse", "mae", "bias", "median_ae", "max_error", "pinball", "interval_width"):
         assert found[name] / unit == close(plain[name])

@@ -10,6 +10,7 @@ from scorecards.contract.errors import UnreadableError, UnsupportedFormatError, 
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.fields import Column, Probabilities, TableSource
+from scorecards.contract.requests.quantiles import Quantiles
 from scorecards.tables import Document, arrow_parts, decompress, is_split, parse_json, read_body
 from scorecards.tables.documents import Format
 from scorecards.tables.formats.json_columns import ColumnKeys
@@ -102,7 +103,9 @@ def _column_keys(model: type[Request]) -> ColumnKeys:
             name for name, hint in hints.items() if any(k in (hint, *get_args(hint)) for k in kinds)
         }
 
-    return ColumnKeys(arrays=options_of(Column), objects=options_of(TableSource, Probabilities))
+    return ColumnKeys(
+        arrays=options_of(Column), objects=options_of(TableSource, Probabilities, Quantiles)
+    )
 
 
 def _from_parts(model: type[Request], parts: list[tuple[str, Document]], limits: Limits) -> Options:

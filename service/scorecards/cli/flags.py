@@ -30,6 +30,8 @@ _PLACEHOLDERS = {
 # For the options whose description speaks of forms that a flag cannot take.
 _COMMAND_LINE_HELP = {
     "tags": "name=text, such as model=churn. Tags also label the Prometheus gauges.",
+    "quantiles": "A prefix, such as `q` for the columns `q0.1` and `q0.9`, or each as "
+    "level=column. The level 0.5 stands in for --predicted.",
     "by": "A column to segment by; `sex*pclass` crosses two.",
     "probabilities": "The classes' columns: a prefix such as `p_`, a pattern such as `*_prob`, "
     "one column of lists, or each column's name.",

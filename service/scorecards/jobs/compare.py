@@ -24,7 +24,12 @@ from scorecards.statistics.models import Classifier
 from scorecards.tasks.compare import read
 from scorecards.tasks.reader import Reading
 
-_USUAL_METRICS = {"score": "roc_auc", "probabilities": "log_loss", "value": "mean"}
+_USUAL_METRICS = {
+    "score": "roc_auc",
+    "probabilities": "log_loss",
+    "quantiles": "pinball",
+    "value": "mean",
+}
 _RESAMPLES = 1000
 _UNRANKED: Lag = Delta(value=None, low=None, high=None), None
 

@@ -8,6 +8,7 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_summary
 from scorecards.metrics import METRICS
+from scorecards.metrics.agreement import quadratic_kappa, quadratic_kappa_of
 from scorecards.metrics.measured import mean_of
 from scorecards.metrics.metric import Method, Metric
 from scorecards.scoring.grouping import Group
@@ -159,6 +160,8 @@ def _completed(
 def as_used(metric: Metric, task: Task) -> Metric:
     if task.setup.better:
         return mean_of(zero_or_one=task.zero_or_one, better=task.setup.better)
+    if metric is quadratic_kappa and task.classes:
+        metric = quadratic_kappa_of(task.classes.grades(listed=bool(task.setup.labels)))
     return metric.bound(task.name, task.setup.metric_options)
 
 

@@ -5,21 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from scorecards.contract.columns import Floats
+from scorecards.contract.errors import bad_option
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import RegressionRequest
 from scorecards.contract.results.scorecard import RowErrors, Scorecard
 from scorecards.jobs.costs import enforce_listed_rows
 from scorecards.jobs.scoring import score
 from scorecards.scoring.task import MODEL
-from scorecards.statistics.models import Regressor
+from scorecards.statistics.regressor import Regressor
 from scorecards.tasks.reader import Reading
 from scorecards.tasks.regression import read
 
 
 def run(request: RegressionRequest, limits: Limits) -> Scorecard:
     reading = read(request, limits)
+    task = reading.task
     if "rows" in request.include:
+        if "predicted" not in task.setup.inputs:
+            detail = "include=rows gives each row's error: give predicted, or the level 0.5."
+            raise bad_option("include", detail)
         enforce_listed_rows(reading.selection.sent, limits)
+    have_points = all("predicted" in x for x in (task.setup.inputs, task.baseline_inputs) if x)
+    if "weak_spots" in request.include and not (request.weak_spot_metric or have_points):
+        reading = replace(
+            reading, request=request.model_copy(update={"weak_spot_metric": "pinball"})
+        )
     card = score(reading)
     return replace(card, row_errors=_row_errors(reading)) if "rows" in request.include else card
 
@@ -27,6 +37,7 @@ def run(request: RegressionRequest, limits: Limits) -> Scorecard:
 def _row_errors(reading: Reading) -> RowErrors:
     model, selection = reading.data.models[MODEL], reading.selection
     assert isinstance(model, Regressor)
+    assert model.predicted is not None
     errors = np.full(selection.sent, np.nan)
     errors[selection.kept] = reading.data.actual - model.predicted
     with np.errstate(over="ignore"):

@@ -14,7 +14,8 @@ from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.scorecard import build_scorecard
 from scorecards.scoring.task import MODEL, Setup, Task
 from scorecards.statistics.dataset import Dataset
-from scorecards.statistics.models import Classifier, Regressor
+from scorecards.statistics.models import Classifier
+from scorecards.statistics.regressor import Regressor
 
 
 def score_numbers(actual: Floats, predicted: Floats, weights: Weights) -> Scorecard:

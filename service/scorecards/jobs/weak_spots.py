@@ -14,6 +14,7 @@ from scorecards.scoring.weak_spots import FEWEST_CLUSTERS, FEWEST_ROWS_TO_SEARCH
 from scorecards.statistics.dataset import Dataset, Model
 from scorecards.statistics.losses import LOG, row_terms
 from scorecards.statistics.models import Classifier
+from scorecards.statistics.regressor import Regressor
 from scorecards.tasks.features import read_features
 from scorecards.tasks.reader import Reading
 
@@ -54,6 +55,8 @@ def weak_spots(reading: Reading, plan: Plan) -> list[WeakSpot]:
     if metric is None and reading.task.name == "binary":
         inputs.warnings += _of_a_rare_class(data)
     loss = np.subtract(*losses) if len(losses) == 2 else losses[0]
+    if metric == "deviance" and np.isnan(loss).any():
+        return _no_search(reading, "a value is outside the domain of tweedie_power")
     if not np.isfinite(loss).all():
         return _no_search(reading, "an error is too large for a 64-bit float")
     return find_weak_spots(
@@ -70,6 +73,12 @@ def weak_spots(reading: Reading, plan: Plan) -> list[WeakSpot]:
 
 @np.errstate(over="ignore")
 def _losses(model: Model, data: Dataset, metric: str | None) -> Floats:
+    if isinstance(model, Regressor) and metric:
+        if (found := model.losses_in(metric, data)) is None:
+            needed = {"pinball": "quantiles", "deviance": "predicted and tweedie_power"}
+            detail = f"weak_spot_metric={metric} needs {needed.get(metric, 'predicted')}"
+            raise bad_option("weak_spot_metric", f"{detail}, for the baseline too if there is one.")
+        return found
     if metric == "log_loss":
         if not (isinstance(model, Classifier) and model.are_probabilities):
             detail = "weak_spot_metric=log_loss needs probabilities, the baseline's too."
@@ -79,7 +88,7 @@ def _losses(model: Model, data: Dataset, metric: str | None) -> Floats:
     if (losses := model.losses(data)) is None:
         detail = "Weak spots are about wrong labels, so scores outside [0, 1] need a threshold."
         raise bad_option("threshold", detail)
-    return losses * losses if metric == "mse" else losses
+    return losses
 
 
 def _no_search(reading: Reading, reason: str) -> list[WeakSpot]:

@@ -4,6 +4,7 @@ from types import ModuleType
 
 from scorecards.metrics import (
     agreement,
+    forecasts,
     measured,
     probability,
     ranking,
@@ -22,7 +23,7 @@ def _declared_in(*families: ModuleType) -> list[Metric]:
 METRICS = {
     metric.name: metric
     for metric in (
-        *_declared_in(regression, agreement, rates),
+        *_declared_in(regression, forecasts, agreement, rates),
         *averages(),
         *_declared_in(ranking, probability, measured, retrieval),
     )

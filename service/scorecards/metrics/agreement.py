@@ -1,5 +1,6 @@
 """Metrics of predicted labels over all classes at once."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,10 +13,12 @@ from scorecards.metrics.metric import (
     SIGNED_UNIT,
     UNIT,
     Method,
+    Metric,
     metric,
 )
 from scorecards.statistics.arithmetic import mean_among, ratio, unit_for
 from scorecards.statistics.confusion import ByClass, Outcomes, Share
+from scorecards.statistics.grades import SQUARED_GAP, Grades
 
 _agreement = partial(
     metric, tasks=CLASSIFICATION, better="higher", range=UNIT, interval=Method.CELLS
@@ -60,6 +63,26 @@ def cohen_kappa(by_class: ByClass) -> Floats:
     """How much of the way from chance agreement to perfect agreement the model goes."""
     each = _near_one(by_class)
     return ratio(_beyond_chance(each), (each.support * (each.tn + each.fn)).sum(axis=0))
+
+
+@_agreement(
+    formula="1 − mean((actual − predicted grade)²) / the same, were the two independent",
+    range=SIGNED_UNIT,
+    interval=Method.DELTA,
+    undefined_when=cohen_kappa.undefined_when,
+    scikit_learn='cohen_kappa_score(weights="quadratic")',
+    of_two_classes=cohen_kappa,
+    by_default=False,
+)
+def quadratic_kappa(grades: Grades) -> Floats:
+    """Agreement beyond chance on ordered grades, where a miss by two costs four misses by one."""
+    return 1 - ratio(grades.mean(SQUARED_GAP), grades.gap_by_chance)
+
+
+def quadratic_kappa_of(grades: Floats) -> Metric:
+    """For classes that are not evenly spaced."""
+    source = replace(quadratic_kappa.source, view=partial(Grades.of, grades=grades))
+    return replace(quadratic_kappa, source=source)
 
 
 @_agreement(

@@ -64,6 +64,8 @@ class Metric:
     steadier: str | None = None
     """The metric to turn to when a handful of rows carry this one."""
     binary_range: Range | None = None
+    of_two_classes: "Metric | None" = None
+    """The metric that this one equals in a binary task."""
     by_default: bool = True
 
     def __call__(self, view: Any) -> Floats:
@@ -85,11 +87,13 @@ class Metric:
             return ("probabilities",)
         return self.source.inputs
 
-    def bound(self, task: TaskName, options: Mapping[str, float]) -> Self:
+    def bound(self, task: TaskName, options: Mapping[str, float]) -> "Metric":
         """The metric as one request uses it."""
         if self.options:
             given = {name: options[name] for name in self.options}
             return replace(self, function=partial(self.function, **given))
+        if self.of_two_classes and task == "binary":
+            return replace(self.of_two_classes, name=self.name)
         if self.binary_range and task == "binary":
             return self._as_binary
         return self

@@ -10,6 +10,7 @@ from scorecards.metrics.metric import NON_NEGATIVE, REGRESSION, SIGNED_UNIT, Met
 from scorecards.statistics import residuals as term
 from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.arithmetic import ratio
+from scorecards.statistics.measurements import Measurements
 from scorecards.statistics.residuals import Residuals
 
 _loss = partial(metric, tasks=REGRESSION, better="lower", range=NON_NEGATIVE, interval=Method.HALL)
@@ -156,3 +157,14 @@ def pearson(residuals: Residuals) -> Floats:
     """How closely the predictions follow the actual values along some straight line."""
     spreads = np.sqrt(residuals.covariance(term.YY) * residuals.covariance(term.PP))
     return ratio(residuals.covariance(term.YP), spreads)
+
+
+@_fit(
+    formula="pearson of the ranks, with equal values sharing their mean rank",
+    range=SIGNED_UNIT,
+    undefined_when=pearson.undefined_when,
+    by_default=False,
+)
+def spearman(ranks: Measurements) -> Floats:
+    """How closely the order of the predictions follows that of the actual values."""
+    return ranks.value

@@ -6,11 +6,13 @@ from operator import attrgetter
 from typing import Any
 
 from scorecards.statistics.absolute_errors import AbsoluteErrors
+from scorecards.statistics.grades import Grades
 from scorecards.statistics.ranking import Rankings
 from scorecards.statistics.statistic import Statistics
 
 _NO_THRESHOLD = "the scores are not all in [0, 1], so `threshold` has no default: give one"
 _NOT_PROBABILITIES = "the scores are not all in [0, 1], so they are not probabilities"
+_ONE_LEVEL = "there is one level of quantiles, and an interval takes two"
 _LABELS = ("predicted", "score", "probabilities")
 _SCORES = ("score", "probabilities")
 
@@ -42,6 +44,12 @@ class Source:
 SOURCES = {
     "residuals": Source("residuals", ("predicted",)),
     "absolute_errors": Source("absolute_errors", ("predicted",), extremes=AbsoluteErrors.extremes),
+    "ranks": Source("ranks", ("predicted",)),
+    "deviances": Source("deviances", ("predicted",)),
+    "pinball_losses": Source("pinball_losses", ("quantiles",)),
+    "covered": Source("covered", ("quantiles",), _ONE_LEVEL, attrgetter("agreement")),
+    "widths": Source("widths", ("quantiles",), _ONE_LEVEL),
+    "grades": Source("confusion", _LABELS, _NO_THRESHOLD, Grades.of),
     "agreement": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("agreement")),
     "by_class": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("by_class")),
     "outcomes": Source("confusion", _LABELS, _NO_THRESHOLD, attrgetter("positive")),

@@ -26,7 +26,7 @@ from scorecards.contract.errors import (
     bad_option,
     shorten,
 )
-from scorecards.contract.requests.base import Request
+from scorecards.contract.requests.base import OF_MANY_COLUMNS, Request
 from scorecards.contract.requests.compare import OUTPUTS, CompareRequest
 from scorecards.contract.requests.drift import DriftRequest
 from scorecards.contract.requests.reference import summaries_in
@@ -230,7 +230,7 @@ def _models_as_arrow(name: str, models: Mapping[Any, object]) -> Document | None
             "the table and give each model's prefix, or give each as {label: array}."
         )
         raise bad_option(name, detail)
-    if name == "probabilities" or any(isinstance(each, str) for each in models.values()):
+    if name in OF_MANY_COLUMNS or any(isinstance(each, str) for each in models.values()):
         return None
     return arrow_parts.write_object(models, name)
 
@@ -252,7 +252,7 @@ def _as_arrow(request: Any, name: str, value: object) -> Document | None:
         return _models_as_arrow(name, request.models)
     if name == "by" and isinstance(value, Mapping):
         return arrow_parts.write_object(value, name)
-    if name.endswith("probabilities"):
+    if name.endswith(OF_MANY_COLUMNS):
         if isinstance(value, Mapping) and any(isinstance(each, str) for each in value.values()):
             return None
         return arrow_parts.write_classes(value, name, request.missing_values)

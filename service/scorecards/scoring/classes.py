@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from scorecards.contract.columns import Ints, Labels
+from scorecards.contract.columns import Floats, Ints, Labels
 from scorecards.contract.errors import bad_option, did_you_mean, listing
 from scorecards.contract.labels import Label, conventional_pair, spelled
 
@@ -61,6 +61,21 @@ class Classes:
         if self.positive is None:
             return list(range(len(self.shown)))
         return [int(label == self.positive) for label in self.shown]
+
+    def grades(self, *, listed: bool) -> Floats:
+        """Where each code lies on a scale: at its place if `listed`, or else at its number."""
+        if self.rest:
+            detail = "quadratic_kappa is of all the grades, and positive_label pools all but one."
+            raise bad_option("positive_label", f"{detail} Leave it out.")
+        if listed or self.positive is not None:
+            return np.arange(self.count, dtype=np.float64)
+        if words := [label for label in self.shown if isinstance(label, str)]:
+            detail = (
+                f"quadratic_kappa needs the order of the grades, and {listing(words)} are not "
+                "numbers. Give labels, with every grade from the lowest to the highest."
+            )
+            raise bad_option("labels", detail, "labels_needed")
+        return np.resize(np.array(self.shown, dtype=np.float64), self.count)
 
     def codes(self, column: Labels) -> Ints:
         """Each row's class: for a binary task 1 if positive and 0 if not."""

@@ -10,6 +10,7 @@ from scorecards.uncertainty.cell_draws import DRAWS
 
 MERGEABLE_STATISTICS = frozenset(
     {"residuals", "absolute_errors", "measurements", "retrieval"}
+    | {"deviances", "pinball_losses", "covered", "widths", "by_level"}
     | {"confusion", "top_k", "losses", "calibration", "rankings"}
 )
 

@@ -17,13 +17,14 @@ from scorecards.scoring.evaluation import Evaluation
 from scorecards.scoring.gaps import gaps
 from scorecards.scoring.grouping import Group
 from scorecards.scoring.per_class import class_scores, confusion_table
+from scorecards.scoring.per_level import crossing_warnings, level_scores
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.reliability import interval_warnings
 from scorecards.scoring.residual_spread import residual_spread
 from scorecards.scoring.scores import changes, comparisons, model_scores
 from scorecards.scoring.task import MODEL, Task
 from scorecards.scoring.warnings import warnings
-from scorecards.statistics.models import Regressor
+from scorecards.statistics.regressor import Regressor
 from scorecards.uncertainty.estimator import Design
 
 
@@ -68,6 +69,7 @@ def build_scorecard(
         classes=class_scores(whole, classes, setup, plan.alpha)
         if whole and confusion and classes
         else None,
+        quantiles=level_scores(setup.quantiles, statistics),
         segments=segments if setup.by else None,
         gaps=gaps(scores, evaluation.estimates, plan) if plan.gaps else None,
         timezone=setup.timezone if period and setup.timezone != UTC else None,
@@ -77,6 +79,7 @@ def build_scorecard(
         verdict=verdict(check.status for check in checks) if checks else None,
         warnings=[
             *warnings(task, statistics, scores[0]),
+            *(crossing_warnings(whole.sample) if whole else ()),
             *(interval_warnings(whole, plan) if whole else ()),
         ],
     )
@@ -117,6 +120,7 @@ def _window(group: Group, start: str, end: str, fields: dict[str, Any]) -> Windo
 def _curves(task: Task, plan: Plan, whole: Design | None) -> Curves:
     if whole and task.classes:
         return classifier_curves(whole, task.classes, task.setup, plan)
-    if whole and (data := whole.sample.data) and isinstance(model := data.models[MODEL], Regressor):
+    data = whole.sample.data if whole else None
+    if data and isinstance(model := data.models[MODEL], Regressor) and model.predicted is not None:
         return Curves(residuals=residual_spread(data.actual, model.predicted, data.weights))
     return Curves()

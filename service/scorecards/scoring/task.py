@@ -24,7 +24,7 @@ class Setup:
 
     job: Literal["regression", "classification", "mean", "ranking"]
     inputs: tuple[str, ...]
-    """Which of `predicted`, `score`, `probabilities` and `value` the model has."""
+    """Which of `predicted`, `score`, `probabilities`, `quantiles` and `value` the model has."""
     weighted: bool = False
     labels: tuple[Label, ...] = ()
     probability_labels: tuple[Label, ...] = ()
@@ -34,6 +34,9 @@ class Setup:
     top_k: int | None = None
     cost_fp: float | None = None
     cost_fn: float | None = None
+    quantiles: tuple[float, ...] = ()
+    """Their levels."""
+    tweedie_power: float | None = None
     better: Direction | None = None
     """Only a mean has it."""
     k: int | None = None
@@ -54,7 +57,8 @@ class Setup:
 
     @property
     def metric_options(self) -> dict[str, float]:
-        given = {name: getattr(self, name) for name in ("beta", "top_k", "cost_fp", "cost_fn")}
+        options = ("beta", "top_k", "cost_fp", "cost_fn", "tweedie_power")
+        given = {name: getattr(self, name) for name in options}
         return {name: value for name, value in given.items() if value is not None}
 
     def classes(self, seen: tuple[Label, ...]) -> Classes | None:

@@ -1,4 +1,4 @@
-"""The output of a regression and of a classifier, and the statistics that each gives."""
+"""The output of a classifier, and the statistics that it gives."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -8,44 +8,15 @@ import numpy as np
 
 from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.statistics import losses
-from scorecards.statistics.absolute_errors import AbsoluteErrors
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.confusion import POSITIVE
-from scorecards.statistics.dataset import INFLUENCE, UNMERGED, Dataset, Model
+from scorecards.statistics.dataset import INFLUENCE, Dataset, Model
+from scorecards.statistics.grades import Grades
 from scorecards.statistics.losses import Losses
 from scorecards.statistics.ranking import Rankings, mean_pairwise_area
 from scorecards.statistics.recalibration import Recalibration
-from scorecards.statistics.residuals import TERMS, UNMERGED_TERMS, Residuals, RowTerms
 from scorecards.statistics.runs import Block
 from scorecards.statistics.statistic import Statistics
-
-
-@dataclass(frozen=True)
-class Regressor(Model):
-    predicted: Floats
-
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.predicted.take(rows))
-
-    def statistics(self, data: Dataset, needs: Collection[str]) -> Statistics:
-        errors, weights, found = data.actual - self.predicted, data.weights, dict[str, Any]()
-        if "residuals" in needs:
-            terms = UNMERGED_TERMS if UNMERGED in needs else TERMS
-            found["residuals"] = Residuals.of(
-                data.actual, self.predicted, errors, weights, data.groups, terms
-            )
-        if "absolute_errors" in needs:
-            sizes = np.abs(errors, out=errors)
-            found["absolute_errors"] = AbsoluteErrors(
-                sizes, weights.combined, weights.squares, data.groups
-            )
-        return found
-
-    def terms(self, data: Dataset, statistic: str, means: Any) -> Callable[[Block], Floats]:
-        return RowTerms(data.actual, self.predicted, means.axes)
-
-    def losses(self, data: Dataset) -> Floats:
-        return np.asarray(np.abs(data.actual - self.predicted))
 
 
 @dataclass(frozen=True)
@@ -132,6 +103,8 @@ class Classifier(Model):
         return Calibration.of((rankings or self.rankings(data)).by_class[0])
 
     def terms(self, data: Dataset, statistic: str, means: Any) -> Callable[[Block], Floats]:
+        if isinstance(means, Grades):
+            return means.row_terms(*self.cells(data, statistic)[1:])
         scores = self.scores
         assert scores is not None
         return lambda block: losses.row_terms(data.actual[block.rows], scores[..., block.rows])

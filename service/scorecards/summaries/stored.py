@@ -9,6 +9,8 @@ from pydantic import Field, ValidationError
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.errors import Fault, InputError, shorten
 from scorecards.contract.labels import Label, canonical, ordered, spelled
+from scorecards.contract.requests.quantiles import MOST_LEVELS
+from scorecards.contract.requests.scorecard import TweediePower
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.zones import UTC, zone_name
 from scorecards.scoring.extents import Extent
@@ -16,6 +18,7 @@ from scorecards.scoring.grouping import Key, Where
 from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
 from scorecards.scoring.windows import Period
+from scorecards.summaries.stored_forecasts import StoredByLevel, StoredDeviances
 from scorecards.summaries.stored_retrieval import StoredQuerySketch, StoredRetrieval
 from scorecards.summaries.stored_scores import StoredScores, load_scores
 from scorecards.summaries.stored_statistics import (
@@ -39,6 +42,7 @@ FORMAT = 2
 _LAST_INSTANT = 10**13
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+_Level = Annotated[float, Field(gt=0, lt=1)]
 Text = Annotated[str, Field(max_length=2**20)]
 Spelled = Annotated[list[Text], Field(fail_fast=True)]
 """Labels as text, so that no JSON reader rounds a long whole number."""
@@ -58,7 +62,7 @@ class _Terms(Stored):
     """A `Setup`, which the format calls `terms`."""
 
     job: Literal["regression", "classification", "mean", "ranking"]
-    inputs: list[Literal["predicted", "score", "probabilities", "value"]] = Field(
+    inputs: list[Literal["predicted", "score", "probabilities", "quantiles", "value"]] = Field(
         min_length=1, max_length=2
     )
     weighted: bool
@@ -70,6 +74,8 @@ class _Terms(Stored):
     top_k: Annotated[Count, Field(gt=0)] | None = None
     cost_fp: Annotated[float, Field(ge=0, le=1e100)] | None = None
     cost_fn: Annotated[float, Field(ge=0, le=1e100)] | None = None
+    quantiles: Annotated[list[_Level], Field(fail_fast=True, max_length=MOST_LEVELS)] | None = None
+    tweedie_power: TweediePower | None = None
     better: Direction | None = None
     k: Annotated[Count, Field(gt=0)] | None = None
     unjudged: Literal["missing", "irrelevant"] | None = None
@@ -85,14 +91,24 @@ class _Terms(Stored):
             "labels": _spell(setup.labels),
             "probability_labels": _spell(setup.probability_labels),
             "positive_label": None if positive is None else spelled(positive),
+            "quantiles": list(setup.quantiles) or None,
             "by": [list(names) for names in setup.by],
         }
         return cls(**asdict(setup) | written)
 
     def load(self) -> Setup:
+        levels, is_regression = tuple(self.quantiles or ()), self.job == "regression"
         ensure(
-            self.job != "regression" or self.inputs == ["predicted"],
-            "a regression has only predicted",
+            not is_regression or set(self.inputs) <= {"predicted", "quantiles"},
+            "a regression has only predicted and quantiles",
+        )
+        ensure(
+            is_regression or (not levels and self.tweedie_power is None),
+            "only a regression has quantiles and tweedie_power",
+        )
+        ensure(
+            ("quantiles" in self.inputs) == bool(levels) and levels == tuple(sorted({*levels})),
+            "quantiles need their levels, in order",
         )
         of_a_mean = self.inputs == ["value"], "value" in self.inputs, self.better is not None
         ensure({self.job == "mean"} == set(of_a_mean), "a mean, and no other, has value and better")
@@ -108,6 +124,7 @@ class _Terms(Stored):
             "labels": _read(self.labels),
             "probability_labels": _read(self.probability_labels),
             "positive_label": self.positive_label and canonical(self.positive_label),
+            "quantiles": levels,
             "by": tuple(map(tuple, self.by)),
             "window": None if self.window is None else str(Period.parse(self.window)),
             "timezone": zone_name(self.timezone),
@@ -120,6 +137,11 @@ class _Group(Stored):
     dropped: dict[Text, Count]
     residuals: StoredResiduals | None = None
     absolute_errors: StoredErrors | None = None
+    deviances: StoredDeviances | None = None
+    pinball_losses: StoredMeasurements | None = None
+    covered: StoredTopK | None = None
+    widths: StoredMeasurements | None = None
+    by_level: StoredByLevel | None = None
     confusion: StoredConfusion | None = None
     top_k: StoredTopK | None = None
     losses: StoredLosses | None = None
@@ -148,7 +170,11 @@ class _Group(Stored):
         )
         classes = task.classes.count if task.classes else 2 * task.zero_or_one
         expected = Expected(
-            task.setup.weighted, classes, classes if task.name == "multiclass" else 1
+            task.setup.weighted,
+            classes,
+            rankings=classes if task.name == "multiclass" else 1,
+            levels=len(task.setup.quantiles),
+            tweedie_power=task.setup.tweedie_power,
         )
         statistics = {name: each.load(expected) for name, each in stored.items()}
         totals = [total for each in statistics.values() for total in each.total.ravel().tolist()]
@@ -167,18 +193,29 @@ def _statistics_of(task: Task) -> set[str]:
         return {"retrieval"}
     if task.name == "mean":
         return {"measurements", "confusion"} if task.zero_or_one else {"measurements"}
+    if task.name == "regression":
+        return _of_a_regression(task.setup)
     setup, scored = task.setup, task.setup.inputs != ("predicted",)
     labelled = "predicted" in setup.inputs or task.are_probabilities or setup.threshold is not None
     holds = {
-        "residuals": not task.classes,
-        "absolute_errors": not task.classes,
-        "confusion": task.classes and labelled,
+        "confusion": labelled,
         "top_k": task.name == "multiclass" and scored and setup.top_k,
         "losses": scored and task.are_probabilities,
         "calibration": scored and task.are_probabilities,
         "rankings": scored,
     }
     return {name for name, held in holds.items() if held}
+
+
+def _of_a_regression(setup: Setup) -> set[str]:
+    points, levels = "predicted" in setup.inputs, len(setup.quantiles)
+    holds = {
+        ("residuals", "absolute_errors"): points,
+        ("deviances",): points and setup.tweedie_power is not None,
+        ("pinball_losses", "by_level"): levels > 0,
+        ("covered", "widths"): levels > 1,
+    }
+    return {name for names, held in holds.items() if held for name in names}
 
 
 class _Segment(_Group):

@@ -80,6 +80,8 @@ class Expected(NamedTuple):
     weighted: bool
     classes: int
     rankings: int
+    levels: int = 0
+    tweedie_power: float | None = None
 
 
 class Stored(BaseModel):

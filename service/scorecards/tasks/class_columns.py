@@ -1,7 +1,7 @@
 """Which columns of a table hold the classes' probabilities, given a prefix or a pattern."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from scorecards.contract.errors import bad_option, listing
@@ -12,13 +12,18 @@ from scorecards.contract.wanted import ends_of, folded
 _PREDICTED = re.compile(r"\.?pred(ict|icted|iction)?([_.]?(class|label|score))?")
 
 
+def matches(pattern: str, names: Sequence[str]) -> Iterator[dict[str, str]]:
+    """For each way to read a pattern, strictest first: the names it takes, and the rest of each."""
+    for (start, end), flags in product(ends_of(pattern.lstrip()), (re.NOFLAG, re.IGNORECASE)):
+        shape = re.compile(f"{re.escape(start)}(.+){re.escape(end)}", flags | re.DOTALL)
+        yield {name: found[1] for name in names if (found := shape.fullmatch(name.strip()))}
+
+
 def match_classes(
     field: str, pattern: str, names: Sequence[str], known: Sequence[Label]
 ) -> dict[Label, str]:
     """The column of each class, of which `known` are some."""
-    for (start, end), flags in product(ends_of(pattern.lstrip()), (re.NOFLAG, re.IGNORECASE)):
-        shape = re.compile(f"{re.escape(start)}(.+){re.escape(end)}", flags | re.DOTALL)
-        inner = {name: found[1] for name in names if (found := shape.fullmatch(name.strip()))}
+    for inner in matches(pattern, names):
         taken = {
             name: label
             for name, label in zip(inner, as_labels(inner.values(), known), strict=True)

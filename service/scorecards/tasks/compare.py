@@ -19,6 +19,7 @@ from scorecards.tables import Column, load_table
 from scorecards.tasks import classification, mean, regression
 from scorecards.tasks.output import Output
 from scorecards.tasks.probabilities import read_probabilities
+from scorecards.tasks.quantiles import read_quantiles
 from scorecards.tasks.reader import Reader, Reading
 
 
@@ -27,10 +28,10 @@ def read(request: CompareRequest, limits: Limits, *, of_numbers: bool) -> Readin
     if request.value:
         reader = Reader(_shared(request, MeanRequest, "a mean", limits), limits)
         return mean.read_models(reader, _columns(request, reader), request.better)
-    if request.predicted and of_numbers:
+    if request.quantiles or (request.predicted and of_numbers):
         reader = Reader(_shared(request, RegressionRequest, "a regression", limits), limits)
         truth = reader.inputs.column("actual", request.actual)
-        return regression.read_models(reader, truth, _columns(request, reader))
+        return regression.read_models(reader, truth, _regressors(request, reader))
     return _classifiers(request, limits)
 
 
@@ -54,6 +55,16 @@ def _columns(request: CompareRequest, reader: Reader) -> dict[str, Column]:
         name: reader.inputs.column(f"{request.output}.{name}", given)
         for name, given in request.models.items()
     }
+
+
+def _regressors(request: CompareRequest, reader: Reader) -> dict[str, regression.Output]:
+    if not request.quantiles:
+        return {name: regression.Output(each) for name, each in _columns(request, reader).items()}
+    found = {
+        name: read_quantiles(reader.inputs, f"quantiles.{name}", given)
+        for name, given in sorted(request.models.items(), key=_prefix_length, reverse=True)
+    }
+    return {name: regression.Output(quantiles=found[name]) for name in request.models}
 
 
 def _classifiers(request: CompareRequest, limits: Limits) -> Reading:

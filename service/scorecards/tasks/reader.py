@@ -9,6 +9,7 @@ import numpy as np
 from scorecards.contract.columns import Bools
 from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.contract.limits import Limits
+from scorecards.contract.requests.base import OF_MANY_COLUMNS
 from scorecards.contract.requests.scorecard import ScorecardRequest, TruthRequest
 from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.rows import Rows
@@ -92,7 +93,7 @@ class Reader:
         """The model's options that were given; if none, those that the table has a column for."""
         options, table = self.request.prediction_options, self.inputs.table
         given = {name: v for name in options if (v := getattr(self.request, name)) is not None}
-        by_default = [n for n in options if n != "probabilities" and table and table.find(n)]
+        by_default = [n for n in options if n not in OF_MANY_COLUMNS and table and table.find(n)]
         if not (given or by_default):
             columns = (
                 f" The columns are: {listing(table.names, MOST_NAMES_SHOWN)}." if table else ""

@@ -18,7 +18,9 @@ def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Rea
     found = [name for name in request.prediction_options if name in task.columns]
     cut = {} if task.setup.threshold is None else {"threshold": task.setup.threshold}
     own = request.of_reference()
-    own = own.model_copy(update={x: x for x in found if getattr(own, x) is None} | cut)
+    own = own.model_copy(
+        update={x: task.columns[x] for x in found if getattr(own, x) is None} | cut
+    )
     wanted = own.wanted()
     # A test set may have no times. It then has no windows, but is still a reference.
     needs_time = own.serial

@@ -12,6 +12,8 @@ from scorecards.contract.requests.fields import Column, Names, TableSource
 from scorecards.contract.requests.wording import fault
 from scorecards.contract.wanted import Wanted
 
+OF_MANY_COLUMNS = ("probabilities", "quantiles")
+"""The options, with their `baseline_` twins, that take a prefix or an object of columns."""
 _TRUTH = ("y", "y_true", "truth", "label", "actual", "target")
 _OTHER_TOOLS_NAMES = {
     "actual": _TRUTH,
@@ -19,6 +21,7 @@ _OTHER_TOOLS_NAMES = {
     "predicted": ("y_pred", "y_hat", "pred", "estimate", "score"),
     "score": ("y_score", "y_prob"),
     "probabilities": ("y_proba", "proba", "probs"),
+    "tweedie_power": ("power", "variance_power"),
     "weight": ("sample_weight",),
     "positive_label": ("pos_label", "positive"),
     "seed": ("random_state",),
@@ -60,7 +63,7 @@ class Request(BaseModel):
         field = cls.model_fields.get(name)
         if field is None:
             return False
-        return get_origin(field.annotation) in (tuple, list) or name.endswith("probabilities")
+        return get_origin(field.annotation) in (tuple, list) or name.endswith(OF_MANY_COLUMNS)
 
     @classmethod
     def nearest_option(cls, name: str) -> str | None:

@@ -10,10 +10,13 @@ from pydantic import BeforeValidator, Field, TypeAdapter, create_model
 from scorecards.contract.errors import bad_option
 from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.requests.fields import Column, Names, Probabilities
+from scorecards.contract.requests.quantiles import Quantiles
 from scorecards.contract.requests.scorecard import (
     ClassificationRequest,
     MeanRequest,
+    RegressionRequest,
     ScorecardRequest,
+    TweediePower,
 )
 from scorecards.contract.requests.titled import TitledRequest, named_values, named_values_schema
 from scorecards.contract.results.scorecard import Direction
@@ -21,7 +24,7 @@ from scorecards.contract.wanted import Wanted
 
 ScorecardT = TypeVar("ScorecardT", bound=ScorecardRequest)
 
-OUTPUTS = ("score", "predicted", "probabilities", "value")
+OUTPUTS = ("score", "predicted", "probabilities", "quantiles", "value")
 """The options that hold the models."""
 MOST_MODELS = 200
 _BORROWED = (
@@ -75,6 +78,9 @@ _Columns = Annotated[dict[str, Column], BeforeValidator(_columns), named_values_
 _Probabilities = Annotated[
     dict[str, Probabilities], BeforeValidator(_prefixes), named_values_schema(Probabilities)
 ]
+_Quantiles = Annotated[
+    dict[str, Quantiles], BeforeValidator(_prefixes), named_values_schema(Quantiles)
+]
 
 
 class CompareRequest(_Shared):  # type: ignore[misc,valid-type]
@@ -86,10 +92,14 @@ class CompareRequest(_Shared):  # type: ignore[misc,valid-type]
     """The column of each model's labels or numbers. Needs `rank_by`."""
     probabilities: _Probabilities | None = None
     """Each model's class probabilities, as `model=prefix`."""
+    quantiles: _Quantiles | None = None
+    """Each model's predicted quantiles, as `model=prefix`."""
     value: _Columns | None = None
     """The column of each model's values, such as grades, to compare their means."""
     rank_by: str | None = None
-    """The metric: by default `roc_auc` of scores, `log_loss` of probabilities, or `mean`."""
+    """By default `roc_auc` of scores, `log_loss` of probabilities, `pinball` or `mean`."""
+    tweedie_power: TweediePower | None = None
+    """Adds `deviance` and `d2` to a regression: 0, or 1 (Poisson) and above."""
     better: Direction = "higher"
     """Which way a `value` is better."""
 
@@ -118,7 +128,9 @@ class CompareRequest(_Shared):  # type: ignore[misc,valid-type]
         return kind.model_construct(**shared)
 
     def wanted(self) -> Wanted:
-        kind = MeanRequest if self.value else ClassificationRequest
+        kinds: dict[str, type[ScorecardRequest]]
+        kinds = {"value": MeanRequest, "quantiles": RegressionRequest}
+        kind = kinds.get(self.output, ClassificationRequest)
         each = [self.of_one(kind, output).wanted() for output in self.models.values()]
         names: dict[str, Any] = {
             part: tuple(dict.fromkeys(chain.from_iterable(getattr(one, part) for one in each)))

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_type_hints
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from scorecards.contract.requests.base import WeightedRequest
+from scorecards.contract.requests.base import OF_MANY_COLUMNS, WeightedRequest
 from scorecards.contract.requests.fields import (
     Column,
     LabelOption,
@@ -19,14 +19,25 @@ from scorecards.contract.requests.fields import (
     TableSource,
     Timezone,
 )
+from scorecards.contract.requests.quantiles import Quantiles
 from scorecards.contract.requests.reference import Reference
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "gaps", "rows", "weak_spots", "summary"]
+_OF_COLUMNS = (Column, Probabilities, Quantiles)
 _NOT_OF_THE_REFERENCE = ("reference", "actual_table", "id", "include", "features")
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
+
+
+def _of_a_distribution(power: float) -> float:
+    if power < 1 and power != 0:
+        raise ValueError("give 0, or 1 and above: 1 is Poisson, for counts, and 2 is gamma")
+    return power + 0.0
+
+
+TweediePower = Annotated[float, Field(le=100), NotBoolean, AfterValidator(_of_a_distribution)]
 
 
 def _list_metric_names(schema: dict[str, Any]) -> None:
@@ -48,7 +59,7 @@ class JudgingOptions(TitledRequest):
     """What to report and to require, whether of rows or of summaries."""
 
     metrics: Names = Field(default=(), json_schema_extra=_list_metric_names)
-    """Only these metrics. By default, all but `roc_auc_ovo` and `calibration_slope`."""
+    """Only these metrics. By default, all but a few such as `roc_auc_ovo` and `spearman`."""
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.95
     """The confidence level of the intervals."""
     require: Annotated[Many[str], Field(max_length=100)] = ()
@@ -95,7 +106,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
         for name, given in options.items():
             if name == "by":
                 options[name] = tuple(given)
-            elif any(x in (hints[name], *get_args(hints[name])) for x in (Column, Probabilities)):
+            elif any(x in (hints[name], *get_args(hints[name])) for x in _OF_COLUMNS):
                 options[name] = _named(name, given)
         kept = (x for x in options if x not in _NOT_OF_THE_REFERENCE and "baseline_" not in x)
         own = {name: options[name] for name in kept} | {"table": self.reference}
@@ -113,7 +124,7 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
         patterns: list[str] = []
         for role in roles:
             given = getattr(self, role)
-            if role.endswith("probabilities") and isinstance(given, str):
+            if role.endswith(OF_MANY_COLUMNS) and isinstance(given, str):
                 patterns.append(given)
             elif isinstance(given, ColumnNames):
                 names += given
@@ -172,10 +183,18 @@ class PredictionRequest(TruthRequest):
 
 
 class RegressionRequest(PredictionRequest):
-    """Score predicted numbers."""
+    """Score predicted numbers, or predicted quantiles."""
 
-    weak_spot_metric: Literal["mae", "mse"] | None = None
-    """What a weak spot is weak in: `mae` by default."""
+    prediction_options: ClassVar[tuple[str, ...]] = ("predicted", "quantiles")
+
+    quantiles: Quantiles | None = None
+    """A prefix (`q` for `q0.1`, `q0.9`), or `{level: column}`. 0.5 stands in for `predicted`."""
+    baseline_quantiles: Quantiles | None = None
+    """Another model's quantiles, of the same levels and rows, to compare with."""
+    tweedie_power: TweediePower | None = None
+    """Adds `deviance` and `d2`: 0, or 1 and above. 1 is Poisson, for counts, and 2 is gamma."""
+    weak_spot_metric: Literal["mae", "mse", "pinball", "deviance"] | None = None
+    """What a weak spot is weak in: `mae` by default, or `pinball` if there are only quantiles."""
 
 
 class ClassificationRequest(PredictionRequest):

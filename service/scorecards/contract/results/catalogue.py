@@ -5,7 +5,7 @@ from typing import Literal
 
 from scorecards.contract.results.base import Record, Result
 
-Better = Literal["higher", "lower", "nearer_zero", "nearer_one", "neither"]
+Better = Literal["higher", "lower", "nearer_zero", "nearer_one", "nearer_nominal", "neither"]
 
 
 @dataclass(frozen=True, kw_only=True)

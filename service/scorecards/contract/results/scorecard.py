@@ -122,6 +122,16 @@ class ClassScores(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class QuantileScores(Record):
+    """One level of predicted quantiles."""
+
+    level: float
+    pinball: float
+    share_below: float
+    """The share of actual values at or under the quantile. It should be near `level`."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Condition(Record):
     """One test on one feature."""
 
@@ -196,13 +206,14 @@ class Scorecard(Result, Scores, _Heading):
     threshold: float | None = None
     confusion: ConfusionTable | None = None
     classes: list[ClassScores] | None = None
+    quantiles: list[QuantileScores] | None = None
     segments: list[Segment] | None = None
     gaps: list[Gap] | None = None
     timezone: str | None = None
     """The zone of the windows, unless it is UTC."""
     windows: list[Window] | None = None
     weak_spot_metric: str | None = None
-    """If one was named."""
+    """If one was named, or `pinball` for quantiles with no point prediction."""
     weak_spots: list[WeakSpot] | None = None
     curves: Curves | None = None
     row_errors: RowErrors | None = None

@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from os import PathLike
 from typing import Any, Literal, Protocol, TypeVar, cast
@@ -29,6 +29,7 @@ Path = str | PathLike[str]
 Table = Path | Array | ArrowStream
 Column = str | Array
 Probabilities = str | Mapping[Any, Column] | Array
+Quantiles = str | Mapping[Any, Column] | Sequence[str]
 Names = str | Collection[str]
 Saved = Path | Mapping[str, Any]
 Tags = Mapping[str, str | float] | Names

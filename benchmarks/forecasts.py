@@ -1,0 +1,157 @@
+"""How often the intervals of quantiles, deviance and ordered grades hold the truth.
+
+Run with `python -m benchmarks.forecasts [RUNS] [PART...]`. It fails if a target is missed.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+from scipy import signal, special, stats
+from sklearn import metrics as sk
+
+import scorecards
+from benchmarks.simulation import Simulation, header, percentages
+
+LEVELS = (0.1, 0.5, 0.9)
+TRUE_ROWS = 2_000_000
+TARGET = (0.92, 0.98)
+
+
+def independent(rows, random):
+    """Three standard normal columns, and the options that say how their rows were drawn."""
+    return random.normal(size=(3, rows)), {}
+
+
+def weighted(rows, random):
+    return random.normal(size=(3, rows)), {"weight": random.lognormal(0, 0.7, rows)}
+
+
+def in_clusters_of_10(rows, random):
+    cluster = np.arange(rows) // 10
+    shared = random.normal(size=(3, rows // 10))[:, cluster]
+    return (shared + random.normal(size=(3, rows))) / np.sqrt(2), {"cluster": cluster}
+
+
+def serial(rows, random):
+    """AR(1), with 0.7 between neighbours."""
+    columns = signal.lfilter([np.sqrt(0.51)], [1, -0.7], random.normal(size=(3, rows + 50)))
+    return columns[:, 50:], {"time": 1_767_225_600 + 3600 * np.arange(rows), "serial": True}
+
+
+# Each gives the truth, the model's output and the baseline's, which knows less.
+def normal(a, b, noise):
+    z = special.ndtri(LEVELS)[:, None]
+    return a + b / 2 + noise, a + b / 2 + z, a + z
+
+
+def lognormal(a, b, noise):
+    return tuple(np.exp(each / 2) for each in normal(a, b, noise))
+
+
+def counts(mean, a, b, noise):
+    rate = mean * np.exp(a / 2 + b / 3)
+    return stats.poisson.ppf(special.ndtr(noise), rate), rate, mean * np.exp(a / 2)
+
+
+def amounts(a, b, noise):
+    mean = np.exp(a / 2 + b / 3)
+    return mean * stats.gamma.ppf(special.ndtr(noise), 2) / 2, mean, np.exp(a / 2)
+
+
+def claims(a, b, noise):
+    """Nine in ten are 0, and the rest exponential."""
+    mean = np.exp(a / 2 + b / 3)
+    return -10 * mean * np.log(np.minimum(10 * special.ndtr(-noise), 1)), mean, np.exp(a / 2)
+
+
+def correlated(a, b, noise):
+    return a + b / 2 + noise / 1.5, a + b / 2, a
+
+
+def graded(a, b, noise):
+    """Five grades, of which the lowest is the commonest."""
+    return tuple(np.digitize(each, [0, 0.6, 1.2, 1.8]) for each in correlated(a, b, noise))
+
+
+def of_quantiles(actual, quantiles):
+    each = zip(LEVELS, quantiles, strict=True)
+    return {
+        "pinball": np.mean([sk.mean_pinball_loss(actual, x, alpha=level) for level, x in each]),
+        "coverage": np.mean((quantiles[0] <= actual) & (actual <= quantiles[-1])),
+    }
+
+
+def of_deviance(power, actual, predicted):
+    return {
+        "deviance": sk.mean_tweedie_deviance(actual, predicted, power=power),
+        "d2": sk.d2_tweedie_score(actual, predicted, power=power),
+    }
+
+
+def holds(job, draw, design, rows, truths, options, run):
+    columns, drawn = design(rows, np.random.default_rng([1, run]))
+    actual, *outputs = draw(*columns)
+    option = "quantiles" if outputs[0].ndim == 2 else "predicted"
+    if option == "quantiles":
+        outputs = [dict(zip(LEVELS, each, strict=True)) for each in outputs]
+    models = {option: outputs[0], f"baseline_{option}": outputs[1]}
+    card = getattr(scorecards, job)(actual=actual, metrics=[*truths], **models, **drawn, **options)
+    found = [
+        name in scores.intervals and scores.intervals[name].low <= x <= scores.intervals[name].high
+        for name, both in truths.items()
+        for scores, x in zip((card, card.comparison), both, strict=True)
+    ]
+    return [*found, any(each.code == "heavy_tails" for each in card.warnings)]
+
+
+def measure(simulation, title, draw, oracle, designs, job="regression", **options):
+    """A design is how rows are drawn, their number, and the metrics that must meet the target."""
+    actual, *outputs = draw(*np.random.default_rng(0).normal(size=(3, TRUE_ROWS)))
+    ours, theirs = (oracle(actual, each) for each in outputs)
+    truths = {name: (ours[name], ours[name] - theirs[name]) for name in ours}
+    header(title, *(x for name in truths for x in (name, "its difference")), "heavy_tails")
+    for design, rows, judged in designs:
+        name = f"{rows:,} rows, {design.__name__.replace('_', ' ')}"
+        shares = simulation.runs(partial(holds, job, draw, design, rows, truths, options)).mean(0)
+        print(f"| {name} | {percentages(shares)} |", flush=True)
+        for metric, both in zip(truths, shares[:-1].reshape(-1, 2), strict=True):
+            if metric in judged:
+                simulation.expect(f"{title}, {name}: {metric}", both, *TARGET)
+
+
+def usual(*judged):
+    sizes = {independent: 200, weighted: 500, in_clusters_of_10: 500, serial: 1000}
+    return [(independent, 50, ()), *((design, rows, judged) for design, rows in sizes.items())]
+
+
+def quantiles(simulation):
+    for title, draw in {"Normal": normal, "Lognormal": lognormal}.items():
+        measure(simulation, title, draw, of_quantiles, usual("pinball", "coverage"))
+
+
+def deviance(simulation):
+    sparse = [(independent, 500, ()), (independent, 5000, ["deviance"])]
+    for title, draw, power, designs in (
+        ("Counts near 3", partial(counts, 3), 1, usual("deviance")),
+        ("Gamma amounts", amounts, 2, usual("deviance")),
+        ("Counts near 0.05", partial(counts, 0.05), 1, sparse),
+        ("Claims, 90% of them 0", claims, 1.5, sparse),
+    ):
+        measure(simulation, title, draw, partial(of_deviance, power), designs, tweedie_power=power)
+
+
+def order(simulation):
+    def spearman(actual, predicted):
+        return {"spearman": stats.spearmanr(actual, predicted).statistic}
+
+    def kappa(actual, predicted):
+        return {"quadratic_kappa": sk.cohen_kappa_score(actual, predicted, weights="quadratic")}
+
+    measure(simulation, "No ties", correlated, spearman, usual("spearman"))
+    measure(simulation, "Five values", graded, spearman, usual("spearman"))
+    measure(simulation, "Five grades", graded, kappa, usual("quadratic_kappa"), "classification")
+
+
+if __name__ == "__main__":
+    sys.exit(Simulation.main([quantiles, deviance, order], runs=2000))

@@ -1,0 +1,48 @@
+"""Finds the columns of predicted quantiles."""
+
+from typing import Any
+
+from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing, shorten
+from scorecards.contract.requests.quantiles import as_level, by_level
+from scorecards.contract.wanted import Wanted
+from scorecards.tables import Column
+from scorecards.tasks.class_columns import matches
+from scorecards.tasks.inputs import Inputs
+
+
+def read_quantiles(inputs: Inputs, field: str, given: Any) -> dict[float, Column]:
+    """By rising level."""
+    if isinstance(given, str):
+        given = _in_table(inputs, field, given)
+    return {level: inputs.column(f"{field}.{level!r}", each) for level, each in given.items()}
+
+
+def _in_table(inputs: Inputs, field: str, pattern: str) -> dict[float, object]:
+    table = inputs.require_table(field)
+    of_others = Wanted(optional=inputs.request.wanted().optional)
+    for inner in matches(pattern, table.names):
+        # The median may be `predicted` as well. A column like `q4` may have a role of its own.
+        found = {
+            name: text
+            for name, text in inner.items()
+            if (level := as_level(text)) is not None
+            and (0 < level < 1 or not of_others.names(name))
+        }
+        if not found:
+            continue
+        try:
+            if len(set(found.values())) < len(found):
+                raise ValueError("two are of the same level")
+            return by_level({text: name for name, text in found.items()})
+        except ValueError as error:
+            detail = (
+                f"{field} takes the columns {listing(found)}, but {error}. Name each level's "
+                f"column instead, as in {field}=0.9={shorten([*found][-1])}."
+            )
+            raise bad_option(field, detail) from None
+    detail = (
+        f"{field} is {shorten(pattern)!r}, but no column is named by that and a level, as q0.1 "
+        f"is by q. Give their prefix, or each level's column, as in {field}=0.9=upper. "
+        f"The columns are: {listing(table.names, MOST_NAMES_SHOWN)}."
+    )
+    raise bad_option(field, detail, "unknown_column")
