@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from scipy.stats import nbinom
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -127,6 +128,46 @@ def searches(queries: int = 300, items: int = 12, seed: int = 0) -> pd.DataFrame
     )
 
 
+def demand(days: int = 120, seed: int = 0) -> pd.DataFrame:
+    """Invented daily sales of ten shops. The old forecast does not know of promotions."""
+    random = np.random.default_rng(seed)
+    day, shop = np.divmod(np.arange(10 * days), 10)
+    promoted = random.random(len(day)) < 0.2
+    usual = random.lognormal(3, 0.6, 10)[shop] * np.where(day % 7 >= 5, 1.4, 1)
+    mean = usual * np.where(promoted, 1.6, 1)
+    table = pd.DataFrame(
+        {
+            "day": (pd.Timestamp("2025-01-06") + pd.to_timedelta(day, "D")).strftime("%Y-%m-%d"),
+            "shop": [f"S{number + 1:02}" for number in shop],
+            "promotion": np.where(promoted, "yes", "no"),
+            "sold": random.negative_binomial(20, 20 / (20 + mean)),
+        }
+    )
+    for prefix, known in (("", mean), ("old_", 1.12 * usual)):
+        guess = known * random.lognormal(0, 0.08, len(day))
+        table[f"{prefix}expected"] = guess.round(2)
+        for level in (0.1, 0.5, 0.9):
+            table[f"{prefix}q{level}"] = nbinom.ppf(level, 20, 20 / (20 + guess)).astype(int)
+    return table
+
+
+def essays(rows: int = 500, seed: int = 0) -> pd.DataFrame:
+    """Invented essays, each with its points out of 100 and the grade that those earn."""
+    random = np.random.default_rng(seed)
+    quality = random.normal(60, 14, rows)
+    points, predicted = (quality + random.normal(0, 6, (2, rows))).clip(0, 100)
+    grades = np.array(["poor", "fair", "good", "excellent"])
+    return pd.DataFrame(
+        {
+            "prompt": random.choice(["argument", "narrative", "summary"], rows),
+            "points": points.astype(int),
+            "predicted_points": predicted.round(1),
+            "grade": grades[np.digitize(points, [45, 60, 75])],
+            "predicted": grades[np.digitize(predicted.round(1), [45, 60, 75])],
+        }
+    )
+
+
 def diabetes() -> pd.DataFrame:
     features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     models = {
@@ -155,5 +196,6 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, churn_later, visits, candidates, answers, searches, diabetes, iris):
+    simulated = (churn, churn_later, visits, candidates, answers, searches, demand, essays)
+    for make in (*simulated, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

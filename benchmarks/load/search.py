@@ -77,10 +77,18 @@ def scorecard(dice, model_columns, read_model):
 
 
 def regression(dice):
-    normal = dice.random.normal
-    options, table = scorecard(dice, 1, lambda name, rows: ("predicted", {name: normal(size=rows)}))
+    positive, levels = dice.random.lognormal, dice.note("levels", 0, 0, 3, 99, 999)
+
+    def model(name, rows):
+        if not levels:
+            return "predicted", {name: positive(size=rows)}
+        names = (f"{name}{level / (levels + 1)}" for level in range(1, levels + 1))
+        return "quantiles", {each: positive(size=rows) for each in names}
+
+    options, table = scorecard(dice, max(levels, 1), model)
     options["include"] += dice.some(rows=1)
-    return options, {"table": table.with_columns(actual=normal(size=len(table)))}
+    options |= dice.some(0.5, tweedie_power=1.5) | dice.some(0.2, metrics=["spearman"])
+    return options, {"table": table.with_columns(actual=positive(size=len(table)))}
 
 
 def mean(dice):
@@ -120,7 +128,7 @@ def classification(dice):
     options, table = scorecard(dice, classes if kind == "probabilities" else 1, model)
     if kind == "probabilities":
         options |= dice.some(0.2, metrics=["roc_auc_ovo"])
-    options |= dice.some(metrics=["accuracy"])
+    options |= dice.some(metrics=[dice.pick("accuracy", "quadratic_kappa")])
     return options, {"table": table.with_columns(actual=random.integers(classes, size=len(table)))}
 
 

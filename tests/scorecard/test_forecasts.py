@@ -1,6 +1,7 @@
 """Quantiles, deviance, and the two metrics of order: `spearman` and `quadratic_kappa`."""
 
 import json
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 
@@ -15,12 +16,14 @@ import scorecards
 from scorecards import InputError
 from tests.scorecard import oracles
 from tests.scorecard.samples import close, ends
+from tests.scorecard.test_summaries import _changed, _paths
 
 CASES = [
     case
     for case in json.loads((Path(__file__).parents[1] / "more_tasks.json").read_text())
     if case["route"] == "/v1/regression" or "quadratic_kappa" in case["request"].get("metrics", ())
 ]
+STORED = json.loads((Path(__file__).parents[1] / "stored/forecast_summaries_2.json").read_text())
 LEVELS = (0.1, 0.5, 0.9)
 KAPPA = {"metrics": "quadratic_kappa"}
 
@@ -258,6 +261,31 @@ def test_summaries_of_other_levels_or_another_power_do_not_merge(other):
     cards = [scorecards.regression(**options), scorecards.regression(**options | other)]
     with pytest.raises(InputError, match=f"made with {next(iter(other))} ="):
         scorecards.merge(cards)
+
+
+def test_stored_summaries_still_open():
+    rows, card = STORED["all"]["rows"], scorecards.merge([STORED["all"]["summary"]])
+    quantiles = {float(level): values for level, values in rows["quantiles"].items()}
+    expected = oracles.regression(**rows | {"quantiles": quantiles})
+    assert card.metrics == close({name: expected[name] for name in card.metrics})
+    assert {"pinball", "coverage", "interval_width", "deviance", "d2"} <= card.intervals.keys()
+    card = scorecards.merge([STORED["one level"]["summary"]])
+    loss = sk.mean_pinball_loss(
+        rows["actual"], quantiles[0.8], alpha=0.9, sample_weight=rows["weight"]
+    )
+    assert card.metrics == close({"pinball": loss, "coverage": None, "interval_width": None})
+
+
+def test_any_damage_to_a_summary_gives_a_scorecard_or_a_refusal():
+    summary = STORED["all"]["summary"]
+    own = {"quantiles", "tweedie_power", "inputs", "deviances", "by_level"}
+    for path in (x for x in _paths(summary) if own & {*x} and x[0] != "segments"):
+        for value in (None, 0, -1, 1e-320, 1e249, "predicted", []):
+            with suppress(InputError):
+                card = scorecards.merge(
+                    [_changed(summary, path, value), summary], include="summary"
+                )
+                assert json.loads(json.dumps(card.to_dict(), allow_nan=False))["rows"] == 12
 
 
 def test_a_prefix_takes_the_median_that_is_predicted_too():

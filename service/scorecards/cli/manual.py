@@ -23,6 +23,7 @@ EXAMPLES = {
     "regression": [
         "regression diabetes.csv --actual progression --predicted predicted",
         "regression diabetes.csv --actual progression --by sex --require 'each.mae < 60'",
+        "regression demand.csv --actual sold --quantiles q --tweedie-power 1",
     ],
     "classification": [
         "classification churn.csv --actual churned --score score --output report.html",

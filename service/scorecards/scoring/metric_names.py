@@ -38,6 +38,12 @@ _OTHER_NAMES = {
     "r2": "r_squared rsq_trad",
     "median_ae": "medae mdae",
     "pearson": "r corr correlation pearsonr",
+    "spearman": "spearmanr spearman_rho rank_correlation",
+    "quadratic_kappa": "qwk quadratic_weighted_kappa",
+    "pinball": "pinball_loss quantile_loss",
+    "coverage": "picp interval_coverage",
+    "interval_width": "mpiw mean_interval_width",
+    "deviance": "tweedie_deviance mean_poisson_deviance mean_gamma_deviance",
     "bias": "mean_error",
     "wape": "wmape",
     "ndcg": "ndcg_at_k ndcg_cut",
@@ -47,7 +53,7 @@ _OTHER_NAMES = {
 }
 # Each is spelled much like one of ours, and is another metric.
 _LACKING = (
-    "mase rmsse msle rmspe nrmse mdape maape spearman kendall adjusted_r2 partial_auc "
+    "mase rmsse msle rmspe nrmse mdape maape kendall adjusted_r2 partial_auc "
     "roc_auc_ovo_weighted f1_samples precision_samples recall_samples "
     "hamming_loss hinge_loss jaccard weighted_kappa mean_squared_log_error "
     "mean_absolute_scaled_error"
