@@ -62,7 +62,14 @@ def alarms(design, reference_weeks, seed):
 
 
 def false_alarms(simulation):
-    header("Nothing changed", "`latest.`", "`each.`", "The whole", "With no `window`", "Noise is caught")
+    header(
+        "Nothing changed",
+        "`latest.`",
+        "`each.`",
+        "The whole",
+        "With no `window`",
+        "Noise is caught",
+    )
     for design, reference_weeks in [*((each, 9) for each in DESIGNS), (next(iter(DESIGNS)), 4)]:
         shares = simulation.runs(partial(alarms, design, reference_weeks)).mean(axis=0)
         name = design if reference_weeks == 9 else f"Only {reference_weeks} reference weeks"
@@ -89,7 +96,9 @@ def error_alarms(seed):
 
 def errors(simulation):
     header("The errors' size varies by", "`mae`", "`rmse`", "`mse`")
-    for name, shares in zip(("10%", "30%"), simulation.runs(error_alarms).mean(axis=0), strict=True):
+    for name, shares in zip(
+        ("10%", "30%"), simulation.runs(error_alarms).mean(axis=0), strict=True
+    ):
         print(f"| {name} | {percentages(shares)} |", flush=True)
 
 
@@ -107,7 +116,13 @@ def parts_of_a_change(reference_rows, seed):
 
 
 def expected(simulation):
-    header("Reference rows", "Expected `roc_auc`", "Expected `accuracy`", "`mix` of `roc_auc`", "`mix` of `accuracy`")
+    header(
+        "Reference rows",
+        "Expected `roc_auc`",
+        "Expected `accuracy`",
+        "`mix` of `roc_auc`",
+        "`mix` of `accuracy`",
+    )
     for count in (20_000, 2000, 300):
         found = simulation.runs(partial(parts_of_a_change, count))
         shown = (f"{each.mean():+.3f}, {np.abs(each).max():.3f}" for each in found.T)

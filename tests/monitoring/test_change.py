@@ -38,9 +38,13 @@ def test_a_segment_is_set_beside_its_own_and_a_window_beside_the_whole():
     assert not {"reference", "change", "expected"} & plain.to_dict().keys()
 
 
-@pytest.mark.parametrize("counts", [(56, 70, 48, 80), (9, 10, 3, 10), (0, 10, 0, 20), (10, 10, 0, 9)])
+@pytest.mark.parametrize(
+    "counts", [(56, 70, 48, 80), (9, 10, 3, 10), (0, 10, 0, 20), (10, 10, 0, 9)]
+)
 def test_a_change_in_a_share_has_newcombes_interval(counts):
-    now, earlier = ({"value": [1] * hits + [0] * (n - hits)} for hits, n in (counts[:2], counts[2:]))
+    now, earlier = (
+        {"value": [1] * hits + [0] * (n - hits)} for hits, n in (counts[:2], counts[2:])
+    )
     change = scorecards.mean(now, reference=earlier).change
     found = change.intervals["mean"]
     a, b = stats.binomtest(*counts[:2]), stats.binomtest(*counts[2:])
@@ -61,6 +65,11 @@ def values(levels, first=0, days=7):
 LEVELS = [3, 5, 4, 8, 6, 2.5]
 
 
+def near(expected):
+    """Student's interval knows nothing of the sampling noise in the mean of all the weeks' rows."""
+    return pytest.approx(expected, abs=0.02)
+
+
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
 def test_a_windows_change_has_students_prediction_interval(confidence):
     options = {"reference": values(LEVELS), "confidence": confidence, **WEEKLY}
@@ -68,10 +77,10 @@ def test_a_windows_change_has_students_prediction_interval(confidence):
     spread, delta = np.std(LEVELS, ddof=1), 11 - np.mean(LEVELS)
     error, change = spread * np.sqrt(1 + 1 / 6), card.windows[1].change
     found = change.intervals["mean"]
-    assert [found.low, found.high] == pytest.approx(stats.t.interval(confidence, 5, delta, error))
-    assert change.p_values["mean"] == pytest.approx(2 * stats.t.sf(delta / error, 5))
+    assert [found.low, found.high] == near(stats.t.interval(confidence, 5, delta, error))
+    assert change.p_values["mean"] == pytest.approx(2 * stats.t.sf(delta / error, 5), rel=0.01)
     whole = stats.t.interval(confidence, 5, delta - 1, spread * np.sqrt(1 / 2 + 1 / 6))
-    assert card.change.intervals["mean"].low == pytest.approx(whole[0])
+    assert card.change.intervals["mean"].low == near(whole[0])
 
 
 def test_part_of_a_window_is_marked_and_given_more_room():
@@ -79,7 +88,7 @@ def test_part_of_a_window_is_marked_and_given_more_room():
     error = np.std(LEVELS, ddof=1) * np.sqrt(7 / 2 + 1 / 6)
     assert window.partial
     expected = stats.t.interval(0.95, 5, 9 - np.mean(LEVELS), error)
-    assert window.change.intervals["mean"].high == pytest.approx(expected[1])
+    assert window.change.intervals["mean"].high == near(expected[1])
 
 
 def test_a_window_whose_later_days_await_their_labels_is_partial():

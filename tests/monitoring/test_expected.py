@@ -15,7 +15,9 @@ EARLIER = weeks(0, 4, links=0.7)
 def oracle(now, earlier, predicted=None, weight=None):
     """Each row twice: as a positive by its score's rate, and as a negative by the rest."""
     fitted = IsotonicRegression(out_of_bounds="clip")
-    rate = fitted.fit(earlier["score"], earlier["actual"], earlier.get(weight)).predict(now["score"])
+    rate = fitted.fit(earlier["score"], earlier["actual"], earlier.get(weight)).predict(
+        now["score"]
+    )
     actual, score = np.repeat([1, 0], len(rate)), np.tile(now["score"], 2)
     said = score >= 0.5 if predicted is None else np.tile(predicted, 2)
     by = {"sample_weight": np.append(rate, 1 - rate) * np.tile(now.get(weight, 1 + 0 * rate), 2)}
@@ -48,7 +50,9 @@ def test_expected_is_the_metric_of_the_calibrated_rows(rows, margin, weight):
 def test_a_rare_class_and_tied_scores_are_resolved():
     rare = weeks(4, 1, 70_000, shift=-5), weeks(0, 1, 70_000, shift=-4)
     agrees(scorecards.classification(rare[0], reference=rare[1]).expected, oracle(*rare), 0.002)
-    tied = [each | {"score": each["score"].round(1).clip(0.05, 0.95)} for each in (weeks(4, 9), EARLIER)]
+    tied = [
+        each | {"score": each["score"].round(1).clip(0.05, 0.95)} for each in (weeks(4, 9), EARLIER)
+    ]
     agrees(scorecards.classification(tied[0], reference=tied[1]).expected, oracle(*tied))
 
 
@@ -59,7 +63,9 @@ def test_labels_of_their_own_are_kept_whatever_the_score():
         return table | {"predicted": said, "actual": words[table["actual"].astype(int)]}
 
     now = weeks(4, 1, 210)
-    card = scorecards.classification(without(with_labels(now), "actual"), reference=with_labels(EARLIER))
+    card = scorecards.classification(
+        without(with_labels(now), "actual"), reference=with_labels(EARLIER)
+    )
     agrees(card.expected, oracle(now, EARLIER, now["age"] > 42))
 
 
@@ -112,7 +118,12 @@ def test_unlabelled_rows_are_cut_at_the_chosen_threshold():
     ("now", "earlier", "words", "warning"),
     [
         ({"score": np.linspace(2, 9, 50)}, EARLIER, "outside the range", "scores_out_of_range"),
-        ({"score": [0.2, 0.4]}, EARLIER | {"actual": np.zeros(2800)}, "one class", "small_reference"),
+        (
+            {"score": [0.2, 0.4]},
+            EARLIER | {"actual": np.zeros(2800)},
+            "one class",
+            "small_reference",
+        ),
     ],
 )
 def test_what_the_reference_cannot_tell_is_undefined(now, earlier, words, warning):

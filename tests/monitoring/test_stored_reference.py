@@ -20,7 +20,7 @@ NOW = weeks(6, 3, shift=0.5, days=18)
 NOW = labelled_only(NOW, NOW["time"] < MONDAY + 52 * DAY)
 READING = {"by": "shop", "missing": "drop", **WEEKLY}
 CHECKS = ["each.change.roc_auc.high >= 0", "latest.expected.recall >= 0.5", "change.f1.low > 0.2"]
-METRICS = ["roc_auc", "accuracy", "recall", "log_loss", "prevalence"]
+METRICS = ["roc_auc", "accuracy", "recall", "log_loss", "prevalence", "f1"]
 JUDGING = {"require": CHECKS, "metrics": METRICS}
 
 

@@ -14,7 +14,7 @@ from scorecards.scoring.plan import Plan
 from scorecards.scoring.task import EXPECTED, MODEL, REFERENCE
 from scorecards.scoring.values import Values
 from scorecards.scoring.windows import Period
-from scorecards.uncertainty.change import change_intervals, excess_reach
+from scorecards.uncertainty.change import BetweenWindows, change_intervals
 from scorecards.uncertainty.shapes import Intervals
 
 
@@ -70,16 +70,17 @@ def with_change(
     variance = (
         Windows.of(now, period).variance(len(places)) + windows.variance(len(reference.groups))[0]
     )
-    deviations = theirs.values[MODEL,].numbers[:, typical] - theirs.values[MODEL,].numbers[:, :1]
-    widest = np.diff([metric.range for metric in plan.metrics])
+    numbers = theirs.values[MODEL,].numbers
+    ranges = np.array([metric.range for metric in plan.metrics], dtype=np.float64).T[..., None]
+    between, widest = BetweenWindows(numbers[:, :1], numbers[:, typical], ranges), ranges[1] - ranges[0]
     method = "across_windows" if len(typical) > 1 else "two_sample"
 
     @np.errstate(all="ignore")
     def intervals(alpha: float) -> Intervals:
         of_reference = _reaches(theirs, alpha)
-        excess, degrees = excess_reach(deviations, of_reference[..., typical].mean(axis=0), alpha)
-        between = np.where(excess > 0, excess * np.sqrt(variance), 0)
-        errors = np.array([_reaches(ours, alpha), of_reference[::-1, :, places], [between] * 2])
+        excess, degrees = between.reaches(of_reference[..., typical], variance, alpha)
+        # The reference is subtracted, so where it reaches down the change reaches up.
+        errors = np.array([_reaches(ours, alpha), of_reference[::-1, :, places], excess[::-1]])
         found = change_intervals(delta.numbers, errors, slack, degrees, method, alpha)
         return found._replace(low=found.low.clip(min=-widest), high=found.high.clip(max=widest))
 
@@ -109,9 +110,13 @@ def with_expected(
     of_all = between = expected.of_all.values(plan, code)
     if expected.of_labelled is not expected.of_all:
         between = expected.of_labelled.values(plan, code).unless(estimates.rows == 0, of_all)
+    # What the scores alone decide, such as the selection rate, cannot decay.
+    own = estimates.values[MODEL,]
+    is_same = np.isclose(between.numbers, own.numbers, rtol=1e-12, atol=0)
+    between = replace(between, numbers=np.where(is_same, own.numbers, between.numbers))
     found = {
         (EXPECTED,): of_all,
         (EXPECTED, REFERENCE): between.less(estimates.values[REFERENCE,], REFERENCE, ()),
-        (MODEL, EXPECTED): estimates.values[MODEL,].less(between, "expected value", ()),
+        (MODEL, EXPECTED): own.less(between, "expected value", ()),
     }
     return replace(estimates, values=estimates.values | found, rows_with_scores=expected.rows)

@@ -128,7 +128,7 @@ class Expected:
 
 def _rates(groups: list[Group], reference: Scorable, outcomes: Ranking) -> list[OutcomeRates | str]:
     """For each group its own, or why it has none. A score may mean more in one segment."""
-    has_both = _smaller_class(outcomes)[0] > 0
+    has_both = len(outcomes.positives.values) and len(outcomes.negatives.values)
     rates = {0: OutcomeRates.of(centred(outcomes), 0) if has_both else _ONE_CLASS}
     for places, scores in reference.segments_by_outcome():
         for own in np.flatnonzero(_smaller_class(scores) >= FEWEST_OF_A_CLASS).tolist():

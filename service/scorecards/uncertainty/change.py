@@ -5,6 +5,8 @@ independent errors add in squares (the method of variance estimates recovery, by
 so a change keeps the lopsided shapes of the two intervals that it is made of.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from scorecards.contract.columns import Floats
@@ -12,9 +14,55 @@ from scorecards.uncertainty.shapes import Intervals, critical, two_sided
 
 _NEWTON_STEPS = 30
 _LEAST_VARIANCE = 1e-24
+_DOWN_AND_UP = np.array([-1, 1])[:, None, None]
 
 
-def excess_reach(deviations: Floats, reaches: Floats, alpha: float) -> tuple[Floats, Floats]:
+@dataclass(frozen=True)
+class BetweenWindows:
+    """How far the reference's windows stray from its value, beyond their sampling noise."""
+
+    centre: Floats
+    """Metrics × 1."""
+    values: Floats
+    """Metrics × windows, with NaN where a metric is undefined."""
+    ranges: Floats
+    """(Lowest, highest) × metrics × 1."""
+
+    def reaches(self, own: Floats, variance: Floats, alpha: float) -> tuple[Floats, Floats]:
+        """(Down, up) × metrics × groups, and the degrees of freedom.
+
+        `own` has the windows' reaches, and `variance` each group's as a multiple of a window's.
+        """
+        plain, degrees = _excess(self.values - self.centre, own.mean(axis=0), alpha)
+        # Near an end of its range a metric strays further one way, as it does on a logit scale.
+        room = np.fmax.reduce(own.mean(axis=0), axis=1, keepdims=True, initial=0) / 4
+        scale = _Logit(self.ranges[0] - room, self.ranges[1] + room)
+        low, high, centre = map(scale.of, (self.values - own[0], self.values + own[1], self.centre))
+        bent = _excess(scale.of(self.values) - centre, (high - low) / 2, alpha)[0]
+        ends = scale.undone(centre + _DOWN_AND_UP * bent * np.sqrt(variance))
+        lopsided = np.where(bent > 0, np.abs(ends - self.centre), 0)
+        return np.nan_to_num(np.fmax(plain * np.sqrt(variance), lopsided), posinf=np.inf), degrees
+
+
+@dataclass(frozen=True)
+class _Logit:
+    """Of a range with one end it is a logarithm, and of a range with none, undefined."""
+
+    lowest: Floats
+    highest: Floats
+
+    def of(self, values: Floats) -> Floats:
+        above, below = values - self.lowest, self.highest - values
+        odds = np.where(above < np.inf, above, 1) / np.where(below < np.inf, below, 1)
+        return np.where(np.minimum(above, below) < np.inf, np.log(odds), np.nan)
+
+    def undone(self, logits: Floats) -> Floats:
+        odds, width = np.exp(logits), self.highest - self.lowest
+        one_end = np.where(self.highest < np.inf, self.highest - 1 / odds, self.lowest + odds)
+        return np.where(width < np.inf, self.highest - width / (1 + odds), one_end)
+
+
+def _excess(deviations: Floats, reaches: Floats, alpha: float) -> tuple[Floats, Floats]:
     """How much further than its own interval a window may stray; and the degrees of freedom.
 
     The arguments are metrics × windows, with NaN where a metric is undefined. This is Paule and

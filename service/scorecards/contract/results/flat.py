@@ -24,6 +24,10 @@ def flat(card: "Scorecard") -> dict[str, float]:
 def _figures(card: "Scorecard") -> Figures:
     yield from _of_scores("", card)
     yield "threshold", card.threshold
+    if card.reference:
+        yield from _of_scores("reference.", card.reference)
+    if card.reference and card.windows:
+        yield from _of_scores("latest.", card.windows[-1])
     for gap in card.gaps or ():
         for view, figure in (("gap", gap.gap), ("ratio", gap.ratio)):
             name = _prefix(view, *gap.by) + gap.metric
@@ -44,6 +48,14 @@ def _of_scores(prefix: str, scores: "Scores") -> Figures:
     if compared := scores.comparison:
         yield from _with_ends(f"{prefix}baseline.", compared.baseline, {})
         yield from _with_ends(f"{prefix}delta.", compared.delta, compared.intervals)
+    if change := scores.change:
+        yield from _with_ends(f"{prefix}change.", change.delta, change.intervals)
+        for name, values in (
+            ("expected", scores.expected),
+            ("mix", change.mix),
+            ("decay", change.decay),
+        ):
+            yield from _with_ends(f"{prefix}{name}.", values or {}, {})
 
 
 def _with_ends(

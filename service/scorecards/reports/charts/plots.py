@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate
-from math import ceil, nan
 from typing import TYPE_CHECKING
 
 from scorecards.contract.results.compare import Delta
@@ -16,9 +15,8 @@ from scorecards.contract.results.curves import (
     ResidualSpread,
     RocCurve,
 )
-from scorecards.contract.results.scorecard import Window
 from scorecards.reports.charts.canvas import chart, wide_chart
-from scorecards.reports.charts.palette import ACCENT, BAD, GUIDE, INK, SERIES
+from scorecards.reports.charts.palette import ACCENT, GUIDE, INK, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,8 +24,6 @@ if TYPE_CHECKING:
 Point = tuple[float, float]
 
 _UNIT = (-0.015, 1.015)
-_MOST_MARKERS = 60
-_MOST_DATES = 8
 
 
 @chart
@@ -103,35 +99,6 @@ def weight_of_evidence(axes: Axes, woes: Sequence[float], rows: Sequence[int]) -
 
 
 @wide_chart
-def over_time(
-    axes: Axes,
-    windows: Sequence[Window],
-    starts: Sequence[str],
-    failing: Sequence[bool],
-    metric: str,
-    overall: float | None,
-) -> None:
-    places = range(len(windows))
-    values = [nan if (value := each.metrics.get(metric)) is None else value for each in windows]
-    intervals = [each.intervals.get(metric) for each in windows]
-    low = [each.low if each else nan for each in intervals]
-    high = [each.high if each else nan for each in intervals]
-    few = len(windows) <= _MOST_MARKERS
-    # As steps, so that a window between two empty ones still has its band.
-    edges = [edge for place in places for edge in (place - 0.5, place + 0.5)]
-    _band(axes, edges, _twice(low), _twice(high))
-    axes.plot(places, values, color=ACCENT, lw=2 if few else 1, marker="o", ms=5 if few else 1.5)
-    crossed = [value if fails else nan for value, fails in zip(values, failing, strict=True)]
-    axes.plot(places, crossed, color=BAD, linestyle="", marker="X", ms=11 if few else 5, mew=0)
-    _level(axes, overall)
-    stride = ceil(len(windows) / _MOST_DATES)
-    ticks = places[stride // 2 :: stride]
-    axes.set_xticks(ticks, [starts[place].replace(" ", "\n") for place in ticks])
-    axes.set(xlim=(edges[0], edges[-1]))
-    axes.grid(False, axis="x")
-
-
-@wide_chart
 def differences(axes: Axes, deltas: Sequence[Delta], tied: Sequence[bool]) -> None:
     for place, (delta, is_tied) in enumerate(zip(deltas, tied, strict=True), 1):
         colour = ACCENT if is_tied else GUIDE
@@ -141,10 +108,6 @@ def differences(axes: Axes, deltas: Sequence[Delta], tied: Sequence[bool]) -> No
     _level(axes, 0)
     axes.set(xticks=range(1, len(deltas) + 1), xlim=(0.5, len(deltas) + 0.5), xlabel="Model")
     axes.grid(False, axis="x")
-
-
-def _twice(values: Sequence[float]) -> list[float]:
-    return [value for value in values for _ in range(2)]
 
 
 def _diagonal(axes: Axes, across: str, up: str) -> None:

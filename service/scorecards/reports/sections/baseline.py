@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_FLOOR
 
+from scorecards.contract.results.change import Change
 from scorecards.contract.results.scorecard import Comparison, Scorecard
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
@@ -31,17 +32,18 @@ def finding(card: Scorecard) -> Finding | None:
         return None
     for name in leading(card, len(card.metrics)):
         if name in compared.intervals:
-            reading = _reading(compared, name, better(card, name))
+            found = reading(compared, name, better(card, name))
             ours, theirs = text.number(card.metrics[name]), text.number(compared.baseline[name])
             delta = difference(compared, name)
             detail = f"in {name}: {ours} against {theirs}, a difference of {delta}."
-            return Finding("Against the baseline", reading.text, detail, reading.tone)
+            return Finding("Against the baseline", found.text, detail, found.tone)
     return None
 
 
-def difference(compared: Comparison, metric: str) -> Cell:
+def difference(compared: Comparison | Change, metric: str) -> Cell:
     interval = compared.intervals.get(metric)
-    beside = max(-interval.low, interval.high) if interval else compared.baseline.get(metric)
+    other = compared.baseline if isinstance(compared, Comparison) else compared.delta
+    beside = max(-interval.low, interval.high) if interval else other.get(metric)
     return Cell(text.signed(compared.delta.get(metric), beside or 0), text.span(interval))
 
 
@@ -52,7 +54,7 @@ def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table
         model, baseline = card.metrics.get(name), compared.baseline.get(name)
         return [
             marked(Cell(name, code=True), marks.of_metric(name, "delta")),
-            _reading(compared, name, better(card, name)),
+            reading(compared, name, better(card, name)),
             text.number(model, baseline or 0),
             text.number(baseline, model or 0),
             difference(compared, name),
@@ -63,7 +65,7 @@ def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table
     return Table(header, [row(name) for name in names], "llrrrr")
 
 
-def _reading(compared: Comparison, name: str, direction: str) -> Cell:
+def reading(compared: Comparison | Change, name: str, direction: str) -> Cell:
     interval = compared.intervals.get(name)
     if compared.delta[name] is None:
         return Cell("not comparable", text.one_line(compared.undefined.get(name, "")))

@@ -86,7 +86,12 @@ def group_table(
 def _metric_columns(
     card: Scorecard, groups: Sequence[Scores]
 ) -> Iterator[tuple[str, str, list[Cell]]]:
-    names = leading(card, 3, of_groups=True)
+    if card.expected and not card.rows:
+        for name in leading(card, 3, of_groups=True):
+            values = ((group.expected or {}).get(name) for group in groups)
+            yield f"expected {name}", "r", [Cell(text.number(each)) for each in values]
+        return
+    names = leading(card, 2 if card.expected else 3, of_groups=True)
     for first in names[:1]:
         overall = card.metrics[first] or 0
         yield first, "r", [measured(group, first) for group in groups]
@@ -95,6 +100,12 @@ def _metric_columns(
         if card.comparison:
             deltas = [difference(g.comparison, first) if g.comparison else Cell("") for g in groups]
             yield f"{first} − baseline", "r", deltas
+        if card.change:
+            changes = [difference(g.change, first) if g.change else Cell("") for g in groups]
+            yield f"{first} − reference", "r", changes
+        if card.expected:
+            values = ((group.expected or {}).get(first) for group in groups)
+            yield f"expected {first}", "r", [Cell(text.number(each, overall)) for each in values]
     for name in names[1:]:
         beside = card.metrics[name] or 0
         yield name, "r", [Cell(text.number(group.metrics.get(name), beside)) for group in groups]

@@ -52,9 +52,15 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
     required = (re.findall(r"\w+", re.sub(r"\[.*?\]", "", check.require)) for check in checks)
     usual = _FIRST_READ[card.task].split()
     names = dict.fromkeys([*(word for words in required for word in words), *usual])
-    if len(card.metrics) <= _MOST_UNFOLDED or all(card.metrics.get(n) is None for n in names):
+    if len(card.metrics) <= _MOST_UNFOLDED or not any(has_figure(card, n) for n in names):
         names |= dict.fromkeys(card.metrics)
-    return [name for name in names if card.metrics.get(name) is not None][:most]
+    return [name for name in names if has_figure(card, name)][:most]
+
+
+def has_figure(scores: Scores, metric: str) -> bool:
+    """Whether it has a value, or before any label has come, an expected one."""
+    values = scores.metrics if scores.rows else scores.expected or {}
+    return values.get(metric) is not None
 
 
 def measured(scores: Scores | ClassScores, metric: str) -> Cell:
@@ -67,7 +73,9 @@ def measured(scores: Scores | ClassScores, metric: str) -> Cell:
     return Cell(text.number(value, min(interval.high, 1)), text.span(interval))
 
 
-def metrics(card: Scorecard) -> Section:
+def metrics(card: Scorecard) -> Section | None:
+    if card.expected and not card.rows:
+        return None
     first, rest = first_and_rest(card, card.metrics)
     note = text.sentences(_on_blank_intervals(card, first), _on_undefined(card, rest))
     folded = common.more(len(rest), "metric", [metric_table(card, rest)])

@@ -15,16 +15,25 @@ from scorecards.reports.sections import (
     gaps,
     groups,
     metrics,
+    reference,
     weak_spots,
     windows,
 )
 from scorecards.reports.sections.marks import TONES, Mark, Marks
 
-FINDINGS = (groups.worst_segment, weak_spots.worst, windows.worst_window, baseline.finding)
+FINDINGS = (
+    reference.finding,
+    groups.worst_segment,
+    weak_spots.worst,
+    windows.worst_window,
+    baseline.finding,
+)
 SECTIONS = (
     checks.checks,
     metrics.metrics,
     baseline.comparison,
+    reference.change,
+    reference.expected,
     weak_spots.weak_spots,
     groups.segments,
     gaps.gaps,
@@ -79,6 +88,8 @@ def _facts(card: Scorecard) -> list[str]:
 
 
 def _figure(card: Scorecard, name: str, mark: Mark | None) -> Figure:
+    if card.expected and not card.rows:
+        return Figure(f"expected {name}", text.number(card.expected[name]), "from the scores alone")
     cell = metrics.measured(card, name)
     if mark is None:
         return Figure(name, cell.text, cell.note)

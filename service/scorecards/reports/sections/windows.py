@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from scorecards.contract.results.scorecard import Scorecard, Window
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Finding, Folded, Section
-from scorecards.reports.charts import plots
+from scorecards.reports.charts.over_time import over_time
 from scorecards.reports.sections import worst
 from scorecards.reports.sections.groups import group_table
 from scorecards.reports.sections.marks import Marks
-from scorecards.reports.sections.metrics import leading
+from scorecards.reports.sections.metrics import has_figure, leading
 
 _MOST_PLOTTED = 400
 _STATUSES = {"ok": "", "no_data": "no data", "no_labels": "no labels yet"}
@@ -19,12 +19,14 @@ _STATUSES = {"ok": "", "no_data": "no data", "no_labels": "no labels yet"}
 def windows(card: Scorecard) -> Section | None:
     if not card.windows:
         return None
-    marks, name_of = Marks(card), _naming(card.windows)
+    marks, name_of = Marks(card), naming(card.windows)
     recent = card.windows[-_MOST_PLOTTED:]
     starts = [name_of(window).text for window in recent]
     failing = [bool((mark := marks.of_group(each)) and mark.status == "fail") for each in recent]
     note = text.sentences(
-        f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
+        "Dashed is the reference. A window outside the grey band has clearly changed."
+        if card.reference
+        else f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
         "A cross is a window that fails a check." * any(failing),
         text.left_out(len(recent), len(card.windows), "windows", "latest"),
     )
@@ -32,11 +34,12 @@ def windows(card: Scorecard) -> Section | None:
         Chart(
             name,
             note,
-            plots.over_time(recent, starts, failing, name, card.metrics[name]),
+            over_time(recent, starts, failing, name, (card.reference or card).metrics[name]),
             wide=True,
+            legend=("realised", "expected, from the scores alone") if card.expected else (),
         )
         for name in leading(card, 2, of_groups=True)
-        if sum(window.metrics.get(name) is not None for window in recent) > 1
+        if sum(has_figure(window, name) for window in recent) > (not card.reference)
     ]
     table = group_table(card, card.windows, marks, "From", "windows", name_of)
     is_folded = blocks and not any(map(marks.of_group, card.windows))
@@ -49,17 +52,20 @@ def windows(card: Scorecard) -> Section | None:
 
 
 def worst_window(card: Scorecard) -> Finding | None:
-    name_of = _naming(card.windows or [])
+    name_of = naming(card.windows or [])
     return worst.finding(card, card.windows or [], "windows", lambda each: str(name_of(each)))
 
 
-def _naming(windows: Sequence[Window]) -> Callable[[Window], Cell]:
+def naming(windows: Sequence[Window]) -> Callable[[Window], Cell]:
     """As briefly as tells them apart. An hour comes twice when summer time ends."""
     daily = all(window.start[11:19] == "00:00:00" for window in windows)
     times = Counter(window.start[:16] for window in windows)
 
     def name_of(window: Window) -> Cell:
         start = window.start[: 10 if daily else 16 if times[window.start[:16]] == 1 else None]
-        return Cell(start.replace("T", " "), _STATUSES[window.status])
+        return Cell(
+            start.replace("T", " "),
+            ", ".join(filter(None, [_STATUSES[window.status], "partial" * bool(window.partial)])),
+        )
 
     return name_of

@@ -70,6 +70,10 @@ def _checked(group: Scores, mark: Mark) -> float | None:
         return None
     if check.view == "delta" and group.comparison:
         return group.comparison.delta.get(check.metric)
+    if check.view == "change" and group.change:
+        return group.change.delta.get(check.metric)
+    if check.view == "expected" and group.expected:
+        return group.expected.get(check.metric)
     if check.view is None:
         return group.rows if check.metric == "rows" else group.metrics.get(check.metric)
     return None
@@ -81,6 +85,10 @@ def _evidence(card: Scorecard, group: Scores, mark: Mark) -> str:
         return ""
     if mark.check.view == "delta" and group.comparison:
         return f", at {difference(group.comparison, metric)} against the baseline"
+    if mark.check.view == "change" and group.change:
+        return f", at {difference(group.change, metric)} against the reference"
+    if mark.check.view == "expected":
+        return f", with {text.number(_checked(group, mark))} expected"
     return f", with {_beside_all(card, group, metric)}"
 
 
