@@ -148,6 +148,7 @@ def test_scores_that_are_not_probabilities_have_no_default_threshold():
 
 def test_with_no_labels_a_plain_check_is_inconclusive():
     card = scorecards.classification({"score": [0.1, 0.9]}, reference=EARLIER, require="f1 >= 0")
+    assert codes(card) == ["no_labels"]
     assert card.verdict == "inconclusive"
 
 

@@ -1,6 +1,6 @@
 """Sets a scorecard beside its `reference`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
@@ -27,6 +27,10 @@ from scorecards.tasks.reference import options_of, read_reference
 
 _ENOUGH_WINDOWS = 4
 _PLACE = "In the reference"
+_NO_LABELS = (
+    "No row has a label, so there are only expected values. They follow the scores, and cannot "
+    "see decay: a model that has become wrong, but scores as it did, looks as good as ever."
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,15 @@ class Reference:
             raise bad_option("require", f"{detail} List every class in labels.", "invalid_check")
         return theirs.shown.index(label)
 
-    def warnings(self) -> Iterator[Notice]:
+    def warnings(self, own: Sequence[Notice]) -> Iterator[Notice]:
+        """The table's `own`, as a reference changes them, and then the reference's."""
+        whole = self.now.all_groups[0]
+        for each in own:
+            if each.code == "rows_dropped" and not whole.size and self._expected:
+                causes = {cause: n for cause, n in whole.dropped.items() if cause != "actual"}
+                yield from (Notice(code="no_labels", message=_NO_LABELS), *rows_dropped(causes))
+            else:
+                yield each
         for each in (*self.of_reading, *rows_dropped(self.evaluation.groups[0].dropped)):
             yield Notice(code=each.code, message=f"{_PLACE}: {each.message}")
         period = self.now.task.setup.period

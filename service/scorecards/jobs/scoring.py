@@ -56,4 +56,4 @@ def scorecard_of(
     of_classes = {code: evaluated(code).estimates for code in plan.of_classes}
     earlier = reference.evaluation if reference else None
     card = build_scorecard(source.task, plan, evaluated(None), of_classes, earlier)
-    return replace(card, warnings=[*card.warnings, *reference.warnings()]) if reference else card
+    return replace(card, warnings=[*reference.warnings(card.warnings)]) if reference else card

@@ -72,7 +72,10 @@ def with_change(
     )
     numbers = theirs.values[MODEL,].numbers
     ranges = np.array([metric.range for metric in plan.metrics], dtype=np.float64).T[..., None]
-    between, widest = BetweenWindows(numbers[:, :1], numbers[:, typical], ranges), ranges[1] - ranges[0]
+    between, widest = (
+        BetweenWindows(numbers[:, :1], numbers[:, typical], ranges),
+        ranges[1] - ranges[0],
+    )
     method = "across_windows" if len(typical) > 1 else "two_sample"
 
     @np.errstate(all="ignore")

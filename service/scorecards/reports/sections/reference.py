@@ -41,9 +41,7 @@ def expected(card: Scorecard) -> Section | None:
         note += " Both are of the rows that have a label."
     blocks: list[Block] = [_expectations(card, card.reference, first, note)]
     blocks += common.more(len(rest), "metric", [_expectations(card, card.reference, rest)])
-    lead = (
-        f"Expected is each metric if each score still means what it did in the reference. {BLIND}"
-    )
+    lead = f"Expected is what a metric would be if the scores kept their meaning. {BLIND}"
     return Section("Expected from the scores", blocks, lead)
 
 

@@ -24,7 +24,8 @@ def windows(card: Scorecard) -> Section | None:
     starts = [name_of(window).text for window in recent]
     failing = [bool((mark := marks.of_group(each)) and mark.status == "fail") for each in recent]
     note = text.sentences(
-        "Dashed is the reference. A window outside the grey band has clearly changed."
+        "Dashed is the reference."
+        + " A window outside the grey band has clearly changed." * bool(card.rows)
         if card.reference
         else f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
         "A cross is a window that fails a check." * any(failing),
