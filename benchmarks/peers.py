@@ -25,6 +25,7 @@ from benchmarks.binning import binning
 from benchmarks.leaderboard import leaderboard
 from benchmarks.plain_service import binary_metrics
 from benchmarks.racing import Race, medians, milliseconds, race
+from benchmarks.ranking import ranking
 from tests.servers import running_server
 
 MILLION = 1_000_000
@@ -255,7 +256,7 @@ def peak_gigabytes(pid):
 
 
 def main(names):
-    parts = [binary, http, regression, multiclass, tree, binning]
+    parts = [binary, http, regression, multiclass, ranking, tree, binning]
     parts += [segments, options, leaderboard, growth]
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []

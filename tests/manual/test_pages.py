@@ -27,6 +27,7 @@ PAGES = [
     "docs/http.md",
     "docs/mean.md",
     "docs/python.md",
+    "docs/ranking.md",
     "docs/reports.md",
     "docs/scorecards.md",
     "docs/summaries.md",
