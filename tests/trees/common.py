@@ -90,13 +90,12 @@ def messy_table(random, rows, classes):
     def blanked(values):
         return [None if random.random() < 0.15 else value for value in values.tolist()]
 
+    labels = list("wxyzABCDEFGHIJKLMNOPQRST")[:classes]
     return {
         "size": blanked(random.integers(0, 8, rows) / 2),
         "age": random.integers(0, 30, rows).tolist(),
         "colour": blanked(random.choice(list("abcdef"), rows)),
-        "target": (
-            random.choice(list("wxyz")[:classes], rows) if classes else random.normal(size=rows)
-        ).tolist(),
+        "target": (random.choice(labels, rows) if classes else random.normal(size=rows)).tolist(),
     }
 
 

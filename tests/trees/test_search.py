@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import scorecards
-from tests.trees.common import best_two_way_gain, gain, messy_table, records, walk
+from tests.trees.common import best_two_way_gain, gain, limited, messy_table, records, walk
 
 TARGETS = [("gini", 2), ("gini", 4), ("entropy", 2), ("entropy", 3), ("variance", 0)]
+# So many classes are tallied, and not swept one by one.
+TARGETS += [("gini", 9), ("gini", 24), ("entropy", 24)]
 
 
 def rows_by_node(tree, rows):
@@ -80,6 +82,51 @@ def test_many_categories_of_many_classes_are_grouped_by_class():
     table = {"x": [f"c{row % 30}" for row in range(300)], "target": list("abc") * 100}
     grown = scorecards.tree(table, branching="binary")
     assert (grown.leaves, grown.training.metrics["accuracy"]) == (3, 1)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("rows_of_a_rare_class", [1, 40])
+def test_the_categories_of_a_common_class_are_set_apart_among_many(criterion, rows_of_a_rare_class):
+    pairs = [(f"c{2 * place}", "common") for place in range(20)] * rows_of_a_rare_class * 2
+    pairs += [(f"c{2 * place + 1}", f"rare{place}") for place in range(20)] * rows_of_a_rare_class
+    x, target = zip(*pairs, strict=True)
+    options = {"criterion": criterion, "branching": "binary", "features": "x", "max_depth": 1}
+    left, _ = scorecards.tree({"x": x}, target=target, **options).tree.nodes[0].categories
+    assert set(left) == {f"c{2 * place}" for place in range(20)}
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_among_many_classes_a_cut_of_the_last_row_ties_with_one_of_the_first(criterion, weighted):
+    x = np.arange(20_000.0)
+    options = {"target": [f"k{row % 200}" for row in range(20_000)], "criterion": criterion}
+    options |= {"weight": np.full(20_000, 0.1) if weighted else None, "max_depth": 1}
+    for table in [{"a": x, "b": -x}, {"a": -x, "b": x}]:
+        root = scorecards.tree(table, **options).tree.nodes[0]
+        assert root.feature == "a"
+        assert root.threshold <= np.median(table["a"])
+
+
+def test_a_slight_class_is_found_among_many_beside_one_that_is_nearly_all():
+    target = ["heavy"] * 3 + ["slight"] + [f"k{row}" for row in range(10)]
+    weight = [1e14] * 3 + [100.0] + [1.0] * 10
+    x = [1, 2, 3, 4] + [0] * 10
+    assert scorecards.tree({"x": x}, target=target, weight=weight).tree.nodes[0].threshold == 3.5
+
+
+def test_thousands_of_classes_cost_no_more_than_a_hundred():
+    table = {"x": np.arange(6000), "target": [f"k{row // 2}" for row in range(6000)]}
+    assert limited("splits", {"max_tree_steps": 100 * 6000}, table=table).best == "x"
+
+
+@pytest.mark.parametrize("branching", ["binary", "multiway"])
+def test_features_searched_together_split_as_they_do_alone(branching):
+    tables = [messy_table(np.random.default_rng(seed), 50, 3) for seed in range(4)]
+    target, *_ = [table.pop("target") for table in tables]
+    options = {"target": target, "branching": branching}
+    wide = {f"{name}{at}": own[name] for at, own in enumerate(tables) for name in own}
+    for split in scorecards.splits(wide, **options).features:
+        assert [split] == scorecards.splits(wide, features=split.feature, **options).features
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "gain_ratio", "variance"])

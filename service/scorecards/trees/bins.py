@@ -64,7 +64,7 @@ class Binning:
     def best(self, feature: Feature) -> Division:
         if not self._root.mixed[0]:
             return Division.undivided(feature)
-        self._budget.sweep(len(feature), 1, self._sample.width)
+        self._budget.sweep(len(feature), 1, 1)
         return self._groups(feature) if isinstance(feature, Labels) else self._intervals(feature)
 
     def _intervals(self, feature: Floats) -> Division:
@@ -165,7 +165,8 @@ class Binning:
 
     def _best_path(self, graph: Graph, monotonic: bool) -> tuple[float, Ints]:
         directions, width = (1, -1) if monotonic else (0,), self._sample.width
-        steps = (_STEPS_OF_AN_ARC + 3 * self._bins.most) * len(directions) + 2 * width
+        steps = (_STEPS_OF_AN_ARC + 3 * self._bins.most) * len(directions)
+        steps += width * (3 if self._criterion.is_quadratic else 8)
         self._budget.spend(_STEPS_OF_A_GRAPH + steps * len(graph.ends))
         leading = graph.totals[: _TARGET + 2]
         graph = graph.only(self._make_bins(np.array([graph.in_bins(each) for each in leading])))

@@ -24,9 +24,9 @@ class TreeBudget:
         what = "steps of work on trees (rows × features × classes, at each level)"
         self.limits.enforce("max_tree_steps", self.steps, what, _SMALLER)
 
-    def sweep(self, rows: int, features: int, classes: int) -> None:
+    def sweep(self, rows: int, features: int, passes: int) -> None:
         """Pay for the search of one level. Its bookkeeping costs about as much as five features."""
-        self.spend((rows * max(1, classes - 1) + OVERHEAD) * features + 5 * (rows + OVERHEAD))
+        self.spend((rows * passes + OVERHEAD) * features + 5 * (rows + OVERHEAD))
 
     def hold(self, counts: int) -> None:
         """Make sure that there is room for a table of classes by nodes or categories."""

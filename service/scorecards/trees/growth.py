@@ -1,5 +1,6 @@
 """Greedy growth, from the root down, a level at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,6 +11,7 @@ from scorecards.contract.columns import Bools, Feature, Floats, Ints, Labels
 from scorecards.statistics.arithmetic import across_cores
 from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
+from scorecards.trees.bundles import bundles, end_to_end
 from scorecards.trees.categories import CategorySearch
 from scorecards.trees.criteria import Criterion, decrease, lowest_tie
 from scorecards.trees.level import LEAST_SHARE, Level, Offer
@@ -34,8 +36,13 @@ class Growth:
     handicap: bool = False
     """Whether to handicap a feature by the number of its categories."""
 
-    def search(self, feature: Feature, budget: TreeBudget) -> Search:
-        if isinstance(feature, Labels):
+    def pay(self, level: Level, features: Sequence[Feature], budget: TreeBudget) -> None:
+        """For the search of these features."""
+        of_groupings = self.binary and any(isinstance(each, Labels) for each in features)
+        budget.sweep(len(level.rows), len(features), level.passes(of_groupings=of_groupings))
+
+    def search(self, bundle: Sequence[Feature], budget: TreeBudget) -> Search:
+        if isinstance(feature := end_to_end(bundle), Labels):
             return CategorySearch(feature, budget, binary=self.binary, handicap=self.handicap)
         return NumberSearch(feature)
 
@@ -64,7 +71,9 @@ class Fitted:
 
 def grow(sample: TreeSample, growth: Growth, budget: TreeBudget) -> Fitted:
     rows: Ints = np.arange(sample.weights.size)
-    searches = across_cores(lambda each: growth.search(each, budget), sample.features, len(rows))
+    columns = bundles(sample)
+    features = ([sample.features[column] for column in own] for own in columns)
+    searches = across_cores(lambda bundle: growth.search(bundle, budget), features, len(rows))
     nodes = Runs(np.array([len(rows)]))
     censuses = [take_census(sample, rows, nodes, growth.criterion)]
     fewest_rows = max(growth.min_samples_split, 2 * growth.min_samples_leaf)
@@ -74,11 +83,12 @@ def grow(sample: TreeSample, growth: Growth, budget: TreeBudget) -> Fitted:
         if not is_open.any() or not searches:
             break
         rows, nodes = rows[nodes.spread(is_open)], Runs(nodes.sizes[is_open])
-        budget.sweep(len(rows), len(searches), sample.width)
         census = censuses[-1][is_open]
         level = Level(sample, rows, nodes, census, growth.criterion, growth.min_samples_leaf)
+        growth.pay(level, sample.features, budget)
+        offers = _offers(searches, [level.repeated(len(own)) for own in columns], len(rows))
         share = census.weight / censuses[0].weight
-        router = _choose(level, _offers(searches, level, rows), share, growth.min_gain)
+        router = _choose(level, offers, columns, share, growth.min_gain)
         if not len(router.child):
             break
         born = record.add(is_open, router)
@@ -90,44 +100,43 @@ def grow(sample: TreeSample, growth: Growth, budget: TreeBudget) -> Fitted:
     return record.fitted(Census.joined(censuses))
 
 
-def _offers(searches: list[Search], level: Level, rows: Ints) -> list[Offer]:
-    """Gather each feature's sorted rows by node, let go of those that are in none, and search.
-
-    A stable sort on so small a key is linear, and leaves each node's rows in order of the feature.
-    """
-    nodes, size = level.nodes, level.sample.weights.size
-    node_of = np.full(size, len(nodes), dtype=np.min_scalar_type(len(nodes)))
-    node_of[rows] = nodes.owner
-
-    def offer(search: Search) -> Offer:
+def _offers(searches: list[Search], levels: list[Level], rows: int) -> list[Offer]:
+    def offer(pair: tuple[Search, Level]) -> Offer:
         checkpoint()
-        if len(nodes) > 1 or len(rows) < size:
-            search.orders = [
-                order.take(node_of.take(order).argsort(kind="stable")[: len(rows)])
-                for order in search.orders
-            ]
-        return search.offer(level)
+        return best_splits(*pair)
 
-    return across_cores(offer, searches, len(rows))
+    return across_cores(offer, zip(searches, levels, strict=True), rows)
 
 
-def _choose(level: Level, offers: list[Offer], share: Floats, min_gain: float) -> Router:
+def best_splits(search: Search, level: Level) -> Offer:
+    search.orders = [level.by_node(order) for order in search.orders]
+    return search.offer(level)
+
+
+def _choose(
+    level: Level, offers: list[Offer], columns: list[list[int]], share: Floats, min_gain: float
+) -> Router:
     """The winning question at each node of a level, with the children numbered from 0."""
-    gains = np.array([offer.gain for offer in offers])
+    nodes, in_order = len(level.nodes), np.concatenate(columns).argsort()
+
+    def by_feature(of_bundles: list[Floats]) -> Floats:
+        return np.concatenate(of_bundles).reshape(-1, nodes)[in_order]
+
+    gains = by_feature([offer.gain for offer in offers])
     removed = np.maximum(gains, 0) * level.unit * share
     eligible = (gains > -np.inf) & (removed >= lowest_tie(min_gain))
     if level.criterion.per_split_information:
-        gains /= np.maximum([offer.split_information for offer in offers], LEAST_SHARE)
+        gains /= np.maximum(by_feature([each.split_information for each in offers]), LEAST_SHARE)
     gains[~eligible] = -np.inf
     winner = (gains >= lowest_tie(gains.max(axis=0), level.impurity)).argmax(axis=0)
     winner[~eligible.any(axis=0)] = LEAF
-    threshold = np.full(len(winner), np.nan)
+    thresholds = by_feature([offer.threshold for offer in offers])
+    threshold = np.where(winner == LEAF, np.nan, thresholds[winner, np.arange(nodes)])
     won = [np.empty((3, 0), dtype=np.intp)]
-    for feature in np.unique(winner[winner != LEAF]).tolist():
-        offer, routes = offers[feature], offers[feature].routes
-        threshold[winner == feature] = offer.threshold[winner == feature]
-        table = np.array([routes.node, routes.answer, routes.branch])
-        won.append(table[:, winner[routes.node] == feature])
+    for own, offer in zip(columns, offers, strict=True):
+        routes, wins = offer.routes, (winner == np.array(own)[:, np.newaxis]).ravel()
+        kept = np.flatnonzero(wins[routes.node])
+        won.append(np.array([routes.node[kept] % nodes, routes.answer[kept], routes.branch[kept]]))
     node, answer, branch = np.concatenate(won, axis=1)
     fans = np.zeros(len(winner), dtype=np.intp)
     np.maximum.at(fans, node, branch + 1)

@@ -1,22 +1,26 @@
 """The chance that a feature unrelated to the target splits it as well as this one did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from scorecards.contract.columns import Feature, Floats, Ints, Labels, Weights
 from scorecards.statistics.arithmetic import dot
+from scorecards.statistics.runs import renumbered
 
 _SLICINGS = (2, 5, 10, 20)
 
 
 @dataclass(frozen=True)
 class _Contingency:
-    """Branches against classes, with the variance of a row's membership over a class's."""
+    """The cells of branches against classes that hold any rows."""
 
-    cells: Floats
+    branch: Ints
+    code: Ints
+    observed: Floats
     dispersion: float
+    """The variance of a row's membership over a class's."""
 
     def chi_square(self) -> float:
         """The lesser of Pearson's statistic and the likelihood ratio.
@@ -24,11 +28,15 @@ class _Contingency:
         Each overstates the evidence in one kind of sparse table: Pearson's when a small branch
         holds a rare class, the other when there are many small branches.
         """
-        rows = self.cells.sum()
-        expected = np.outer(self.cells.sum(axis=1), self.cells.sum(axis=0) / rows)
-        observed, expected = self.cells[expected > 0], expected[expected > 0]
-        pearson = ((observed - expected) ** 2 / expected).sum()
-        ratio = 2 * special.kl_div(observed, expected).sum()
+        rows = self.observed.sum()
+        of_branch, of_class = (np.bincount(x, self.observed) for x in (self.branch, self.code))
+        expected = of_branch[self.branch] * (of_class / rows)[self.code]
+        observed, expected = self.observed[expected > 0], expected[expected > 0]
+        # An empty cell adds just what was expected of it.
+        is_full = len(observed) == np.count_nonzero(of_branch) * np.count_nonzero(of_class)
+        empty = 0 if is_full else max(rows - expected.sum(), 0)
+        pearson = ((observed - expected) ** 2 / expected).sum() + empty
+        ratio = 2 * (special.kl_div(observed, expected).sum() + empty)
         return max(float(min(pearson, ratio) * (1 - 1 / rows) / self.dispersion), 0.0)
 
 
@@ -110,25 +118,28 @@ class Significance:
         return steps[steps > 0]
 
     def _chi_square(self, branch: Ints) -> float:
-        plain = _Contingency(self._cells(branch, self._count), self._dispersion).chi_square()
+        plain = self._cells(branch, self._count).chi_square()
         sums, squares = self._weights.combined, self._weights.squares
         if self._weights.weight is None or sums is None or squares is None:
             return plain
         # With weights the evidence must show both in the rows as sampled, and in the weighted
         # branches, each shrunk to its effective size.
         shrink = np.bincount(branch, sums) / np.maximum(np.bincount(branch, squares), 1e-300)
-        cells = self._cells(branch, sums) * shrink[:, np.newaxis]
-        return min(plain, _Contingency(cells, self._dispersion).chi_square())
+        cells = self._cells(branch, sums)
+        shrunk = replace(cells, observed=cells.observed * shrink[cells.branch])
+        return min(plain, shrunk.chi_square())
 
-    def _cells(self, branch: Ints, weight: Floats) -> Floats:
+    def _cells(self, branch: Ints, weight: Floats) -> _Contingency:
         target, classes = self._target, self._freedom + 1
-        if isinstance(target, Labels):
-            size = (int(branch.max()) + 1) * classes
-            cells = np.bincount(branch * classes + target.codes, weight, size)
-            return cells.astype(float).reshape(-1, classes)
-        return np.column_stack(
-            [np.bincount(branch, weight * part) for part in (target, 1 - target)]
-        )
+        size = (int(branch.max()) + 1) * classes
+        cells: Ints
+        if not isinstance(target, Labels):
+            parts = [np.bincount(branch, weight * part) for part in (target, 1 - target)]
+            cells, sums = np.arange(size), np.column_stack(parts).ravel()
+        else:
+            cells, cell_of = renumbered(branch * classes + target.codes, size)
+            sums = np.bincount(cell_of, weight)
+        return _Contingency(cells // classes, cells % classes, sums.astype(float), self._dispersion)
 
 
 def _overshoot(step: Floats) -> Floats:

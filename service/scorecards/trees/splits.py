@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecards.contract.columns import Feature, Floats, Labels
+from scorecards.contract.columns import Floats, Labels
 from scorecards.contract.errors import shorten
 from scorecards.contract.results.trees import Branch, FeatureSplit
 from scorecards.trees.bins import Binning, Bins
@@ -25,7 +25,11 @@ class FeatureRanking:
     def __init__(self, stumps: Stumps, positive: int | None, bins: Bins | None) -> None:
         self._stumps, self._positive, self._is_binned = stumps, positive, bins is not None
         self._sample, self._root, self._budget = stumps.sample, stumps.root, stumps.budget
-        self._divide = (Binning(stumps, bins, positive) if bins else stumps).best
+        self._divisions = (
+            map(Binning(stumps, bins, positive).best, self._sample.features)
+            if bins
+            else stumps.best_of_all()
+        )
         target, weights = self._sample.target, self._sample.weights
         self._test = Significance(target, weights) if self._root.mixed[0] else None
         self._branches = 0
@@ -35,8 +39,8 @@ class FeatureRanking:
     ) -> list[FeatureSplit]:
         """Of equal features the earlier is first; those that cannot be split are last."""
         splits, merits = [], []
-        for name, feature in zip(names, self._sample.features, strict=True):
-            split, merit = self._split(name, feature, times.get(name))
+        for name, division in zip(names, self._divisions, strict=True):
+            split, merit = self._split(name, division, times.get(name))
             if by_information_value and len(split.branches) > 1:
                 merit = split.information_value or 0.0
             splits.append(split)
@@ -44,9 +48,8 @@ class FeatureRanking:
         return [splits[place] for place in self._stumps.best_first(np.array(merits))]
 
     def _split(
-        self, name: str, feature: Feature, unit: TimeUnit | None
+        self, name: str, division: Division, unit: TimeUnit | None
     ) -> tuple[FeatureSplit, float]:
-        division = self._divide(feature)
         self._branches += len(division) + (len(division) > 1)
         self._budget.allow_nodes(self._branches, self._sample.width)
         census, notation = self._stumps.census(division), division.notation(unit)
@@ -54,7 +57,7 @@ class FeatureRanking:
         groups = describe(self._sample, census, self._budget)
         edges = [notation.stored(edge) for edge in division.edges.tolist()]
         woes, information_value, reason = self._evidence(census, rules)
-        merit, is_ordered = self._stumps.merit(census), not isinstance(feature, Labels)
+        merit, is_ordered = self._stumps.merit(census), not isinstance(division.feature, Labels)
         split = FeatureSplit(
             feature=name,
             kind="time" if unit else "numeric" if is_ordered else "categorical",

@@ -1,5 +1,6 @@
 """One question asked of all the rows: each feature's best, and what it gains."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,10 @@ import numpy as np
 from scorecards.contract.columns import Feature, Floats, Ints, Labels
 from scorecards.statistics.runs import Runs, grouped
 from scorecards.trees.budget import TreeBudget
+from scorecards.trees.bundles import bundles
 from scorecards.trees.criteria import decrease, entropy, lowest_tie
 from scorecards.trees.division import Division
-from scorecards.trees.growth import Growth
+from scorecards.trees.growth import Growth, best_splits
 from scorecards.trees.level import Level
 from scorecards.trees.routing import NOWHERE
 from scorecards.trees.sample import Census, TreeSample, take_census
@@ -36,17 +38,35 @@ class Stumps:
 
     def best(self, feature: Feature) -> Division:
         """The split that a tree would make of this feature."""
+        return next(self._best_of([feature]))
+
+    def best_of_all(self) -> Iterator[Division]:
+        """That of each feature in turn. A bundle is searched when its first feature is reached."""
+        features, waiting = self.sample.features, {own[0]: own for own in bundles(self.sample)}
+        found: dict[int, Division] = {}
+        for column in range(len(features)):
+            if own := waiting.get(column):
+                found |= zip(own, self._best_of([features[each] for each in own]), strict=True)
+            yield found.pop(column)
+
+    def _best_of(self, bundle: Sequence[Feature]) -> Iterator[Division]:
         if not self.root.mixed[0]:
-            return Division.undivided(feature)
-        self.budget.sweep(len(feature), 1, self.sample.width)
-        offer = self.growth.search(feature, self.budget).offer(self._level)
-        if offer.gain[0] == -np.inf:
-            return Division.undivided(feature)
-        edges = offer.threshold[np.isfinite(offer.threshold)]
-        answers = len(feature.values) if isinstance(feature, Labels) else len(edges) + 1
-        routes = np.full(answers + 1, NOWHERE)
-        routes[offer.routes.answer] = offer.routes.branch
-        return Division(feature, routes, edges)
+            yield from map(Division.undivided, bundle)
+            return
+        self.growth.pay(self._level, bundle, self.budget)
+        search = self.growth.search(bundle, self.budget)
+        offer = best_splits(search, self._level.repeated(len(bundle)))
+        routes_of = Runs(np.bincount(offer.routes.node, minlength=len(bundle))).slices
+        for place, (feature, own) in enumerate(zip(bundle, routes_of, strict=True)):
+            if offer.gain[place] == -np.inf:
+                yield Division.undivided(feature)
+                continue
+            threshold = offer.threshold[place : place + 1]
+            edges = threshold[np.isfinite(threshold)]
+            answers = len(feature.values) if isinstance(feature, Labels) else len(edges) + 1
+            routes = np.full(answers + 1, NOWHERE)
+            routes[offer.routes.answer[own]] = offer.routes.branch[own]
+            yield Division(feature, routes, edges)
 
     def census(self, division: Division) -> Census:
         """The target in each branch."""

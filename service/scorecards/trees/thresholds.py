@@ -45,7 +45,7 @@ class NumberSearch:
         if self._ties_matter:
             values = self.values.take(order)
             barred = np.append(barred, np.flatnonzero(values[:-1] >= values[1:]))
-        cut = level.best_cut(level.nodes, level.deviations(order), sides, barred)
+        cut = level.best_cut(level.nodes, level.row_gains(order, sides), sides, barred)
         low, high = (self.values[order.take(cut.last_left + at, mode="clip")] for at in (0, 1))
         if not self._ties_matter and ((low >= high) & (cut.gain > -np.inf)).any():
             self._ties_matter = True
