@@ -1,6 +1,7 @@
 """Quantiles, deviance, and the two metrics of order: `spearman` and `quadratic_kappa`."""
 
 import json
+import re
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
@@ -188,6 +189,14 @@ def test_the_client_sends_arrays_of_quantiles(server_url):
     assert client.regression(**options) == scorecards.regression(**options)
     options = {"actual": table.actual, "quantiles": {"new": new, "old": old}}
     assert client.compare(**options) == scorecards.compare(**options)
+
+
+def test_reports_show_each_level():
+    card = scorecards.regression(demand(), quantiles="q")
+    share = card.quantiles[2].share_below
+    assert card.flat()["quantile.0.9.share_below"] == share
+    assert re.search(rf"0\.9 .* {share:.3f}", str(card))
+    assert "nominal coverage 0.8" in str(card)
 
 
 def test_one_level_has_no_interval_to_cover():

@@ -35,6 +35,9 @@ def _figures(card: "Scorecard") -> Figures:
                 yield name + suffix, getattr(figure, end, None)
     for each in card.classes or ():
         yield from _with_ends(_prefix("class", each.label), each.metrics, each.intervals)
+    for level in card.quantiles or ():
+        yield f"quantile.{level.level!r}.pinball", level.pinball
+        yield f"quantile.{level.level!r}.share_below", level.share_below
     for segment in card.segments or ():
         where = (part for pair in segment.where.items() for part in pair)
         yield from _of_scores(_prefix("segment", *where), segment)

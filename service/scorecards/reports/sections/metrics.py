@@ -13,9 +13,11 @@ from scorecards.reports.sections import common
 from scorecards.reports.sections.marks import TONES, Marks, marked
 
 _FIRST_READ = {
-    "regression": "rmse mae r2 mape bias median_ae",
+    "regression": "pinball coverage interval_width deviance d2 spearman "
+    "rmse mae r2 mape bias median_ae",
     "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
-    "multiclass": "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
+    "multiclass": "quadratic_kappa "
+    "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
     "mean": "mean",
     "ranking": "ndcg mrr recall_at_k hit_rate map precision_at_k",
 }
@@ -27,6 +29,7 @@ _DIRECTIONS = {
     "lower": "Lower is better.",
     "nearer_zero": "Nearer 0 is better.",
     "nearer_one": "Nearer 1 is better.",
+    "nearer_nominal": "Nearer the nominal share is better.",
 }
 
 

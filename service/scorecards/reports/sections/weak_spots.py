@@ -10,6 +10,8 @@ _LOSSES = {
     "ranking": "1 − ndcg",
     "mae": "Mean absolute error",
     "mse": "Mean squared error",
+    "pinball": "Pinball loss",
+    "deviance": "Mean deviance",
     "recall": "Share of positives missed",
     "specificity": "Share of negatives flagged",
     "log_loss": "Log loss",
