@@ -105,3 +105,14 @@ def test_the_bins_allow_for_clusters():
     for a, b in zip(curves.calibration_by_quantile, alone.calibration_by_quantile, strict=True):
         assert a.observed_rate == close(b.observed_rate)
         assert a.interval.high - a.interval.low == close(b.interval.high - b.interval.low, 0.1)
+
+
+def test_mean_score_has_student_s_interval():
+    table = binary_table(200)
+    expected = stats.ttest_1samp(table["score"], 0).confidence_interval()
+    card = scorecards.classification(table, include="summary")
+    for found in (x.intervals["mean_score"] for x in (card, scorecards.merge([card]))):
+        assert (found.low, found.high) == close(tuple(expected))
+    copies = {name: np.repeat(column, 3) for name, column in table.items()}
+    found = scorecards.classification(copies, cluster="score").intervals["mean_score"]
+    assert found.high - found.low == close(expected.high - expected.low, 0.01)

@@ -35,6 +35,7 @@ class Method(StrEnum):
     DELTA = "delta"
     CELLS = "resampled_cells"
     RATIO = "wilson_ratio"
+    SCORES = "t_of_scores"
     SANDWICH = "sandwich"
     BOOTSTRAP = "bootstrap"
 

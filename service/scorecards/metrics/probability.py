@@ -53,7 +53,7 @@ def ece(calibration: Calibration) -> Floats:
     tasks=BINARY,
     better="neither",
     range=UNIT,
-    interval=None,
+    interval=Method.SCORES,
 )
 def mean_score(calibration: Calibration) -> Floats:
     """The mean probability: the share of rows that the model expects to be positive."""

@@ -1,4 +1,4 @@
-"""Intervals for observed over expected, and for the calibration slope."""
+"""Intervals for the mean score, for observed over expected, and for the calibration slope."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -7,15 +7,57 @@ from functools import partial
 import numpy as np
 
 from scorecards.contract.columns import Floats
-from scorecards.statistics.arithmetic import block_rows, effective_size
+from scorecards.statistics.arithmetic import bessel, block_rows, effective_size, weighted
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.calibration import Calibration
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.runs import Block
 from scorecards.uncertainty import shapes
 from scorecards.uncertainty.estimator import Estimator
-from scorecards.uncertainty.shapes import Intervals, Shape
+from scorecards.uncertainty.shapes import ENOUGH_ROWS, Intervals, Shape
 from scorecards.uncertainty.variance import Influence, class_exposure
+
+# A spread this small beside the value is rounding.
+_ROUNDING = 1e-10
+
+
+class ScoreEstimator(Estimator):
+    """Student's t for the mean score. Its spread is that of the rankings, which summaries keep."""
+
+    def influences(self) -> Iterator[Influence]:
+        data, [name], [bins] = self.design.data, self.models, self.statistics
+        model = data.models[name]
+        assert isinstance(model, Classifier)
+        assert model.scores is not None
+        for block in data.groups.blocks(block_rows(1)):
+            centred = model.scores[block.rows] - block.broadcast(self.value)
+            yield self.of_rows(block, centred / block.broadcast(bins.totals[0]))
+
+    def shape(self) -> Shape:
+        [ranking] = self.design.sample.statistics[self.models[0]]["rankings"].by_class
+        sides, dependence = (ranking.positives, ranking.negatives), self.dependence
+        values, value, ranges, total = (
+            self.values,
+            self.value,
+            self.ranges,
+            self.statistics[0].totals[0],
+        )
+        size = effective_size(total, sides[0].total_squares + sides[1].total_squares)
+        scatter = np.zeros(len(total))
+        for side in sides:
+            centred = side.values - side.runs.broadcast(value[0])
+            scatter += side.runs.sum(weighted(np.square(centred, out=centred), side.squares))
+        errors = np.sqrt(scatter * bessel(size) * dependence.design_effect) / total
+        flat = ~(errors > _ROUNDING * value / np.sqrt(size))
+        rows = size / np.where(flat, dependence.worst, np.maximum(dependence.design_effect, 1))
+        degrees = dependence.with_degrees(size - 1)
+
+        def intervals(alpha: float) -> Intervals:
+            found = shapes.student(value, errors, degrees, "t", alpha)
+            unseen = shapes.unseen_rows(values, ranges, rows, alpha)
+            return found.unless(flat | (rows < ENOUGH_ROWS), found.widened_to(unseen))
+
+        return intervals
 
 
 class _OfOutcomes(Estimator):

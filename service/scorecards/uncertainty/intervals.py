@@ -14,7 +14,7 @@ from scorecards.metrics.metric import Method, Metric
 from scorecards.statistics.moments import Means
 from scorecards.uncertainty.areas import AreaEstimator
 from scorecards.uncertainty.bootstrap import BootstrapEstimator
-from scorecards.uncertainty.calibration import RatioEstimator, SlopeEstimator
+from scorecards.uncertainty.calibration import RatioEstimator, ScoreEstimator, SlopeEstimator
 from scorecards.uncertainty.cells import CellEstimator
 from scorecards.uncertainty.estimator import Design, Estimator
 from scorecards.uncertainty.means import MeanEstimator
@@ -32,6 +32,7 @@ _ESTIMATORS: dict[Method, type[Estimator]] = {
     Method.HALL: MeanEstimator,
     Method.DELTA: MeanEstimator,
     Method.RATIO: RatioEstimator,
+    Method.SCORES: ScoreEstimator,
     Method.SANDWICH: SlopeEstimator,
     Method.BOOTSTRAP: BootstrapEstimator,
 }
