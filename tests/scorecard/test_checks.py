@@ -180,3 +180,15 @@ def test_columns_that_differ_only_in_case_are_told_apart():
     checks = ["[g=a].mean >= 0.5", "[G=a].mean >= 0.5"]
     card = scorecards.mean(table, by=["g", "G"], require=checks)
     assert [check.status for check in card.checks] == ["pass", "fail"]
+
+
+def test_a_class_s_check_says_that_the_baseline_has_only_labels():
+    [check] = scorecards.classification(
+        actual=[0, 1, 2, 0, 1, 2],
+        probabilities=[[0.6, 0.2, 0.2], [0.2, 0.6, 0.2], [0.2, 0.2, 0.6]] * 2,
+        labels=[0, 1, 2],
+        baseline_predicted=[0, 1, 1, 0, 2, 2],
+        require="delta.ks[1] > 0",
+    ).checks
+    assert check.status == "inconclusive"
+    assert "the baseline has no score or probabilities" in check.detail

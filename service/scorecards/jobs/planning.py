@@ -200,7 +200,7 @@ def _with_baseline(plan: Plan, task: Task) -> Plan:
     incomparable = lacks = {
         name: f"the baseline has no {' or '.join(metric.inputs(task.name))}"
         for name, metric in METRICS.items()
-        if task.name in metric.tasks and not _allows(task.baseline_inputs, metric, task)
+        if not _allows(task.baseline_inputs, metric, task)
     }
     if (task.setup.inputs == ("predicted",)) != (task.baseline_inputs == ("predicted",)):
         reason = "an AUC from scores cannot be compared with one from hard labels"

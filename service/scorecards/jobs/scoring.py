@@ -20,14 +20,19 @@ from scorecards.tasks.inputs import no_rows_left
 from scorecards.tasks.reader import Reading
 
 
-def score(reading: Reading) -> Scorecard:
-    request, rows, limits = reading.request, reading.rows, reading.inputs.limits
+def plan_of(reading: Reading) -> Plan:
+    request, rows = reading.request, reading.rows
     keep = "summary" in request.include
     if not (rows.data.weights.size or rows.unlabelled or request.window or keep):
         raise no_rows_left(reading.selection)
-    plan = make_plan(request, rows.task, rows.all_groups, limits)
+    plan = make_plan(request, rows.task, rows.all_groups, reading.inputs.limits)
     cuts = (each.message for each in reading.inputs.warnings if each.code == NUMBERS_CUT)
-    plan = replace(plan, caveats=tuple(cuts))
+    return replace(plan, caveats=tuple(cuts))
+
+
+def score(reading: Reading, plan: Plan | None = None) -> Scorecard:
+    request, rows, limits = reading.request, reading.rows, reading.inputs.limits
+    plan, keep = plan or plan_of(reading), "summary" in request.include
     searched, weak_in = "weak_spots" in request.include, getattr(request, "weak_spot_metric", None)
     if weak_in and not searched:
         raise bad_option("weak_spot_metric", "weak_spot_metric needs include=weak_spots.")

@@ -9,7 +9,7 @@ from scorecards.contract.requests.scorecard import ClassificationRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import CheckResult, Scorecard
 from scorecards.jobs.planning import metric_named
-from scorecards.jobs.scoring import score
+from scorecards.jobs.scoring import plan_of, score
 from scorecards.metrics import METRICS
 from scorecards.metrics.metric import Metric
 from scorecards.scoring.checks import verdict
@@ -50,13 +50,15 @@ def score_at_chosen_threshold(request: ClassificationRequest, reading: Reading) 
     if request.metrics:
         shown = (*request.metrics, goal.objective.name, *goal.metrics)
         request = request.model_copy(update={"metrics": shown})
-    card = score(replace(reading, request=request, task=task, data=replace(data, models=models)))
+    reading = replace(reading, request=request, task=task, data=replace(data, models=models))
+    plan = plan_of(reading)
+    card = score(reading, plan)
     checks = [*(card.checks or ()), *_outcome(goal, card)]
     return replace(
         card,
         checks=checks or None,
         verdict=verdict(check.status for check in checks) if checks else None,
-        warnings=[*card.warnings, *_warnings(request, task)],
+        warnings=[*card.warnings, *_warnings(plan, task)],
     )
 
 
@@ -126,9 +128,9 @@ def _outcome(goal: Goal, card: Scorecard) -> list[CheckResult]:
     return [CheckResult(require=require, status="fail", detail=detail)]
 
 
-def _warnings(request: ClassificationRequest, task: Task) -> list[Notice]:
+def _warnings(plan: Plan, task: Task) -> list[Notice]:
     found = []
-    read = (METRICS.get(parse_check(text).metric) for text in request.require)
+    read = (METRICS.get(check.metric) for check in plan.checks)
     flattered = dict.fromkeys(each.name for each in read if each and each.source.needs_threshold)
     if flattered and task.threshold is not None:
         message = (

@@ -1,5 +1,6 @@
 """Reads the columns of a classification: predicted labels, scores or probabilities."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -41,19 +42,8 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
         each.classifier(classes, selection, cut, request.top_k)
         for each, cut in zip(models, cuts, strict=True)
     ]
-    warnings = reader.inputs.warnings
-    for each in models:
-        warnings += each.warnings(truth, classes, selection, listed=bool(request.labels))
-    shared = models if request.baseline_threshold is None else models[:1]
-    if request.threshold is not None and (message := unused_threshold(shared, classes)):
-        warnings.append(Notice(code="unused_threshold", message=message))
-    probabilities = models[0].probabilities
-    setup = Setup(
-        job="classification",
-        inputs=tuple(given),
-        probability_labels=ordered(probabilities.by_label) if probabilities else (),
-        **{option: getattr(request, option) for option in PASSED_ON},
-    )
+    reader.inputs.warnings += warnings_of(request, models, truth, classes, selection)
+    setup = setup_of(request, tuple(given), models[0])
     task = Task(setup=setup, classes=classes, are_probabilities=classifiers[0].are_probabilities)
     if len(models) == 2 and classes.positive is not None and not models[1].predicted:
         theirs = threshold_for(cuts[1], classifiers[1].are_probabilities)
@@ -63,7 +53,28 @@ def read(request: ClassificationRequest, limits: Limits) -> Reading:
     return with_unlabelled(reader.reading(task, data, selection), reader, models[0])
 
 
-PASSED_ON = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+def setup_of(request: ClassificationRequest, inputs: tuple[str, ...], model: Output) -> Setup:
+    passed_on = ("labels", "positive_label", "threshold", "beta", "top_k", "cost_fp", "cost_fn")
+    return Setup(
+        job="classification",
+        inputs=inputs,
+        probability_labels=ordered(model.probabilities.by_label) if model.probabilities else (),
+        **{option: getattr(request, option) for option in passed_on},
+    )
+
+
+def warnings_of(
+    request: ClassificationRequest,
+    models: list[Output],
+    truth: Labels,
+    classes: Classes,
+    selection: Selection,
+) -> Iterator[Notice]:
+    for each in models:
+        yield from each.warnings(truth, classes, selection, listed=bool(request.labels))
+    shared = models if request.baseline_threshold is None else models[:1]
+    if request.threshold is not None and (message := _unused_threshold(shared, classes)):
+        yield Notice(code="unused_threshold", message=message)
 
 
 def read_truth(
@@ -131,7 +142,7 @@ def _thresholds(
     return [request.threshold, request.baseline_threshold]
 
 
-def unused_threshold(models: list[Output], classes: Classes) -> str | None:
+def _unused_threshold(models: list[Output], classes: Classes) -> str | None:
     uncut = [model.predicted[0].field for model in models if model.predicted]
     if classes.positive is None or len(uncut) == len(models):
         return "threshold was not used: it applies to a binary task's score, without predicted."

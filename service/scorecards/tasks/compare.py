@@ -12,8 +12,7 @@ from scorecards.contract.requests.scorecard import (
     MeanRequest,
     RegressionRequest,
 )
-from scorecards.contract.results.base import Notice
-from scorecards.scoring.task import Setup, Task
+from scorecards.scoring.task import Task
 from scorecards.statistics.dataset import Dataset
 from scorecards.tables import Column, load_table
 from scorecards.tasks import classification, mean, regression
@@ -73,19 +72,8 @@ def _classifiers(request: CompareRequest, limits: Limits) -> Reading:
     outputs = _outputs(request, reader, actual[1])
     models = list(outputs.values())
     selection, truth, classes = classification.select_rows(reader, shared, actual, models)
-    warnings = reader.inputs.warnings
-    for each in models:
-        warnings += each.warnings(truth, classes, selection, listed=bool(shared.labels))
-    if shared.threshold is not None and (
-        unused := classification.unused_threshold(models, classes)
-    ):
-        warnings.append(Notice(code="unused_threshold", message=unused))
-    setup = Setup(
-        job="classification",
-        inputs=(request.output,),
-        probability_labels=classes.seen if request.probabilities else (),
-        **{option: getattr(shared, option) for option in classification.PASSED_ON},
-    )
+    reader.inputs.warnings += classification.warnings_of(shared, models, truth, classes, selection)
+    setup = classification.setup_of(shared, (request.output,), models[0])
     named = {
         name: each.classifier(classes, selection, shared.threshold, shared.top_k)
         for name, each in outputs.items()
