@@ -10,6 +10,7 @@ from scorecards.contract.columns import Bools, Ints
 from scorecards.contract.labels import Label
 from scorecards.contract.wanted import folded
 from scorecards.scoring.extents import Extent
+from scorecards.statistics.caching import cached_property
 from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.runs import Runs, grouped
 
@@ -81,6 +82,11 @@ class Grouping:
             return type(self)([Group(None, int(np.count_nonzero(chosen)), {})])
         return self.of(self.codes_of_sent[chosen], keys, [{}] * len(keys))
 
+    @cached_property
+    def _order(self) -> Ints:
+        assert self.codes is not None
+        return grouped(self.codes, len(self.groups))[0]
+
     def batches(self, most_groups: int) -> list[Batch]:
         """Of the groups that have rows, in order. Batches bound the memory, and share the cores."""
         runs = Runs(np.array([group.size for group in self.groups if group.size], dtype=np.intp))
@@ -88,6 +94,5 @@ class Grouping:
             return []
         if self.codes is None:
             return [Batch(None, runs)]
-        order, _ = grouped(self.codes, len(self.groups))
         each = runs.batches(_ROWS_IN_A_BATCH, most_groups)
-        return [Batch(order[runs.items(own)], Runs(runs.sizes[own])) for own in each]
+        return [Batch(self._order[runs.items(own)], Runs(runs.sizes[own])) for own in each]

@@ -90,7 +90,7 @@ def _dependent_rows(whole: Design, plan: Plan) -> Iterator[Notice]:
         times = np.sqrt(visible.max())
         message = (
             "Rows that are near in time are alike, so the intervals are up to about "
-            f"{times:.{int(times < 10)}f} times too narrow. Add serial=true. A summary cannot "
-            "take that, so there give a window and a reference, and read the change."
+            f"{times:.{int(times < 10)}f} times too narrow. Add serial=true. With summaries, "
+            "which cannot, read the change from a reference that has windows: it allows for this."
         )
         yield Notice(code="dependent_rows", message=message)

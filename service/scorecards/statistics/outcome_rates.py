@@ -34,18 +34,21 @@ class OutcomeRates:
         # Imported late, as it takes longer to load than most scorecards take to compute.
         from scipy.optimize import isotonic_regression
 
-        positives, negatives = (
-            x.of_group(group) for x in (by_outcome.positives, by_outcome.negatives)
-        )
-        scores = np.concatenate([positives.values, negatives.values])
-        order = scores.argsort(kind="stable")
-        weight = np.concatenate([positives.sums()[0], negatives.sums()[0]]).take(order)
-        scores, happened = scores.take(order), weight * (order < len(positives.values))
-        if equal := Distribution(scores, Runs.one(len(scores))).repeats:
-            scores, weight, happened = scores[equal.firsts], equal.sum(weight), equal.sum(happened)
+        steps, run = by_outcome.steps, by_outcome.steps.groups.slices[group]
+        starts = by_outcome.positives.of_group(group).distinct().values
+        negatives = by_outcome.negatives.of_group(group).values
+        # The fit would pool each positive with the negatives just above it, so that is done first.
+        happened, at_least = steps.gained[run], steps.fp[run]
+        weight = happened - np.diff(at_least, append=0)
         fit = isotonic_regression(happened / weight, weights=weight)
-        corners = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
-        return cls(scores[corners], np.clip(fit.x[corners], 0, 1))
+        first, rates = starts[fit.blocks[:-1]], np.minimum(fit.x[fit.blocks[:-1]], 1)
+        # A block ends at its last score of either class. Under the first lie only negatives.
+        under = negatives.searchsorted(np.append(first, np.inf)) - 1
+        last_positive = np.append(-np.inf, starts[fit.blocks[1:] - 1])
+        last = np.maximum(last_positive, np.where(under < 0, -np.inf, negatives[under]))
+        corners = np.column_stack([np.append(negatives[0], first), last]).ravel()
+        kept = slice(2 * (under[0] < 0), None)
+        return cls(corners[kept], np.append(0, rates).repeat(2)[kept])
 
     def at(self, scores: Floats) -> Floats:
         return np.asarray(np.interp(scores, self.scores, self.rates))

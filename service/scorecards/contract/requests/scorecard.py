@@ -50,7 +50,7 @@ def _list_metric_names(schema: dict[str, Any]) -> None:
 def _named(option: str, given: object) -> object:
     if isinstance(given, Mapping):
         return {key: _named(str(key), each) for key, each in given.items()}
-    if hasattr(given, "columns"):
+    if len(getattr(given, "columns", ())) > 1:
         return ColumnNames(map(str, given.columns))
     return given if isinstance(given, str | ColumnNames) else option
 
