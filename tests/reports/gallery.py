@@ -162,6 +162,11 @@ def long_splits():
 
 
 @shown
+def drift_by_window():
+    return scorecards.drift(LATER, reference=CHURN, time="time", window="1d")
+
+
+@shown
 def long_drift():
     return scorecards.drift(long_table(1), reference=long_table())
 

@@ -15,9 +15,9 @@ _MAX_COMPLAINT = 2_000
 
 
 def code_of(result: Result) -> int:
-    if isinstance(result, Drift):
-        return FAIL if result.drifted else PASS
-    return _BY_VERDICT[result.verdict] if isinstance(result, Scorecard) else PASS
+    if isinstance(result, Drift) and result.drifted:
+        return FAIL
+    return _BY_VERDICT[result.verdict] if isinstance(result, Scorecard | Drift) else PASS
 
 
 def objections(result: Result) -> Iterator[str]:
@@ -29,7 +29,10 @@ def objections(result: Result) -> Iterator[str]:
     elif isinstance(result, Drift):
         for column in result.columns:
             if column.drifted:
-                yield f"drifted: {label(column.column)}: PSI {number(column.psi)}"
+                reason = f". {column.reason}" if column.reason else ""
+                yield f"drifted: {label(column.column)}: PSI {number(column.psi)}{reason}"
+        if result.verdict == "inconclusive":
+            yield "inconclusive: the latest window is too small to judge"
 
 
 def complain(message: str) -> None:

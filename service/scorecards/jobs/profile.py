@@ -1,6 +1,7 @@
 """Table → profile."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Feature, Labels
@@ -8,37 +9,85 @@ from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.requests.drift import ProfileRequest
-from scorecards.contract.results.drift import Profile, Profiled
-from scorecards.shift.binning import profile_column
+from scorecards.contract.results.base import Notice
+from scorecards.contract.results.drift import Profile, Profiled, ProfileWindow
+from scorecards.scoring.windows import Period
+from scorecards.shift.binning import profile_column, with_windows
+from scorecards.shift.comparison import FEWEST_WINDOW_ROWS, FEWEST_WINDOWS, whole_windows
+from scorecards.shift.edges import NUMBER_BINS
 from scorecards.tables import Table
-from scorecards.tasks.features import read_features, read_table
+from scorecards.tasks.features import read_table
 from scorecards.tasks.inputs import Inputs
+from scorecards.tasks.watched import period_of, read_time, read_watched
+
+_COUNTS_IN_A_TEST = 10
+"""Storing a bin of a window costs under a tenth of testing one."""
 
 
 def run(request: ProfileRequest, limits: Limits) -> Profiled:
-    return profile_of(read_table(request, limits), request, request.exclude, limits)
+    period = period_of(request)
+    profiled = profile_of(read_table(request, limits), request, period, limits)
+    short = short_reference(profiled.profile) if period else ()
+    return replace(profiled, warnings=[*profiled.warnings, *short])
 
 
 def profile_of(
-    table: Table, request: ProfileRequest, exclude: Sequence[str], limits: Limits
+    table: Table, request: ProfileRequest, period: Period | None, limits: Limits
 ) -> Profiled:
     inputs = Inputs(WeightedRequest(table=table), limits)
-    features = read_features(inputs, request.features, exclude, request.categorical)
-    warnings = inputs.warnings
+    timed = read_time(inputs, request.time, period)
+    windows = [each for each in timed.windows(limits) if len(each.rows)] if timed else []
+    parts = timed.parts() if timed else []
+    features, warnings = read_watched(inputs, request), inputs.warnings
     if not features:
         detail = " ".join(["No column is left to watch.", *(each.message for each in warnings)])
         raise bad_option("features", detail, "no_features")
-    columns = []
+    columns, bins = [], 0
     for name, values in features.items():
         checkpoint()
         enforce_categories(name, values, limits)
-        columns.append(profile_column(name, values))
-    missing_values = list(request.missing_values) or None
-    profile = Profile(format=1, rows=table.rows, missing_values=missing_values, columns=columns)
+        values = values.without_unused() if isinstance(values, Labels) else values
+        column = profile_column(name, values)
+        if windows:
+            bins += (len(windows) + len(parts)) * max(len(column.counts), NUMBER_BINS)
+            enforce_window_bins(bins / _COUNTS_IN_A_TEST, "tens of bins", limits)
+            column = with_windows(column, values, [each.rows for each in windows], parts)
+        columns.append(column)
+    listed = [
+        ProfileWindow(start=x.start, rows=len(x.rows), partial=x.covered < 1) for x in windows
+    ]
+    profile = Profile(
+        format=2,
+        rows=table.rows,
+        missing_values=list(request.missing_values) or None,
+        window=str(period) if period else None,
+        timezone=period.timezone if period else None,
+        windows=listed or None,
+        columns=columns,
+    )
     return Profiled(profile=profile, warnings=warnings)
+
+
+def short_reference(profile: Profile) -> Iterator[Notice]:
+    if (found := len(whole_windows(profile))) >= FEWEST_WINDOWS:
+        return
+    cause, remedy = "has no windows", "Make its profile with time and window."
+    if profile.windows:
+        cause = f"has {found} whole window{'s' * (found != 1)} of {FEWEST_WINDOW_ROWS} rows or more"
+        remedy = "Use a longer reference, or another window."
+    message = (
+        f"The reference {cause}, and it takes {FEWEST_WINDOWS} to tell how much windows vary. So "
+        f"each is judged against sampling noise alone, and false alarms are likely. {remedy}"
+    )
+    yield Notice(code="short_reference", message=message)
 
 
 def enforce_categories(name: str, values: Feature, limits: Limits) -> None:
     if isinstance(values, Labels):
         what = f"categories in the column {shorten(name)!r}"
         limits.enforce("max_classes", len(values.values), what, "Exclude it, or group them.")
+
+
+def enforce_window_bins(amount: float, unit: str, limits: Limits) -> None:
+    remedy = "Use a longer window, or send fewer windows or features at a time."
+    limits.enforce("max_histograms", amount, f"or more {unit} in all windows", remedy)

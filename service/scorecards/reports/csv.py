@@ -89,6 +89,20 @@ def _of_records(path: str) -> Callable[[Any], Columns]:
     return columns
 
 
+def _drift(drift: Drift) -> Columns:
+    """With windows, a row for each column in each; or one row, for a window that has none."""
+    if not drift.windows:
+        return _of_records("columns")(drift)
+    return _by_column(
+        [
+            {name: getattr(window, name) for name in ("start", "end", "rows", "partial", "status")}
+            | {name: value for name, value in own.items() if name != "bins"}
+            for window in drift.windows
+            for own in [vars(column) for column in window.columns] or [{}]
+        ]
+    )
+
+
 def _ends(prefix: str, interval: Interval | Delta | None) -> dict[str, Any]:
     return {f"{prefix}{end}": getattr(interval, end, None) for end in ("low", "high")}
 
@@ -104,7 +118,7 @@ _TABLES: dict[type[Result], Callable[[Any], Columns]] = {
     Predictions: _predictions,
     Splits: _of_records("features"),
     GrownTree: _of_records("tree.nodes"),
-    Drift: _of_records("columns"),
+    Drift: _drift,
     Profiled: _of_records("profile.columns"),
     Catalogue: _of_records("metrics"),
 }

@@ -53,11 +53,22 @@ def _checks(card: Scorecard) -> tuple[str, list[_Case]]:
 
 
 def _columns(drift: Drift) -> list[_Case]:
+    """With windows, of the latest."""
+    latest = drift.windows[-1] if drift.windows else None
+    is_small = latest is not None and latest.status == "too_small"
     return [
         _Case(
             each.column,
-            "fail" if each.drifted else "pass",
-            f"PSI {text.number(each.psi)}, adjusted p-value {text.p_value(each.adjusted_p_value)}.",
+            "fail" if each.drifted else "inconclusive" if is_small else "pass",
+            text.sentences(
+                f"PSI {text.number(each.psi)},",
+                f"adjusted p-value {text.p_value(each.adjusted_p_value)}.",
+                each.reason or "",
+                f"The window from {latest.start} has {text.counted(latest.rows, 'row')}."
+                if latest
+                else "",
+                "That is too little to judge." if is_small and not each.drifted else "",
+            ),
         )
         for each in drift.columns
     ]

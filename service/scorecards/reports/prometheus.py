@@ -4,6 +4,7 @@ It refuses timestamps and repeated series, and sets the labels `job` and `instan
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from math import nan
 
 from prometheus_client import generate_latest
@@ -124,6 +125,7 @@ def _crossed(parts: Iterable[Label | None]) -> str:
 
 
 def _drift(found: _Gauges, drift: Drift) -> None:
+    """With windows, of the latest. No label names it, so that a series goes on through time."""
     found.set("scorecard_drift_detected", "1 if any column has drifted.", drift.drifted)
     found.set("scorecard_drift_rows", "The rows tested.", drift.rows)
     found.set("scorecard_drift_reference_rows", "The rows of the reference.", drift.reference_rows)
@@ -137,3 +139,24 @@ def _drift(found: _Gauges, drift: Drift) -> None:
             ("adjusted_p_value", "After Holm's correction.", each.adjusted_p_value),
         ):
             found.set(f"scorecard_drift_column_{name}", meaning, value, column=each.column)
+        if (share := each.out_of_range) is not None:
+            meaning = "The share of rows beyond the reference's extremes."
+            found.set("scorecard_drift_column_out_of_range", meaning, share, column=each.column)
+    if drift.windows:
+        latest = drift.windows[-1]
+        for name, meaning, figure in (
+            ("rows", "The latest window's rows.", latest.rows),
+            ("partial", "1 if its rows cover only part of it.", latest.partial),
+            ("inconclusive", "1 if it is too small to judge.", drift.verdict == "inconclusive"),
+            ("start_timestamp_seconds", "Its start.", _epoch_seconds(latest.start)),
+            ("end_timestamp_seconds", "Its end.", _epoch_seconds(latest.end)),
+        ):
+            found.set(f"scorecard_drift_latest_{name}", meaning, figure)
+
+
+def _epoch_seconds(instant: str) -> float | None:
+    """`None` past the year 9999, where a window may end."""
+    try:
+        return datetime.fromisoformat(instant).timestamp()
+    except ValueError:
+        return None

@@ -53,6 +53,14 @@ class Period:
         """Each time's window. That of a missing time means nothing."""
         return self._numbers_at(self._readings(times))
 
+    def parts(self, times: Times, parts: int) -> Ints:
+        """In which of its window's equal parts each time lies, counted from 0."""
+        readings = self._readings(times)
+        numbers = self._numbers_at(readings)
+        starts = self._starts(numbers)
+        found: Ints = (readings - starts) * parts // (self._starts(numbers + 1) - starts)
+        return found
+
     def bounds(self, span: range) -> dict[int, tuple[str, str]]:
         """The start and end of each window, in ISO 8601 with the zone's offset."""
         readings = self._starts(np.arange(span.start, span.stop + 1))

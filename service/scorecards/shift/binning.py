@@ -1,18 +1,24 @@
-"""From a column to counts in bins: the reference's own, and a later table's beside them."""
+"""From a column to counts in bins: the reference's own, and a later table's beside them.
 
-import math
-from dataclasses import dataclass
+Each function takes the rows of many windows. A table with no windows is one.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from scorecards.contract.columns import Feature, Floats, Ints, Labels
-from scorecards.contract.labels import Label, canonical, ordered, spelled
-from scorecards.contract.results.drift import ColumnProfile
+from scorecards.contract.checkpoint import checkpoint
+from scorecards.contract.columns import Feature, Floats, Index, Ints, Labels
+from scorecards.contract.labels import canonical, ordered, spelled
+from scorecards.contract.results.drift import ColumnProfile, WindowCounts
+from scorecards.shift.edges import choose_edges, range_labels, respelled
 
-NUMBER_BINS = 10
 MAX_CATEGORY_BINS = 100
+TAIL = 0.01
 
 
 @dataclass(frozen=True)
@@ -27,37 +33,75 @@ class Tally:
     high: float | None = None
 
 
+@dataclass(frozen=True)
+class Tallied:
+    """One column in one window."""
+
+    bins: list[Tally]
+    """Those that either table has rows in, in order, and last the one for missing values."""
+    outside: Floats | None = None
+    """The values beyond the reference's extremes, if it has any."""
+    median: float = np.nan
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The reference's row over the table's."""
+        return np.array([(each.reference, each.current) for each in self.bins], dtype=np.float64).T
+
+
 def profile_column(name: str, values: Feature) -> ColumnProfile:
     if isinstance(values, Labels):
-        seen = _count_categories(values)
-        missing = len(values) - sum(seen.values())
+        counts = _count_categories(values)
         return ColumnProfile(
             column=name,
             kind="categorical",
-            categories=list(seen),
-            counts=list(seen.values()),
-            missing=missing,
+            categories=list(values.values),
+            counts=counts.tolist(),
+            missing=len(values) - int(counts.sum()),
         )
     present = _sorted_present(values)
-    edges = _quantile_edges(present)
+    edges = choose_edges(present)
     return ColumnProfile(
         column=name,
         kind="numeric",
         edges=edges,
         counts=_count_ranges(present, edges),
         missing=len(values) - len(present),
+        minimum=float(present[0]) if len(present) else None,
+        maximum=float(present[-1]) if len(present) else None,
     )
 
 
-def tally(reference: ColumnProfile, values: Feature) -> list[Tally]:
-    """The bins that either table has rows in, in order, and last the one for missing values."""
+def with_windows(
+    column: ColumnProfile, values: Feature, windows: Sequence[Index], parts: Sequence[Index]
+) -> ColumnProfile:
+    return replace(
+        column,
+        windows=[_window_counts(column, values[rows]) for rows in windows],
+        parts=[replace(_window_counts(column, values[rows]), percentiles=None) for rows in parts],
+    )
+
+
+def _window_counts(column: ColumnProfile, values: Feature) -> WindowCounts:
+    checkpoint()
     if isinstance(values, Labels):
-        bins = _category_bins(reference, values)
+        counts, marks = _count_categories(values).tolist(), None
     else:
-        bins = _range_bins(reference, values)
-    missing = len(values) - sum(each.current for each in bins)
-    occupied = [each for each in bins if each.reference or each.current]
-    return [*occupied, Tally("(missing)", "missing", reference.missing, missing)]
+        present = _sorted_present(values)
+        counts, tail = _count_ranges(present, column.edges or []), int(TAIL * len(present))
+        marks = present[[tail, len(present) // 2, -1 - tail]].tolist() if len(present) else None
+    return WindowCounts(counts=counts, missing=len(values) - sum(counts), percentiles=marks)
+
+
+def tally(reference: ColumnProfile, values: Feature, windows: Sequence[Index]) -> Iterator[Tallied]:
+    if isinstance(values, Labels):
+        return _in_categories(reference, values, windows)
+    return _in_ranges(reference, values, windows)
+
+
+def _with_missing(bins: list[Tally], reference: ColumnProfile, rows: int) -> list[Tally]:
+    missing = rows - sum(each.current for each in bins)
+    return [*bins, Tally("(missing)", "missing", reference.missing, missing)]
 
 
 def _sorted_present(values: Floats) -> Floats:
@@ -65,107 +109,60 @@ def _sorted_present(values: Floats) -> Floats:
     return rising[: np.searchsorted(rising, np.nan)]
 
 
-def _quantile_edges(rising: Floats) -> list[float]:
-    """The deciles. A value that spans several, or is the largest, gets a bin to itself.
-
-    Otherwise a column that was constant, or nearly all 0, could move without changing bins.
-    """
-    if not len(rising):
-        return []
-    below, tenths = np.divmod((len(rising) - 1) * np.arange(1, NUMBER_BINS), NUMBER_BINS)
-    low, high = rising[below], rising[below + (tenths > 0)]
-    # A weighted mean, because `high - low` may overflow.
-    share = tenths / NUMBER_BINS
-    with np.errstate(over="ignore", under="ignore"):
-        deciles = np.clip(low * (1 - share) + high * share, low, high)
-        edges, repeats = np.unique(deciles + 0.0, return_counts=True)
-        just_under = np.nextafter(edges[(repeats > 1) | (edges == rising[-1])], -np.inf)
-    return [float(edge) for edge in np.union1d(edges, just_under[np.isfinite(just_under)])]
-
-
 def _count_ranges(rising: Floats, edges: list[float]) -> list[int]:
     ends: Ints = np.searchsorted(rising, edges, side="right")
     return [end - start for start, end in pairwise([0, *ends.tolist(), len(rising)])]
 
 
-def _respelled(rising: Floats, edges: list[float]) -> Floats:
-    """The values, with an edge that arrives only at another precision put back on that edge.
-
-    A float32 0.1 is not the 0.1 of a CSV file, and would fall in the next bin.
-    """
-    for edge in edges:
-        other = _at_other_precision(edge)
-        if other not in edges and other in rising and edge not in rising:
-            rising = np.sort(np.where(rising == other, edge, rising))
-    return rising
-
-
-def _at_other_precision(value: float) -> float:
-    """A short decimal as a float32 holds it, and the other way round. Any other value stays."""
-    if value.is_integer():
-        return value
-    stored, written = float(np.float32(value)), float(str(np.float32(value)))
-    return {stored: written, written: stored}.get(value, value)
-
-
-def _range_bins(reference: ColumnProfile, values: Floats) -> list[Tally]:
+def _in_ranges(
+    reference: ColumnProfile, values: Floats, windows: Sequence[Index]
+) -> Iterator[Tallied]:
     edges = reference.edges or []
-    current = _count_ranges(_respelled(_sorted_present(values), edges), edges)
+    extremes = [end for end in (reference.minimum, reference.maximum) if end is not None]
+    values = respelled(values, [*edges, *extremes])
     spans = pairwise([None, *edges, None])
-    return [
-        Tally(label, "range", before, now, low, high)
-        for label, before, now, (low, high) in zip(
-            _range_labels(edges), reference.counts, current, spans, strict=True
-        )
-    ]
+    described = list(zip(range_labels(edges), reference.counts, spans, strict=True))
+    for own in (values[rows] for rows in windows):
+        rising = _sorted_present(own)
+        counts = _count_ranges(rising, edges)
+        bins = [
+            Tally(label, "range", before, now, *span)
+            for (label, before, span), now in zip(described, counts, strict=True)
+            if before or now
+        ]
+        outside = rising[(rising < extremes[0]) | (rising > extremes[1])] if extremes else None
+        median = rising[len(rising) // 2] if len(rising) else np.nan
+        yield Tallied(_with_missing(bins, reference, len(own)), outside, median)
 
 
-def _range_labels(edges: list[float]) -> list[str]:
-    """`<= 2`, `(2, 5)`, `5`, `> 5`, with as few digits as keep the edges apart."""
-    if not edges:
-        return ["any number"]
-    # An edge just under the next one stands for "less than" that one.
-    is_open = [math.nextafter(low, high) == high for low, high in pairwise(edges)] + [False]
-    values = [edges[place + opened] for place, opened in enumerate(is_open)]
-    texts = _told_apart(values)
-    labels = [f"{'<' if is_open[0] else '<='} {texts[0]}"]
-    for (low, high), (alone, opened) in zip(pairwise(texts), pairwise(is_open), strict=True):
-        labels.append(low if alone else f"({low}, {high}{')' if opened else ']'}")
-    return [*labels, f"> {texts[-1]}"]
+def _count_categories(values: Labels) -> Ints:
+    return np.bincount(values.codes[values.codes >= 0], minlength=len(values.values))
 
 
-def _told_apart(values: list[float]) -> list[str]:
-    largest = max(map(abs, values))
-    whole_digits = len(str(int(largest))) if largest < 1e12 else 0
-    for digits in range(max(4, whole_digits), 18):
-        texts = [f"{value:.{digits}g}" for value in values]
-        if len(set(texts)) == len(set(values)):
-            break
-    return texts
+def _in_categories(
+    reference: ColumnProfile, values: Labels, windows: Sequence[Index]
+) -> Iterator[Tallied]:
+    known = dict(zip(map(canonical, reference.categories or []), reference.counts, strict=False))
+    labels = ordered([*known, *values.values])
+    before = np.array([known.get(label, 0) for label in labels], dtype=np.int64)
+    values = Labels(values.codes_in(labels), labels)
+    for own in (values[rows] for rows in windows):
+        now = _count_categories(own)
+        # Rare in both tables together. Rare in the reference alone would be commoner in any other
+        # sample, and so would look like drift.
+        kept, rare = common_and_rare(before + now)
+        bins = [
+            Tally(spelled(labels[place]), "category", int(before[place]), int(now[place]))
+            for place in kept.tolist()
+        ]
+        if len(rare):
+            label = f"({len(rare):,} rarer categories)"
+            bins.append(Tally(label, "other", int(before[rare].sum()), int(now[rare].sum())))
+        yield Tallied(_with_missing(bins, reference, len(own)))
 
 
-def _count_categories(values: Labels) -> dict[Label, int]:
-    counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.values))
-    return {label: int(count) for label, count in zip(values.values, counts, strict=True) if count}
-
-
-def _category_bins(reference: ColumnProfile, values: Labels) -> list[Tally]:
-    before = dict(zip(map(canonical, reference.categories or []), reference.counts, strict=False))
-    now = _count_categories(values)
-    bins = [
-        Tally(spelled(label), "category", before.get(label, 0), now.get(label, 0))
-        for label in ordered([*before, *now])
-    ]
-    if len(bins) <= MAX_CATEGORY_BINS:
-        return bins
-    # Rare in both tables together. Rare in the reference alone would be commoner in any other
-    # sample, and so would look like drift.
-    rare = sorted(each.reference + each.current for each in bins)[-MAX_CATEGORY_BINS - 1]
-    rest = [each for each in bins if each.reference + each.current <= rare]
-    other = Tally(
-        f"({len(rest):,} rarer categories)",
-        "other",
-        sum(each.reference for each in rest),
-        sum(each.current for each in rest),
-    )
-    return [*(each for each in bins if each.reference + each.current > rare), other]
+def common_and_rare(counts: Ints | Floats) -> tuple[Ints, Ints]:
+    """The places that keep a bin of their own, and those that share one. Empty ones get none."""
+    too_many = len(counts) > MAX_CATEGORY_BINS
+    rare = np.sort(counts)[-MAX_CATEGORY_BINS - 1] if too_many else 0
+    return np.flatnonzero(counts > rare), np.flatnonzero((counts > 0) & (counts <= rare))

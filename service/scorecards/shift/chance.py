@@ -28,6 +28,15 @@ def psi_terms(counts: Floats) -> Floats:
     return terms
 
 
+def mean_noise(sizes: Floats, shares: Floats) -> Floats:
+    """About the mean PSI of two samples from these shares, with their `sizes` on axis 0."""
+    expected = sizes[..., None] * shares
+    smoothed = expected + SMOOTHING
+    variances = expected * (1 - shares) / (smoothed * smoothed.sum(axis=-1, keepdims=True))
+    noise: Floats = (variances.sum(axis=0) + psi_terms(expected)).sum(axis=-1)
+    return noise
+
+
 def draws_for(bins: int) -> int:
     """The draws for each noise floor. A very wide table gets fewer, or they would take a minute."""
     return max(_FEWEST_DRAWS, min(DRAWS, DRAWS * _BINS_DRAWN_IN_FULL // bins))

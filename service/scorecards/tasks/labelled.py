@@ -1,6 +1,5 @@
 """A table with a target, read for splitting."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from scorecards.contract.results.base import Notice
 from scorecards.contract.results.trees import CriterionName, TreeTask
 from scorecards.contract.wanted import folded
 from scorecards.tables import Column
+from scorecards.tables.typed.dates import looks_like_dates
 from scorecards.tasks.features import FEW_VALUES, read_feature, read_features, read_times
 from scorecards.tasks.inputs import Inputs, Selection, no_rows_left
 from scorecards.trees.notation import TimeUnit, time_unit
@@ -24,14 +24,6 @@ _MOST_WHOLE_CLASSES = 20
 _LARGEST_TARGET = 1e100
 _FEWEST_TELLING_ROWS = 8
 """In fewer rows, a different value in each says little about a column."""
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# Only a guess at which columns are worth reading as times, as trying them all would be slow.
-_DATE = re.compile(
-    r"([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|([0-9]{1,2}[-/.]){2}[0-9]{4})($|[T ])"
-    r"|(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
-    rf"|([a-z]+,? )?([0-9]{{1,2}}[-/ ]?{_MONTH}|{_MONTH}[- ][0-9]{{1,2}})[-/, ]*[0-9]{{4}}",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +131,7 @@ def _times(
     as_categories = set(map(table.find, request.categorical))
     unread = []
     for name, feature in features.items():
-        if name not in as_categories and _looks_like_dates(feature):
+        if name not in as_categories and looks_like_dates(feature):
             try:
                 yield name, read_times(table.column(name, "features"))
             except InputError as error:
@@ -151,12 +143,6 @@ def _times(
             "If a value stands for no time, list it in missing_values."
         )
         inputs.warnings.append(Notice(code="unread_times", message=message))
-
-
-def _looks_like_dates(feature: Feature) -> bool:
-    if not isinstance(feature, Labels) or not feature.values:
-        return False
-    return bool(_DATE.match(str(feature.values[(len(feature.values) - 1) // 2])))
 
 
 def _unique(features: dict[str, Feature], request: LabelledRequest, rows: int) -> Iterator[Notice]:

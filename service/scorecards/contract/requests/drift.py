@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from scorecards.contract.requests.base import TableRequest
-from scorecards.contract.requests.fields import Names, NotBoolean
+from scorecards.contract.requests.fields import Column, Names, NotBoolean, Timezone
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.base import Record
 from scorecards.contract.results.drift import Profile
@@ -24,16 +24,27 @@ class ProfileRequest(TableRequest):
     """Reduce a table to bins and counts, as a reference for drift."""
 
     features: Names = ()
-    """The columns to watch. By default all of the reference's, less text that names its rows."""
+    """The columns to watch. By default all of the reference's, less its times and IDs."""
     exclude: Names = ()
     """Columns to leave out of the features."""
     categorical: Names = ()
     """Number columns to treat as categories."""
+    time: Column | None = None
+    """The timestamps, for `window`."""
+    window: str | None = None
+    """The length of a window: `15m`, `1h`, `1d`, `1w`, `1mo`. A profile keeps it."""
+    timezone: Timezone = "UTC"
+    """Where windows are cut, and times with no offset are read. A profile keeps it."""
+
+    @property
+    def time_column(self) -> tuple[str, ...]:
+        """The name that `time` gives, if it gives one."""
+        return (self.time,) if isinstance(self.time, str) else ()
 
     def wanted(self) -> Wanted:
         return Wanted(
             required=self.features,
-            optional=(*self.exclude, *self.categorical),
+            optional=(*self.exclude, *self.categorical, *self.time_column),
             everything=not self.features,
         )
 
@@ -57,4 +68,4 @@ class DriftRequest(TitledRequest, ProfileRequest):
     def wanted(self) -> Wanted:
         if self.stored is None or self.features:
             return super().wanted()
-        return Wanted(optional=tuple(column.column for column in self.stored.columns))
+        return Wanted(optional=(*(each.column for each in self.stored.columns), *self.time_column))

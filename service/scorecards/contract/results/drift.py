@@ -5,9 +5,20 @@ from typing import Literal
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.base import Notice, Record, Result
+from scorecards.contract.results.scorecard import Verdict
 from scorecards.contract.results.titled import Titled
 
 Kind = Literal["numeric", "categorical"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowCounts(Record):
+    """One column in one window of the reference, or in one part of all its windows."""
+
+    counts: list[int]
+    missing: int
+    percentiles: list[float] | None = None
+    """Numbers only: the 1st, 50th and 99th, if the window has any value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,17 +35,38 @@ class ColumnProfile(Record):
     """The rows in each bin: one more than there are edges, or one for each category."""
     missing: int
     """The rows with no value."""
+    minimum: float | None = None
+    maximum: float | None = None
+    """Numbers only: the extremes, if there was any value."""
+    windows: list[WindowCounts] | None = None
+    """One for each of the profile's `windows`."""
+    parts: list[WindowCounts] | None = None
+    """The same rows by the seventh of their window that they lie in, such as the weekday."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileWindow(Record):
+    """A window of the reference that has rows."""
+
+    start: str
+    rows: int
+    partial: bool
+    """Whether its rows cover only part of it. It then has no say in how much windows vary."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Profile(Record):
     """What the caller keeps of a reference table, to test later tables against."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     """The version of this stored format."""
     rows: int
     missing_values: list[str] | None = None
     """The further spellings of "missing" that it was made with. They hold for later tables too."""
+    window: str | None = None
+    timezone: str | None = None
+    """The length and zone of the windows. They hold for later tables too."""
+    windows: list[ProfileWindow] | None = None
     columns: list[ColumnProfile]
 
 
@@ -80,14 +112,42 @@ class ColumnDrift(Record):
     psi: float
     """The population stability index over `bins`, with 0.5 added to each count."""
     noise_floor: float
-    """The PSI that chance alone stays under, 95 times in 100, at these sample sizes."""
+    """The PSI that chance alone stays under, 95 times in 100, at these sample sizes.
+
+    In a window, chance includes how much the reference's own windows vary.
+    """
     p_value: float
-    """Of the two-sample chi-square test, with sparse bins pooled."""
+    """Of the two-sample chi-square test, with sparse bins pooled.
+
+    In a window, the larger of that and the p-value against the reference's own windows.
+    """
     adjusted_p_value: float
     """`p_value` after Holm's correction for the number of columns."""
+    out_of_range: float | None = None
+    """Numbers only: the share of rows beyond the reference's extremes."""
     drifted: bool
-    """Whether `adjusted_p_value` is significant and `psi` is at least `min_psi`."""
+    """Whether `adjusted_p_value` is significant and `psi` is at least `min_psi`; or else whether
+    far too many values are out of range, or in a window missing."""
+    reason: str | None = None
+    """If it has drifted, and the cause is plain: values out of range, missing or respelled."""
     bins: list[Bin]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriftWindow(Record):
+    """The rows from `start` up to `end`. Both are ISO 8601, with the zone's offset."""
+
+    start: str
+    end: str
+    rows: int
+    partial: bool
+    """Whether its rows cover only part of it. It is then judged with more room."""
+    status: Literal["ok", "no_data", "too_small"]
+    """One with under 20 rows, or that covers under a tenth of its time, is `too_small`. It is
+    tested, but only a very large shift would show."""
+    drifted: bool
+    columns: list[ColumnDrift]
+    """Empty if it has no rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,11 +155,18 @@ class Drift(Result, Titled):
     """Whether a table still looks like its reference."""
 
     drifted: bool
-    """Whether any column has drifted."""
+    """Whether any column has drifted. With windows, in the latest."""
+    verdict: Verdict | None = None
+    """With windows: `fail` on drift, `inconclusive` if the latest is too small, or `pass`."""
     rows: int
     reference_rows: int
+    reference_windows: int | None = None
+    """With windows: how many of the reference's show how much a window varies."""
     min_psi: float
     confidence: float
     columns: list[ColumnDrift]
-    """In the order of the reference."""
+    """In the order of the reference. With windows, the latest's."""
+    timezone: str | None = None
+    """The zone of the windows, unless it is UTC."""
+    windows: list[DriftWindow] | None = None
     warnings: list[Notice]

@@ -1,16 +1,17 @@
 """Reading a stored profile, which has been in the caller's hands and may hold anything."""
 
 import math
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
-from scorecards.contract.errors import shorten
+from scorecards.contract.checkpoint import checkpoint
+from scorecards.contract.errors import InputError, shorten
 from scorecards.contract.labels import canonical
-from scorecards.contract.results.drift import ColumnProfile, Profile
+from scorecards.contract.results.drift import ColumnProfile, Profile, ProfileWindow
 from scorecards.contract.stored.record import StoredFormat
 
-_FORMAT = StoredFormat(Profile, version=1, name="profile", option="reference")
+_FORMAT = StoredFormat(Profile, version=2, name="profile", option="reference")
 _MAX_EDGES = 100
 _MAX_ROWS = 2**53
 
@@ -34,9 +35,17 @@ def read_profile(stored: Mapping[str, Any]) -> Profile:
     names = [column.column for column in profile.columns]
     if not names or len(set(names)) < len(names):
         raise _FORMAT.invalid("it lists a column twice" if names else "it has no columns")
+    if problem := _windows_problem(profile):
+        raise _FORMAT.invalid(problem)
     for column in profile.columns:
+        checkpoint()
         bins_problem = _edges_problem if column.kind == "numeric" else _categories_problem
-        if problem := bins_problem(column) or _counts_problem(column, profile.rows):
+        if problem := (
+            bins_problem(column)
+            or _counts_problem(column, profile.rows)
+            or _extremes_problem(column, profile.format)
+            or _window_counts_problem(column, profile.windows or [])
+        ):
             raise _FORMAT.invalid(f"column {shorten(column.column)!r} {problem}")
     return profile
 
@@ -65,3 +74,49 @@ def _counts_problem(column: ColumnProfile, rows: int) -> str | None:
     if min(counts) < 0:
         return "has a negative count"
     return None if sum(counts) == rows else f"has counts that do not add up to its {rows:,} rows"
+
+
+def _extremes_problem(column: ColumnProfile, version: int) -> str | None:
+    if (extremes := [column.minimum, column.maximum]) == [None, None]:
+        return None
+    if version == 1 or column.kind != "numeric" or not any(column.counts):
+        return "has extremes, which are only for a column that has numbers, in format 2"
+    return None if _are_rising(extremes, 2) else "needs a finite minimum, and a maximum no smaller"
+
+
+def _windows_problem(profile: Profile) -> str | None:
+    given = [each is not None for each in (profile.window, profile.timezone, profile.windows)]
+    if not any(given):
+        return None
+    if profile.format == 1 or not all(given):
+        return "window, timezone and windows go together, in format 2"
+    rows = [window.rows for window in profile.windows or []]
+    if sum(rows) != profile.rows or min(rows) < 1:
+        return f"its windows must each have rows, and add up to its {profile.rows:,}"
+    return None
+
+
+def _window_counts_problem(column: ColumnProfile, windows: Sequence[ProfileWindow]) -> str | None:
+    own, parts = column.windows or [], column.parts or []
+    if [sum(each.counts) + each.missing for each in own] != [each.rows for each in windows]:
+        return "needs counts for each of the profile's windows, that add up to its rows"
+    if bool(parts) != bool(own):
+        return "needs both windows and parts, or neither"
+    for counted in filter(None, (own, parts)):
+        table = [[*each.counts, each.missing] for each in counted]
+        if {len(row) for row in table} != {len(column.counts) + 1} or min(map(min, table)) < 0:
+            return "needs a count of 0 or more for each bin, in each window and part"
+        if [*map(sum, zip(*table, strict=True))] != [*column.counts, column.missing]:
+            return "has windows or parts that do not add up to its counts"
+        if not all(x.percentiles is None or _are_rising(x.percentiles, 3) for x in counted):
+            return "needs three finite percentiles, the lowest first"
+    return None
+
+
+def _are_rising(numbers: Sequence[float | None], count: int) -> bool:
+    finite = [each for each in numbers if each is not None and math.isfinite(each)]
+    return len(numbers) == len(finite) == count and finite == sorted(finite)
+
+
+def invalid_profile(problem: str) -> InputError:
+    return _FORMAT.invalid(problem)

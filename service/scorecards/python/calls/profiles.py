@@ -5,7 +5,7 @@
 
 from scorecards import jobs
 from scorecards.contract.results.drift import Drift, Profile, Profiled
-from scorecards.python.calls.base import Names, Runner, Saved, Table, Tags, runs
+from scorecards.python.calls.base import Column, Names, Runner, Saved, Table, Tags, runs
 
 
 class DriftCalls(Runner):
@@ -17,6 +17,9 @@ class DriftCalls(Runner):
         features: Names = (),
         exclude: Names = (),
         categorical: Names = (),
+        time: Column | None = None,
+        window: str | None = None,
+        timezone: str = "UTC",
         missing_values: Names = (),
     ) -> Profiled:
         """Reduce a frame or file to bins and counts, for `drift` to test later tables against.
@@ -33,6 +36,9 @@ class DriftCalls(Runner):
         features: Names = (),
         exclude: Names = (),
         categorical: Names = (),
+        time: Column | None = None,
+        window: str | None = None,
+        timezone: str = "UTC",
         min_psi: float = 0.1,
         confidence: float = 0.95,
         missing_values: Names = (),

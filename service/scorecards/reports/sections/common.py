@@ -1,5 +1,6 @@
 """What the sections of all reports share."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -41,6 +42,16 @@ def row_facts(rows: int, dropped: Mapping[str, int]) -> list[str]:
             for cause, count in dropped.items()
         ),
     ]
+
+
+def window_names(starts: Sequence[str]) -> dict[str, str]:
+    """As briefly as tells them apart. An hour comes twice when summer time ends."""
+    daily = all(start[11:19] == "00:00:00" for start in starts)
+    times = Counter(start[:16] for start in starts)
+    return {
+        start: start[: 10 if daily else 16 if times[start[:16]] == 1 else None].replace("T", " ")
+        for start in starts
+    }
 
 
 def positive_label_facts(label: Label | None) -> list[str]:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from scorecards.contract.results.drift import Bin, ColumnDrift, Drift
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Report, Section, Table, Verdict
+from scorecards.reports.blocks import Block, Cell, Items, Report, Section, Table, Verdict
 from scorecards.reports.sections import common
+from scorecards.reports.sections.drift_windows import drifted_names, over_time
 
 _MOST_COLUMNS = 40
 _MOST_BINS = 15
-_MOST_NAMED = 5
+_MOST_UNFOLDED = 5
 
 
 def report(drift: Drift) -> Report:
@@ -22,7 +23,7 @@ def report(drift: Drift) -> Report:
         ],
         verdict=_verdict(drift),
         warnings=common.warnings(drift.warnings),
-        sections=common.sections_of(drift, (columns, bins)),
+        sections=common.sections_of(drift, (over_time, columns, bins)),
     )
 
 
@@ -31,11 +32,21 @@ def _worst_first(drift: Drift) -> list[ColumnDrift]:
 
 
 def _verdict(drift: Drift) -> Verdict:
-    total = text.counted(len(drift.columns), "column")
-    if not (moved := [text.label(each.column) for each in _worst_first(drift) if each.drifted]):
-        return Verdict("No drift", "good", f"No clear, large shift was found in {total}.")
-    named = ", ".join(moved[:_MOST_NAMED]) + (" and others" if len(moved) > _MOST_NAMED else "")
-    return Verdict("Drifted", "bad", f"{len(moved):,} of {total} moved: {named}.")
+    total, when = text.counted(len(drift.columns), "column"), _when(drift)
+    if moved := sum(column.drifted for column in drift.columns):
+        named = drifted_names(drift.columns)
+        return Verdict("Drifted", "bad", f"{moved:,} of {total} moved{when}: {named}.")
+    if drift.verdict == "inconclusive":
+        reason = f"There is too little to judge{when}: only a very large shift would show."
+        return Verdict("Inconclusive", "caution", reason)
+    return Verdict("No drift", "good", f"No clear, large shift was found in {total}{when}.")
+
+
+def _when(drift: Drift) -> str:
+    if not drift.windows:
+        return ""
+    *_, start = common.window_names([window.start for window in drift.windows]).values()
+    return f" in the latest window (from {start})"
 
 
 def columns(drift: Drift) -> Section:
@@ -54,29 +65,41 @@ def columns(drift: Drift) -> Section:
     ]
     header = ["Column", "Result", "PSI", "", "Noise floor", "Adjusted p-value"]
     note = text.left_out(len(rows), len(drift.columns), "columns", "worst")
+    chance = "what chance alone gives with this many rows"
+    if drift.reference_windows:
+        chance = f"what chance gives, going by the reference's {drift.reference_windows:,} windows"
     lead = (
-        "PSI is the size of a shift, and the noise floor is what chance alone gives with this many "
-        f"rows. A column has drifted when its PSI is at least {text.setting(drift.min_psi)} and "
-        f"its p-value, allowing for the number of columns, is under "
-        f"{text.setting(1 - drift.confidence)}."
+        f"PSI is the size of a shift, and the noise floor is {chance}. About one unchanged "
+        "column in 20 is above it. A column has drifted when its PSI is at least "
+        f"{text.setting(drift.min_psi)} and its p-value, allowing for the number of columns, is "
+        f"under {text.setting(1 - drift.confidence)}."
     )
-    return Section("Columns", [Table(header, rows, "llrgrr", note=note)], lead)
+    blocks: list[Block] = [Table(header, rows, "llrgrr", note=note)]
+    if reasons := [f"{text.label(x.column)}: {text.one_line(x.reason)}" for x in shown if x.reason]:
+        blocks.append(Items(reasons))
+        lead += " It has also drifted when far too many of its values are out of range or missing."
+    return Section("Columns in the latest window" if drift.windows else "Columns", blocks, lead)
 
 
 def _finding(drift: Drift, column: ColumnDrift) -> Cell:
     if column.drifted:
         return Cell("drifted", tone="bad")
-    return Cell("small shift" if column.adjusted_p_value < 1 - drift.confidence else "within noise")
+    if column.adjusted_p_value <= 1 - drift.confidence:
+        return Cell("small shift")
+    if column.psi > column.noise_floor:
+        return Cell("above noise", "not significant")
+    return Cell("within noise")
 
 
 def bins(drift: Drift) -> Section:
     shown = _worst_first(drift)[: common.MOST_ROWS]
     tables = [_bins(column) for column in shown]
-    unfolded = min(max(sum(column.drifted for column in shown), 1), _MOST_NAMED)
+    unfolded = min(max(sum(column.drifted for column in shown), 1), _MOST_UNFOLDED)
     rest = tables[unfolded:]
     blocks = [*tables[:unfolded], *common.more(len(rest), "column", rest)]
     lead = text.sentences(
-        "The share of rows in each bin, in the reference and now. The largest moves stand out.",
+        f"The share of rows in each bin, in the reference and{_when(drift) or ' now'}.",
+        "The largest moves stand out.",
         text.left_out(len(shown), len(drift.columns), "columns", "worst"),
     )
     return Section("Bins", blocks, lead)

@@ -53,9 +53,13 @@ def profile(result: Profiled) -> Report:
     ]
     note = text.left_out(len(rows), len(columns), "columns")
     table = Table(["Column", "Kind", "Bins", "Missing"], rows, "llrr", note=note)
+    facts = [text.counted(result.profile.rows, "row")]
+    if windows := result.profile.windows:
+        cut = f"of {result.profile.window} in {result.profile.timezone}"
+        facts.append(f"{text.counted(len(windows), 'window')} {cut}")
     return Report(
         title="Profile",
-        facts=[text.counted(result.profile.rows, "row")],
+        facts=facts,
         warnings=common.warnings(result.warnings),
         sections=[Section("Columns", [table], "Keep it as the reference of a test for drift.")],
     )

@@ -7,7 +7,7 @@ from scorecards.contract.results.scorecard import Scorecard, Window
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Finding, Folded, Section
 from scorecards.reports.charts.over_time import over_time
-from scorecards.reports.sections import worst
+from scorecards.reports.sections import common, worst
 from scorecards.reports.sections.groups import group_table
 from scorecards.reports.sections.marks import Marks
 from scorecards.reports.sections.metrics import has_figure, leading
@@ -58,14 +58,11 @@ def worst_window(card: Scorecard) -> Finding | None:
 
 
 def naming(windows: Sequence[Window]) -> Callable[[Window], Cell]:
-    """As briefly as tells them apart. An hour comes twice when summer time ends."""
-    daily = all(window.start[11:19] == "00:00:00" for window in windows)
-    times = Counter(window.start[:16] for window in windows)
+    names = common.window_names([window.start for window in windows])
 
     def name_of(window: Window) -> Cell:
-        start = window.start[: 10 if daily else 16 if times[window.start[:16]] == 1 else None]
         return Cell(
-            start.replace("T", " "),
+            names[window.start],
             ", ".join(filter(None, [_STATUSES[window.status], "partial" * bool(window.partial)])),
         )
 

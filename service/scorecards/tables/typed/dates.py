@@ -1,9 +1,11 @@
 """Dates as people write them: `1 Mar 2026`, `March 1, 2026 3:30 PM`, `25/03/2026`."""
 
+import re
+
 import numpy as np
 import polars as pl
 
-from scorecards.contract.columns import Bools, Ints, Times
+from scorecards.contract.columns import Bools, Feature, Ints, Labels, Times
 from scorecards.contract.zones import UTC
 from scorecards.tables.typed.spellings import matches
 from scorecards.tables.typed.timestamps import from_iso
@@ -24,6 +26,21 @@ _DAY, _MONTH, _NAME = r"(?<day>[0-9]{1,2})", r"(?<month>[0-9]{1,2})", r"(?<month
 _BY_NAME = (f"^{_WEEKDAY}{_DAY}[-/ ]?{_NAME}[-/, ]*", f"^{_WEEKDAY}{_NAME}[- ]{_DAY}[-, ]+")
 _BY_NUMBER = (f"^{_DAY}[-/.]{_MONTH}[-/.]", f"^{_MONTH}[-/.]{_DAY}[-/.]")
 _SHORT_YEAR = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}\b"
+_ANY_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Only a guess at which columns are worth reading as times, as trying them all would be slow.
+_DATE = re.compile(
+    r"([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|([0-9]{1,2}[-/.]){2}[0-9]{4})($|[T ])"
+    r"|(19|20)[0-9]{2}-(0[1-9]|1[0-2])$"
+    rf"|([a-z]+,? )?([0-9]{{1,2}}[-/ ]?{_ANY_MONTH}|{_ANY_MONTH}[- ][0-9]{{1,2}})"
+    r"[-/, ]*[0-9]{4}",
+    re.IGNORECASE,
+)
+
+
+def looks_like_dates(feature: Feature) -> bool:
+    if not isinstance(feature, Labels) or not feature.values:
+        return False
+    return bool(_DATE.match(str(feature.values[(len(feature.values) - 1) // 2])))
 
 
 def from_text(text: pl.Series, zone: str) -> Times:
