@@ -3,6 +3,9 @@
 from pathlib import Path
 
 import scorecards
+from scorecards.jobs.catalogue import entry
+from scorecards.metrics import METRICS, multilabel
+from scorecards.metrics.metric import Metric
 
 PAGE = Path(__file__).with_name("metrics.md")
 INTRODUCTION = """\
@@ -28,6 +31,7 @@ SECTIONS = {
     "Binary and multiclass": ["binary", "multiclass"],
     "Binary only": ["binary"],
     "Multiclass only": ["multiclass"],
+    "Multilabel": ["multilabel"],
     "Any value per row": ["mean"],
     "Ranking": ["ranking"],
 }
@@ -58,12 +62,16 @@ def table(title, entries):
     return f"\n## {title}\n\n" + "".join(f"| {line} |\n" for line in lines)
 
 
+def entries(tasks):
+    """A metric that multilabel shares with another task has its own formula there."""
+    if tasks == ["multilabel"]:
+        return [entry(each) for each in vars(multilabel).values() if isinstance(each, Metric)]
+    return [e for e in map(entry, METRICS.values()) if set(e.tasks) - {"multilabel"} == set(tasks)]
+
+
 def page():
     catalogue = scorecards.catalogue()
-    tables = [
-        table(title, [entry for entry in catalogue.metrics if entry.tasks == tasks])
-        for title, tasks in SECTIONS.items()
-    ]
+    tables = [table(title, entries(tasks)) for title, tasks in SECTIONS.items()]
     return "".join(
         [INTRODUCTION, *tables, DIFFERENCES, table("Split criteria", catalogue.criteria)]
     )

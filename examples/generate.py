@@ -168,6 +168,32 @@ def essays(rows: int = 500, seed: int = 0) -> pd.DataFrame:
     )
 
 
+def tickets(rows: int = 1500, seed: int = 0) -> pd.DataFrame:
+    """Invented support tickets, with a new tagger's probabilities and the tags of the old one."""
+    random = np.random.default_rng(seed)
+    odds = {"billing": -1.5, "bug": -1.2, "login": -2.4, "refund": -3.4, "security": -5.5}
+    names, channel = np.array(list(odds)), random.choice(["chat", "email", "phone"], rows)
+    # Long tickets have more of every tag.
+    logits = np.array([*odds.values()]) + random.normal(0, 1, (rows, 1))
+    logits += random.normal(0, 3, logits.shape)
+    # What the new tagger reads of a phone call is a poor transcript.
+    error = np.where(channel == "phone", 2.2, 0.7)[:, None]
+
+    def joined(marked: np.ndarray) -> list[str]:
+        return [",".join(names[row]) for row in marked]
+
+    table = pd.DataFrame(
+        {
+            "channel": channel,
+            "tags": joined(random.random(logits.shape) < expit(logits)),
+            "old_tags": joined(logits + random.normal(0, 2.2, logits.shape) > 0),
+        }
+    )
+    guesses = expit(logits + error * random.normal(size=logits.shape))
+    table[[f"p_{name}" for name in names]] = guesses.round(3)
+    return table
+
+
 def diabetes() -> pd.DataFrame:
     features, target = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
     models = {
@@ -196,6 +222,6 @@ def iris() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    simulated = (churn, churn_later, visits, candidates, answers, searches, demand, essays)
+    simulated = (churn, churn_later, visits, candidates, answers, searches, tickets, demand, essays)
     for make in (*simulated, diabetes, iris):
         make().to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

@@ -132,6 +132,26 @@ def classification(dice):
     return options, {"table": table.with_columns(actual=random.integers(classes, size=len(table)))}
 
 
+def multilabel(dice):
+    random, kind = dice.random, dice.pick("predicted", "probabilities")
+    labels = dice.note("labels", 3, 30, 100, 3000, *([9999] if kind == "predicted" else []))
+    size = dice.note("tags", 1, 3, 30)
+
+    def tags(rows):
+        drawn = pl.Series(random.integers(labels, size=(rows, size))).cast(pl.List(pl.String))
+        return drawn.list.join(",")
+
+    def model(name, rows):
+        if kind == "predicted":
+            return kind, {name: tags(rows)}
+        return kind, {f"{name}{label}": random.random(rows) for label in range(labels)}
+
+    # Each tag counts as a cell.
+    options, table = scorecard(dice, size + (size if kind == "predicted" else labels), model)
+    options["include"] = [section for section in options["include"] if section != "curves"]
+    return options, {"table": table.with_columns(actual=tags(len(table)))}
+
+
 def compare(dice):
     models = dice.note("models", 2, 20, 200)
     rows, random = dice.rows(models + 2), dice.random
@@ -198,7 +218,7 @@ DRAW = {
     each.__name__: each
     for each in (regression, classification, mean, splits, tree, predict, merge, profile, drift)
 }
-DRAW |= {"ranking": ranking, "compare": compare, "columns": profile}
+DRAW |= {"multilabel": multilabel, "ranking": ranking, "compare": compare, "columns": profile}
 # Scorecards have by far the most options.
 JOBS = [
     job

@@ -78,6 +78,7 @@ ANSWERED = [
         require="each.roc_auc > 0.5",
     ),
     case("regression", pl.scan_csv(DIABETES), actual="progression", include=["rows", "curves"]),
+    case("multilabel", actual=[["a", "b"], [], ["b"]], predicted=["a", "b", "a,b"]),
     case("ranking", EXAMPLE_TABLES / "searches.csv", actual="relevance", by="device", k=3),
     case("ranking", query=list("aabbb"), actual=Y, score=[*P[:-1], None]),
     case("splits", AWKWARD, categorical=["mixed", "small"]),

@@ -238,3 +238,26 @@ def _areas(actual, probabilities, weight):
     return dict(
         zip(_AREAS, (np.mean(each), weighted, np.mean(pairs), 2 * np.mean(each) - 1), strict=True)
     )
+
+
+def multilabel(actual, probabilities, weight=None, threshold=0.5):
+    """Of matrices with a column for each label."""
+    actual, probabilities = np.array(actual, dtype=bool), np.array(probabilities)
+    sets, given = (actual, probabilities >= threshold), {"sample_weight": weight}
+    values = {
+        "subset_accuracy": sk.accuracy_score(*sets, **given),
+        "hamming_loss": sk.hamming_loss(*sets, **given),
+        "jaccard_samples": sk.jaccard_score(*sets, average="samples", zero_division=0, **given),
+    }
+    for average, undefined in (("micro", np.nan), ("macro", 0), ("samples", 0)):
+        *rates, _ = sk.precision_recall_fscore_support(
+            *sets, average=average, zero_division=undefined, **given
+        )
+        for name, value in zip(("precision", "recall", "f1"), rates, strict=True):
+            values[f"{name}_{average}"] = None if np.isnan(value) else value
+    labels = [each for each in zip(actual.T, probabilities.T, strict=True) if each[0].any()]
+    ranked = {
+        "roc_auc": [sk.roc_auc_score(*each, **given) for each in labels if not each[0].all()],
+        "average_precision": [sk.average_precision_score(*each, **given) for each in labels],
+    }
+    return values | {name: np.mean(each) if each else None for name, each in ranked.items()}

@@ -42,17 +42,28 @@ def multiclasses(draw):
     return rows | {"labels": list(range(classes)), "beta": 0.5, "top_k": 2}
 
 
-any_request = regressions() | binaries() | multiclasses()
+@st.composite
+def multilabels(draw):
+    labels = ["ant", "bee", "cat", "dog"][: draw(st.integers(2, 4))]
+    step = st.integers(0, 8).map(lambda eighths: eighths / 8)
+    row = st.lists(step, min_size=len(labels), max_size=len(labels))
+    rows = _rows(draw, actual=st.lists(st.sampled_from(labels)), probabilities=row, weight=WEIGHTS)
+    return rows | {"labels": labels, "threshold": 0.5}
+
+
+any_request = regressions() | binaries() | multiclasses() | multilabels()
 
 
 def task_of(request):
+    if isinstance(request["actual"][0], list):
+        return "multilabel"
     return "binary" if "score" in request else "multiclass" if "labels" in request else "regression"
 
 
 def score(request, **options):
     """With every metric of the task, the slow ones too."""
     task = task_of(request)
-    job = scorecards.regression if task == "regression" else scorecards.classification
+    job = getattr(scorecards, "classification" if task in ("binary", "multiclass") else task)
     names = [name for name, metric in METRICS.items() if task in metric.tasks]
     return job(**{"metrics": names, **request, **options})
 

@@ -16,6 +16,7 @@ from tests.scorecard.samples import (
     regressions,
     score,
     take,
+    task_of,
 )
 
 SUMS = {"sse", "sae"}
@@ -82,7 +83,7 @@ def test_weight_zero_deletes_the_row(case, data):
 
 @given(any_request)
 def test_values_and_intervals_stay_in_range_and_have_width(case):
-    card = score(case, resamples=20, include="curves")
+    card = score(case, resamples=20, include=[] if task_of(case) == "multilabel" else ["curves"])
     json.dumps(card.to_dict(), allow_nan=False)
     assert card.undefined.keys() == {name for name, v in card.metrics.items() if v is None}
     for name, value in card.metrics.items():

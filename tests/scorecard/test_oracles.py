@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 
 import scorecards
 from tests.scorecard import oracles
-from tests.scorecard.samples import binaries, close, multiclasses, regressions, score
+from tests.scorecard.samples import binaries, close, multiclasses, multilabels, regressions, score
 
 
 @given(regressions())
@@ -25,6 +25,13 @@ def test_binary(case):
 def test_multiclass(case):
     arguments = {name: value for name, value in case.items() if name != "labels"}
     assert score(case).metrics == close(oracles.multiclass(**arguments))
+
+
+@given(multilabels())
+def test_multilabel(case):
+    actual = [[label in row for label in case["labels"]] for row in case["actual"]]
+    expected = oracles.multilabel(actual, case["probabilities"], case["weight"])
+    assert score(case).metrics == close(expected)
 
 
 @given(binaries())

@@ -24,6 +24,10 @@ def request_examples() -> dict[str, dict[str, Any]]:
             "score": [0.9, 0.2, 0.4, 0.8, 0.6, 0.1],
             "require": ["roc_auc >= 0.8"],
         },
+        "multilabel": {
+            "actual": [["rain", "wind"], ["fog"], [], ["rain"]],
+            "predicted": [["rain"], ["fog"], ["wind"], ["rain"]],
+        },
         "mean": {"value": [4, 5, 3, 5, 4, 2], "baseline_value": [3, 5, 2, 4, 4, 2]},
         "ranking": {
             "query": ["tea", "tea", "tea", "jam", "jam", "jam"],

@@ -31,6 +31,10 @@ EXAMPLES = {
         "--require 'delta.roc_auc.low > 0'",
         "classification iris.csv --actual species --probabilities p_",
     ],
+    "multilabel": [
+        "multilabel tickets.csv --actual tags --probabilities p_ --require 'f1_micro.low >= 0.65'",
+        "multilabel tickets.csv --actual tags --predicted old_tags --by channel",
+    ],
     "mean": [
         "mean answers.csv --value passed --cluster question --require 'mean.low >= 0.6'",
         "mean answers.csv --value seconds --baseline-value old_seconds --better lower",

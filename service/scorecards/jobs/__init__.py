@@ -8,6 +8,7 @@ from scorecards.contract.limits import UNLIMITED, Limits
 from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.compare import CompareRequest
 from scorecards.contract.requests.drift import DriftRequest, ProfileRequest
+from scorecards.contract.requests.multilabel import MultilabelRequest
 from scorecards.contract.requests.ranking import RankingRequest
 from scorecards.contract.requests.scorecard import (
     ClassificationRequest,
@@ -56,6 +57,7 @@ REGRESSION = Job("regression", "/v1/regression", RegressionRequest, Scorecard, _
 CLASSIFICATION = Job(
     "classification", "/v1/classification", ClassificationRequest, Scorecard, _GATES
 )
+MULTILABEL = Job("multilabel", "/v1/multilabel", MultilabelRequest, Scorecard, _GATES)
 MEAN = Job("mean", "/v1/mean", MeanRequest, Scorecard, _GATES)
 RANKING = Job("ranking", "/v1/ranking", RankingRequest, Scorecard, _GATES)
 COMPARE = Job("compare", "/v1/compare", CompareRequest, Leaderboard, _REPORTS)
@@ -69,6 +71,7 @@ DRIFT = Job("drift", "/v1/drift", DriftRequest, Drift, _GATES)
 JOBS: tuple[Job[Any, Any], ...] = (
     REGRESSION,
     CLASSIFICATION,
+    MULTILABEL,
     MEAN,
     RANKING,
     COMPARE,

@@ -9,10 +9,10 @@ from scorecards.trees.glossary import GLOSSARY
 
 
 def catalogue() -> Catalogue:
-    return Catalogue(metrics=[_entry(each) for each in METRICS.values()], criteria=list(GLOSSARY))
+    return Catalogue(metrics=[entry(each) for each in METRICS.values()], criteria=list(GLOSSARY))
 
 
-def _entry(metric: Metric) -> Entry:
+def entry(metric: Metric) -> Entry:
     return Entry(
         name=metric.name,
         tasks=list(metric.tasks),

@@ -42,6 +42,14 @@ def enforce_summary(task: Task, groups: Sequence[Group], limits: Limits) -> None
     limits.enforce("max_histograms", histograms, what, remedy)
 
 
+def enforce_labels(task: Task, groups: Sequence[Group], limits: Limits) -> None:
+    """Each group ranks its rows once for every label. Counts cost only the labels that occur."""
+    curves = len(task.setup.probability_labels) * sum(group.size > 0 for group in groups)
+    what = "ROC curves (labels × segments and windows)"
+    remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
+    limits.enforce("max_histograms", curves, what, remedy)
+
+
 def enforce_listed_rows(rows: int, limits: Limits) -> None:
     remedy = "Leave out include=rows, or send the rows in parts."
     limits.enforce("max_listed_rows", rows, "rows to list in the answer", remedy)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
-from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_summary
+from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_labels, enforce_summary
 from scorecards.metrics import METRICS
 from scorecards.metrics.agreement import quadratic_kappa, quadratic_kappa_of
 from scorecards.metrics.measured import mean_of
@@ -29,6 +29,7 @@ _TASKS = {
     "regression": "a regression",
     "binary": "a binary task",
     "multiclass": "a multiclass task",
+    "multilabel": "a multilabel task",
     "mean": "a mean",
     "ranking": "a ranking",
 }
@@ -124,8 +125,8 @@ def _refuse_unless_offered(name: str, offered: dict[str, Metric], task: Task, op
 
 def _of_class(plan: Plan, code: int, checks: Sequence[Check], task: Task) -> Plan:
     """A class has the binary metrics of labels; and of ranking, if it has scores of its own."""
-    options, ranked = task.setup.metric_options, len(task.setup.probability_labels) > 2
-    statistics = ("confusion", "rankings") if task.name == "multiclass" and ranked else ()
+    options, ranked = task.setup.metric_options, bool(task.setup.probability_labels)
+    statistics = ("confusion", "rankings") if task.name != "binary" and ranked else ()
     offered = {
         name: metric.bound("binary", options)
         for name, metric in METRICS.items()
@@ -178,9 +179,9 @@ def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
             "binary": " For a multiclass scorecard, list three or more labels.",
             "multiclass": " To score one class against the rest, give positive_label.",
         }.get(task.name, "")
-        if task.name == "multiclass" and metric.source.needs_threshold:
+        if task.name in ("multiclass", "multilabel") and metric.source.needs_threshold:
             remedy += f" A check can name the class, as in {name}[CLASS]."
-        remedy = "" if metric.tasks[0] in ("regression", "mean", "ranking") else remedy
+        remedy = remedy if metric.tasks[0] in ("binary", "multiclass") else ""
         return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
     if lacking := [each for each in metric.options if each not in task.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."
@@ -218,6 +219,8 @@ def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )
+    if task.name == "multilabel":
+        enforce_labels(task, groups, limits)
     if task.classes and (task.clustered or plan.serial):
         # Each class's own intervals take a pass through the rows.
         work = task.classes.count * groups[0].size

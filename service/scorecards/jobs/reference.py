@@ -7,6 +7,7 @@ from typing import Self
 
 from scorecards import jobs
 from scorecards.contract.errors import InputError, bad_option, listing, located, shorten
+from scorecards.contract.labels import Label, ordered
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.reference import summaries_in
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
@@ -14,6 +15,7 @@ from scorecards.contract.results.base import Notice
 from scorecards.contract.wanted import folded
 from scorecards.jobs.planning import plan_for_reference
 from scorecards.jobs.summaries import merged
+from scorecards.metrics.multilabel import hamming_loss
 from scorecards.scoring.change import Windows, with_change, with_expected
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.evaluation import Evaluation
@@ -85,8 +87,22 @@ class Reference:
             if not any(check.reads_reference for check in plan.checks):
                 return now.estimates
             earlier = self._evaluated(self.earlier.against_rest(self._their_code(code)), plan)
-        estimates = with_change(now, earlier, plan, self.now.task.setup.period)
+        estimates = with_change(now, earlier, plan, self.now.task.setup.period, self._incomparable)
         return with_expected(estimates, self._expected, plan, code) if self._expected else estimates
+
+    @cached_property
+    def _label_sets(self) -> list[set[Label]]:
+        """Of a multilabel task: the table's labels, and the reference's."""
+        tasks = (each.task for each in (self.now, self.earlier))
+        return [set(x.classes.shown if x.classes and x.name == "multilabel" else ()) for x in tasks]
+
+    @property
+    def _incomparable(self) -> dict[str, str]:
+        ours, theirs = map(len, self._label_sets)
+        reason = (
+            f"it is a share of {ours:,} labels, and in the reference of {theirs:,}: list labels"
+        )
+        return {} if ours == theirs else {hamming_loss.name: reason}
 
     def _their_code(self, code: int) -> int:
         ours, theirs = self.now.task.classes, self.earlier.task.classes
@@ -108,6 +124,12 @@ class Reference:
                 yield each
         for each in (*self.of_reading, *rows_dropped(self.evaluation.groups[0].dropped)):
             yield Notice(code=each.code, message=f"{_PLACE}: {each.message}")
+        if differing := ordered(set.symmetric_difference(*self._label_sets)):
+            message = (
+                f"Only one of the table and the reference has {listing(differing)}, so their macro "
+                "averages are over different labels. List them all in labels."
+            )
+            yield Notice(code="other_labels", message=message)
         period = self.now.task.setup.period
         windows = len(Windows.of(self.evaluation, period).typical(self.plan))
         if period and windows < _ENOUGH_WINDOWS:

@@ -1,11 +1,13 @@
 """Every metric: a short formula over one statistic, declared with its traits."""
 
+from dataclasses import replace
 from types import ModuleType
 
 from scorecards.metrics import (
     agreement,
     forecasts,
     measured,
+    multilabel,
     probability,
     ranking,
     rates,
@@ -20,11 +22,18 @@ def _declared_in(*families: ModuleType) -> list[Metric]:
     return [each for family in families for each in vars(family).values() if type(each) is Metric]
 
 
-METRICS = {
-    metric.name: metric
-    for metric in (
-        *_declared_in(regression, forecasts, agreement, rates),
-        *averages(),
-        *_declared_in(ranking, probability, measured, retrieval),
-    )
-}
+def _by_name(*metrics: Metric) -> dict[str, Metric]:
+    found: dict[str, Metric] = {}
+    for metric in metrics:
+        first = found.setdefault(metric.name, metric)
+        if first is not metric:
+            found[metric.name] = replace(first, tasks=first.tasks + metric.tasks, twin=metric)
+    return found
+
+
+METRICS = _by_name(
+    *_declared_in(regression, forecasts, agreement, rates),
+    *averages(),
+    *_declared_in(ranking, probability, measured, retrieval),
+    *_declared_in(multilabel),
+)

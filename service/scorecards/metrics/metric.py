@@ -33,6 +33,7 @@ class Method(StrEnum):
     T = "t"
     HALL = "hall_t"
     DELTA = "delta"
+    PADDED = "padded_delta"
     CELLS = "resampled_cells"
     RATIO = "wilson_ratio"
     SCORES = "t_of_scores"
@@ -64,6 +65,10 @@ class Metric:
     """If the metric is the size of some gaps: the size of their change between two statistics."""
     steadier: str | None = None
     """The metric to turn to when a handful of rows carry this one."""
+    averages: "Metric | None" = None
+    """The rate of one label, if this is its mean over the labels."""
+    twin: "Metric | None" = None
+    """The metric of this name in some of its tasks, where those have other statistics."""
     binary_range: Range | None = None
     of_two_classes: "Metric | None" = None
     """The metric that this one equals in a binary task."""
@@ -82,11 +87,14 @@ class Metric:
         assert isinstance(share, Share), "only proportions have Wilson's interval"
         return share
 
+    def on(self, task: TaskName) -> "Metric":
+        return self.twin if self.twin and task in self.twin.tasks else self
+
     def inputs(self, task: TaskName) -> tuple[str, ...]:
         """The options of which it needs one. Hard labels give an AUC only for two classes."""
         if task == "multiclass" and self.source is SOURCES["areas"]:
             return ("probabilities",)
-        return self.source.inputs
+        return self.on(task).source.inputs
 
     def bound(self, task: TaskName, options: Mapping[str, float]) -> "Metric":
         """The metric as one request uses it."""
@@ -97,7 +105,7 @@ class Metric:
             return replace(self.of_two_classes, name=self.name)
         if self.binary_range and task == "binary":
             return self._as_binary
-        return self
+        return self.on(task)
 
     @cached_property
     def _as_binary(self) -> Self:

@@ -14,6 +14,7 @@ _NO_THRESHOLD = "the scores are not all in [0, 1], so `threshold` has no default
 _NOT_PROBABILITIES = "the scores are not all in [0, 1], so they are not probabilities"
 _ONE_LEVEL = "there is one level of quantiles, and an interval takes two"
 _LABELS = ("predicted", "score", "probabilities")
+_SETS = ("predicted", "probabilities")
 _SCORES = ("score", "probabilities")
 
 
@@ -77,6 +78,18 @@ SOURCES = {
         view=attrgetter("areas"),
         extremes=Rankings.extreme_areas,
         stand_in=lambda statistics: Rankings.of_labels(statistics["confusion"]),
+    ),
+    "exact_sets": Source("exact_sets", _SETS, view=attrgetter("agreement")),
+    "overlaps": Source("overlaps", _SETS),
+    "label_counts": Source("label_counts", _SETS),
+    "label_areas": Source(
+        "rankings", ("probabilities",), view=attrgetter("areas"), extremes=Rankings.extreme_areas
+    ),
+    "label_steps": Source(
+        "rankings",
+        ("probabilities",),
+        view=lambda rankings: [each.steps for each in rankings.by_class],
+        extremes=Rankings.extreme_steps,
     ),
     "pairwise_area": Source("pairwise_area", ("probabilities",)),
     "measurements": Source("measurements", ("value",)),

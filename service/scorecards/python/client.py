@@ -29,6 +29,7 @@ from scorecards.contract.errors import (
 from scorecards.contract.requests.base import OF_MANY_COLUMNS, Request
 from scorecards.contract.requests.compare import OUTPUTS, CompareRequest
 from scorecards.contract.requests.drift import DriftRequest
+from scorecards.contract.requests.multilabel import SETS, MultilabelRequest
 from scorecards.contract.requests.reference import summaries_in
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.catalogue import Catalogue
@@ -252,9 +253,11 @@ def _as_arrow(request: Any, name: str, value: object) -> Document | None:
         return _models_as_arrow(name, request.models)
     if name == "by" and isinstance(value, Mapping):
         return arrow_parts.write_object(value, name)
+    if isinstance(value, Mapping) and any(isinstance(each, str) for each in value.values()):
+        return None
     if name.endswith(OF_MANY_COLUMNS):
-        if isinstance(value, Mapping) and any(isinstance(each, str) for each in value.values()):
-            return None
         return arrow_parts.write_classes(value, name, request.missing_values)
+    if isinstance(request, MultilabelRequest) and name in SETS:
+        return arrow_parts.write_sets(value, name, request.labels)
     is_column = not isinstance(value, Mapping) and not request.takes_list(name)
     return arrow_parts.write_column(value, name) if is_column else None

@@ -185,5 +185,6 @@ def _merge(parts: Sequence[_Part | None]) -> _Part | None:
 _on_dask = _OnDask()
 regression = _on_dask.regression
 classification = _on_dask.classification
+multilabel = _on_dask.multilabel
 mean = _on_dask.mean
 ranking = _on_dask.ranking

@@ -1,5 +1,6 @@
 """Sets each group beside its counterpart in the reference."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -52,7 +53,11 @@ class Windows:
 
 @np.errstate(all="ignore")
 def with_change(
-    now: Evaluation, reference: Evaluation, plan: Plan, period: Period | None
+    now: Evaluation,
+    reference: Evaluation,
+    plan: Plan,
+    period: Period | None,
+    incomparable: Mapping[str, str],
 ) -> Estimates:
     """The table's estimates, with the reference's values and the differences from them."""
     ours, theirs = now.estimates, reference.estimates
@@ -60,7 +65,7 @@ def with_change(
     own, before = ours.values[MODEL,], theirs.values[MODEL,][:, places]
     absent = places < 0
     before.numbers[:, absent], before.reasons[:, absent] = np.nan, "there is no such segment"
-    delta = own.less(before, REFERENCE, ())
+    delta = own.less(before, REFERENCE, [*map(incomparable.get, ours.metrics)])
     slack = _slack(own) + _slack(before)[::-1]
     is_binned = np.isfinite(own.bounds[0]) | np.isfinite(before.bounds[0])
     bounds = [delta.numbers - slack[0], delta.numbers + slack[1]]

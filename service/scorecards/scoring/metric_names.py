@@ -26,6 +26,8 @@ _OTHER_NAMES = {
     "f1_weighted": "weighted_f1 weighted_f_measure",
     "precision_weighted": "weighted_precision",
     "recall_weighted": "weighted_recall weighted_true_positive_rate",
+    "subset_accuracy": "exact_match exact_match_ratio",
+    "hamming_loss": "hamming",
     "cohen_kappa": "kappa kap",
     "mcc": "matthews phi",
     "log_loss": "cross_entropy binary_crossentropy categorical_crossentropy mlogloss mn_log_loss",
@@ -54,8 +56,7 @@ _OTHER_NAMES = {
 # Each is spelled much like one of ours, and is another metric.
 _LACKING = (
     "mase rmsse msle rmspe nrmse mdape maape kendall adjusted_r2 partial_auc "
-    "roc_auc_ovo_weighted f1_samples precision_samples recall_samples "
-    "hamming_loss hinge_loss jaccard weighted_kappa mean_squared_log_error "
+    "roc_auc_ovo_weighted hinge_loss jaccard weighted_kappa mean_squared_log_error "
     "mean_absolute_scaled_error"
 )
 _SHORTEST_WITH_TYPOS = 6

@@ -12,6 +12,7 @@ MERGEABLE_STATISTICS = frozenset(
     {"residuals", "absolute_errors", "measurements", "retrieval"}
     | {"deviances", "pinball_losses", "covered", "widths", "by_level"}
     | {"confusion", "top_k", "losses", "calibration", "rankings"}
+    | {"exact_sets", "overlaps", "label_counts"}
 )
 
 Contrast = tuple[str, ...]

@@ -70,7 +70,8 @@ def located(check: Check, task: Task, groups: Sequence[Group], *, has_reference:
         raise refusal(check, "needs segments: name their column in by.")
     if check.view == "delta" and not task.baseline_inputs:
         options = {
-            "classification": "baseline_predicted, baseline_score or baseline_probabilities"
+            "classification": "baseline_predicted, baseline_score or baseline_probabilities",
+            "multilabel": "baseline_predicted or baseline_probabilities",
         }.get(task.setup.job, f"baseline_{task.setup.inputs[0]}")
         raise refusal(check, f"needs a baseline: give {options}.")
     if check.metric in COUNTS:
@@ -118,7 +119,7 @@ def _segment(text: str, names: Sequence[str], flags: re.RegexFlag) -> Where | No
 def _code_of(check: Check, text: str, task: Task) -> int | None:
     """`None` for the positive class, which a binary task's metrics are of already."""
     if not (classes := task.classes):
-        raise refusal(check, "names a class, and only a classification has those.")
+        raise refusal(check, "names a class, and this task has none.")
     codes = dict(zip(classes.shown, classes.shown_codes, strict=True))
     if (code := codes.get(canonical(text))) is None:
         known = listing(classes.shown, MOST_NAMES_SHOWN)

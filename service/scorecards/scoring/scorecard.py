@@ -67,7 +67,7 @@ def build_scorecard(
         threshold=task.threshold,
         confusion=confusion_table(confusion, classes, setup) if confusion and classes else None,
         classes=class_scores(whole, classes, setup, plan.alpha)
-        if whole and confusion and classes
+        if whole and classes and (confusion or "label_counts" in statistics)
         else None,
         quantiles=level_scores(setup.quantiles, statistics),
         segments=segments if setup.by else None,

@@ -22,7 +22,7 @@ DEFAULT_THRESHOLD = 0.5
 class Setup:
     """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
 
-    job: Literal["regression", "classification", "mean", "ranking"]
+    job: Literal["regression", "classification", "multilabel", "mean", "ranking"]
     inputs: tuple[str, ...]
     """Which of `predicted`, `score`, `probabilities`, `quantiles` and `value` the model has."""
     weighted: bool = False
@@ -30,6 +30,8 @@ class Setup:
     probability_labels: tuple[Label, ...] = ()
     positive_label: Label | None = None
     threshold: float | None = None
+    separator: str | None = None
+    """Between the labels of a set, unless it is the usual one."""
     beta: float | None = None
     top_k: int | None = None
     cost_fp: float | None = None
@@ -62,6 +64,8 @@ class Setup:
         return {name: value for name, value in given.items() if value is not None}
 
     def classes(self, seen: tuple[Label, ...]) -> Classes | None:
+        if self.job == "multilabel":
+            return Classes(seen, self.labels or seen)
         if self.job != "classification":
             return None
         needs_positive = "score" in self.inputs or len(self.probability_labels) == 2
@@ -105,6 +109,8 @@ class Task:
     @property
     def threshold(self) -> float | None:
         """The one that made the model's labels, if they came from its scores."""
+        if self.name == "multilabel":
+            return self.setup.threshold
         if self.name != "binary" or "predicted" in self.setup.inputs or MODEL in self.unqualified:
             return None
         return threshold_for(self.setup.threshold, self.are_probabilities)

@@ -12,6 +12,8 @@ from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import NO_RELEVANT, Scores
 from scorecards.metrics.averages import AVERAGED
 from scorecards.scoring.classes import Classes
+from scorecards.scoring.joined_labels import joined_labels
+from scorecards.scoring.multilabel_warnings import of_label_sets
 from scorecards.scoring.task import Task
 from scorecards.statistics.confusion import Confusion
 from scorecards.statistics.statistic import Statistics
@@ -25,9 +27,12 @@ def warnings(task: Task, statistics: Statistics, scores: Scores) -> list[Notice]
     found = list(_of_queries(task))
     if task.classes:
         found += _of_labels(task.classes)
+        found += _of_joined_labels(task.classes.seen, task)
         found += _of_scores(task, statistics, scores)
         if "confusion" in statistics and task.name == "multiclass":
             found += _of_averages(task.classes, statistics["confusion"], scores)
+        if "label_counts" in statistics:
+            found += of_label_sets(task.classes.shown, statistics, scores.metrics)
     return [*rows_dropped(scores.dropped), *(Notice(code=c, message=text) for c, text in found)]
 
 
@@ -88,6 +93,19 @@ def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
         yield "one_against_rest", f"{positive} is scored against the rest: {listing(classes.rest)}."
     if classes.positive is not None and classes.seen and classes.positive not in classes.seen:
         yield "positive_label_absent", f"No row has the positive label, {positive}."
+
+
+def _of_joined_labels(labels: Iterable[Label], task: Task) -> Iterator[tuple[str, str]]:
+    separator, joined = joined_labels(labels)
+    if not joined or (task.name == "multilabel" and task.setup.labels):
+        return
+    option = f" with separator={separator!r}" if separator else ""
+    effect = "each is scored as one class, and a partly right row as wrong"
+    remedy = f"If a row may have several labels, use multilabel{option}."
+    if task.name == "multilabel":
+        effect, remedy = "each is scored as one label", f"To cut them apart, send text{option}."
+    message = f"{listing(joined, 3)} may be several labels joined, but {effect}. {remedy}"
+    yield "joined_labels", message
 
 
 def _of_scores(task: Task, statistics: Statistics, scores: Scores) -> Iterator[tuple[str, str]]:

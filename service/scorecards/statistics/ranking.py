@@ -251,9 +251,11 @@ class Rankings(Statistic):
     def areas(self) -> Areas:
         return Areas.of([ranking.steps for ranking in self.by_class])
 
+    def extreme_steps(self) -> list[tuple[Steps, ...]]:
+        return list(zip(*(ranking.extreme_steps() for ranking in self.by_class), strict=True))
+
     def extreme_areas(self) -> list[Areas]:
-        curves = (ranking.extreme_steps() for ranking in self.by_class)
-        return [Areas.of(each) for each in zip(*curves, strict=True)]
+        return list(map(Areas.of, self.extreme_steps()))
 
 
 def mean_pairwise_area(

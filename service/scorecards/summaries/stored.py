@@ -19,6 +19,7 @@ from scorecards.scoring.plan import MERGEABLE_STATISTICS
 from scorecards.scoring.task import Setup, Task
 from scorecards.scoring.windows import Period
 from scorecards.summaries.stored_forecasts import StoredByLevel, StoredDeviances
+from scorecards.summaries.stored_labels import StoredLabelCounts, StoredOverlaps
 from scorecards.summaries.stored_retrieval import StoredQuerySketch, StoredRetrieval
 from scorecards.summaries.stored_scores import StoredScores, load_scores
 from scorecards.summaries.stored_statistics import (
@@ -61,7 +62,7 @@ def _read(labels: list[str]) -> tuple[Label, ...]:
 class _Terms(Stored):
     """A `Setup`, which the format calls `terms`."""
 
-    job: Literal["regression", "classification", "mean", "ranking"]
+    job: Literal["regression", "classification", "multilabel", "mean", "ranking"]
     inputs: list[Literal["predicted", "score", "probabilities", "quantiles", "value"]] = Field(
         min_length=1, max_length=2
     )
@@ -70,6 +71,7 @@ class _Terms(Stored):
     probability_labels: Spelled
     positive_label: Text | None = None
     threshold: float | None = None
+    separator: Text | None = None
     beta: Annotated[float, Field(gt=0, le=1e6)] | None = None
     top_k: Annotated[Count, Field(gt=0)] | None = None
     cost_fp: Annotated[float, Field(ge=0, le=1e100)] | None = None
@@ -147,6 +149,9 @@ class _Group(Stored):
     losses: StoredLosses | None = None
     calibration: StoredCalibration | None = None
     rankings: StoredRankings | None = None
+    exact_sets: StoredTopK | None = None
+    overlaps: StoredOverlaps | None = None
+    label_counts: StoredLabelCounts | None = None
     measurements: StoredMeasurements | None = None
     scores: StoredScores | None = None
     retrieval: StoredRetrieval | None = None
@@ -169,12 +174,15 @@ class _Group(Stored):
             "its statistics are not those that its options call for",
         )
         classes = task.classes.count if task.classes else 2 * task.zero_or_one
+        if task.classes and task.name == "multilabel":
+            classes = len(task.classes.shown)
         expected = Expected(
             task.setup.weighted,
             classes,
-            rankings=classes if task.name == "multiclass" else 1,
+            rankings=1 if task.name == "binary" else classes,
             levels=len(task.setup.quantiles),
             tweedie_power=task.setup.tweedie_power,
+            declared=bool(task.setup.labels),
         )
         statistics = {name: each.load(expected) for name, each in stored.items()}
         totals = [total for each in statistics.values() for total in each.total.ravel().tolist()]
@@ -191,6 +199,9 @@ def _statistics_of(task: Task) -> set[str]:
     """What each of its groups must hold."""
     if task.name == "ranking":
         return {"retrieval"}
+    if task.name == "multilabel":
+        ranked = ["rankings"] if task.setup.probability_labels else []
+        return {"exact_sets", "overlaps", "label_counts", *ranked}
     if task.name == "mean":
         return {"measurements", "confusion"} if task.zero_or_one else {"measurements"}
     if task.name == "regression":

@@ -36,7 +36,7 @@ def ensure(holds: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
-def _ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
+def ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
     """Intervals rest on these. Σ w² is at most (Σ w)², and without weights it is Σ w."""
     if weighted:
         possible = np.sqrt(squares) <= np.multiply(weight, 1 + 1e-9) + 1e-150
@@ -45,7 +45,7 @@ def _ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> No
     ensure(possible.all() and np.max(weight) < 1e150, "the sums of weights are impossible")
 
 
-def _pack(values: np.ndarray) -> str:
+def pack(values: np.ndarray) -> str:
     return _compressed(values.astype("<f8").tobytes())
 
 
@@ -61,7 +61,7 @@ def _compressed(data: bytes) -> str:
 _compressed_again = lru_cache(maxsize=1024)(_compressed)
 
 
-def _unpack(text: str, *shape: int, at_most: bool = False) -> Floats:
+def unpack(text: str, *shape: int, at_most: bool = False) -> Floats:
     size, inflater = 8 * math.prod(shape), zlib.decompressobj()
     try:
         data = inflater.decompress(base64.b64decode(text, validate=True), size + 1)
@@ -82,6 +82,8 @@ class Expected(NamedTuple):
     rankings: int
     levels: int = 0
     tweedie_power: float | None = None
+    declared: bool = False
+    """Whether they list the labels."""
 
 
 class Stored(BaseModel):
@@ -104,20 +106,20 @@ class StoredMoments(Stored):
         return cls(
             mass=moments.weight.item(),
             squares=moments.squares.item(),
-            mean=_pack(moments.mean),
-            lean=_pack(moments.offset),
-            scatter=_pack(moments.scatter),
-            cubes=None if np.isnan(cubes[0]).all() else _pack(cubes),
+            mean=pack(moments.mean),
+            lean=pack(moments.offset),
+            scatter=pack(moments.scatter),
+            cubes=None if np.isnan(cubes[0]).all() else pack(cubes),
         )
 
     def load(self, terms: Terms, weighted: bool, *, signed: bool = False) -> Moments:
-        mean, offset = _unpack(self.mean, terms.count, 1), _unpack(self.lean, terms.count, 1)
+        mean, offset = unpack(self.mean, terms.count, 1), unpack(self.lean, terms.count, 1)
         ensure(signed or not (mean[terms.skewed.start :] < 0).any(), "a mean loss is negative")
-        _ensure_squares(self.mass, self.squares, weighted)
+        ensure_squares(self.mass, self.squares, weighted)
         cubes = np.full((POWERS, terms.count, 1), np.nan)
         if self.cubes is not None:
-            cubes[:, terms.skewed] = _unpack(self.cubes, *cubes[:, terms.skewed].shape)
-        scatter = _unpack(self.scatter, terms.count, terms.count, 1)
+            cubes[:, terms.skewed] = unpack(self.cubes, *cubes[:, terms.skewed].shape)
+        scatter = unpack(self.scatter, terms.count, terms.count, 1)
         sums = np.array([[self.mass], [self.squares]])
         return Moments(sums[0], sums[1], mean, offset, scatter, cubes)
 
@@ -196,7 +198,7 @@ class StoredConfusion(Stored):
         ensure(max(*self.actual, *self.predicted) < classes, "a confusion names an unknown class")
         cells = set(zip(self.actual, self.predicted, strict=True))
         ensure(len(cells) == len(self.mass), "a confusion lists a cell twice")
-        _ensure_squares(self.mass, self.squares, expected.weighted)
+        ensure_squares(self.mass, self.squares, expected.weighted)
         return Confusion(classes, Runs.one(len(cells)), *map(np.array, parts))
 
 
@@ -239,27 +241,27 @@ class StoredHistogram(Stored):
         return cls(
             capacity=histogram.capacity,
             level=histogram.level,
-            lows=_pack(histogram.lows),
+            lows=pack(histogram.lows),
             mixed=_pack_counts(histogram.mixed),
-            mass=(_pack_counts if same else _pack)(histogram.weight),
-            squares=None if same else _pack(histogram.squares),
+            mass=(_pack_counts if same else pack)(histogram.weight),
+            squares=None if same else pack(histogram.squares),
         )
 
     def load(self, distributions: int, weighted: bool) -> Histogram:
-        lows = _unpack(self.lows, self.capacity, at_most=True)
+        lows = unpack(self.lows, self.capacity, at_most=True)
         ensure(
             len(lows) and np.isfinite(lows).all() and (lows[1:] > lows[:-1]).all(),
             "the bins are not in order",
         )
-        weight = _unpack(self.mass, distributions, len(lows))
-        squares = _unpack(self.squares, *weight.shape) if self.squares else weight
+        weight = unpack(self.mass, distributions, len(lows))
+        squares = unpack(self.squares, *weight.shape) if self.squares else weight
         amounts = np.array([weight, squares])
         ensure(
             ((amounts >= 0) & (amounts <= _LARGEST_SUM)).all() and weight.any(axis=0).all(),
             "a bin's weight is impossible",
         )
-        _ensure_squares(weight, squares, weighted)
-        mixed = _unpack(self.mixed, len(lows)) != 0
+        ensure_squares(weight, squares, weighted)
+        mixed = unpack(self.mixed, len(lows)) != 0
         return Histogram(self.capacity, self.level, lows, mixed, weight, squares)
 
 

@@ -211,6 +211,9 @@ def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
         kept = {name: each for name, each in group.statistics.items() if name not in lost}
         if classes and recoding is not None and "confusion" in kept:
             kept["confusion"] = kept["confusion"].recoded(classes.count, recoding)
+        if classes and recoding is not None and own != classes:
+            for name in kept.keys() & {"overlaps", "label_counts"}:
+                kept[name] = kept[name].recoded(len(classes.shown), recoding)
         return replace(group, statistics=kept, dropped=dict(sorted(group.dropped.items())))
 
     return {key: align(group) for key, group in summary.groups.items()}

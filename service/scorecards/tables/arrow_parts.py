@@ -63,7 +63,9 @@ def write_classes(values: object, field: str, missing_values: Collection[str]) -
 
 
 def write_sets(values: object, field: str, labels: Sequence[Label]) -> Document:
-    """Sets of labels: a frame of their columns, or else one column of lists."""
+    """Sets of labels: a column for each, or else one column of lists."""
+    if isinstance(values, Mapping):
+        return write_object(values, field)
     if len(frame_columns(values) or ()) > 1:
         return write_table(values, Wanted(everything=True), (), field)
     if (matrix := matrix_rows(values, Origin(field), labels)) is None:

@@ -77,7 +77,7 @@ def read_probabilities(
         labels = _labels_of(field, as_labels(given, listed or seen), len(given), listed)
         given = by_label(field, labels, given)
     if isinstance(given, Mapping):
-        labels, columns = _of_mapping(inputs, field, given)
+        labels, columns = columns_by_label(inputs, field, given)
     elif isinstance(given, Column):
         labels, columns = _of_vectors(inputs, given, listed)
     elif isinstance(given, str) or not is_matrix(given):
@@ -134,7 +134,7 @@ def _refuse_strays(
             raise bad_option(field, detail, "not_a_number")
 
 
-def _of_mapping(
+def columns_by_label(
     inputs: Inputs, field: str, given: Mapping[Any, object]
 ) -> tuple[list[Label], list[Column]]:
     enforce_classes(len(given), inputs.limits)

@@ -17,6 +17,7 @@ from scorecards.uncertainty.bootstrap import BootstrapEstimator
 from scorecards.uncertainty.calibration import RatioEstimator, ScoreEstimator, SlopeEstimator
 from scorecards.uncertainty.cells import CellEstimator
 from scorecards.uncertainty.estimator import Design, Estimator
+from scorecards.uncertainty.labels import LabelEstimator
 from scorecards.uncertainty.means import MeanEstimator
 from scorecards.uncertainty.shapes import Intervals, Shape
 from scorecards.uncertainty.shares import ShareEstimator
@@ -31,6 +32,7 @@ _ESTIMATORS: dict[Method, type[Estimator]] = {
     Method.T: MeanEstimator,
     Method.HALL: MeanEstimator,
     Method.DELTA: MeanEstimator,
+    Method.PADDED: LabelEstimator,
     Method.RATIO: RatioEstimator,
     Method.SCORES: ScoreEstimator,
     Method.SANDWICH: SlopeEstimator,

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from scorecards.contract.columns import Bools, Floats
-from scorecards.metrics.metric import SIGNED_UNIT, Method, Metric
+from scorecards.metrics.metric import SIGNED_UNIT, UNIT, Method, Metric
 from scorecards.statistics.arithmetic import bessel, block_rows
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.moments import Means, Moments
@@ -89,7 +89,8 @@ class MeanEstimator(Estimator):
         method = np.where(by_delta, *(("paired_delta", "paired_t") if paired else ("delta", "t")))
         skewness = np.nan * value if paired else self._skewness()
         correlations = np.array([[m.range == SIGNED_UNIT] for m in metrics]) & (np.abs(value) < 1)
-        shares = np.array([[metric.interval is Method.WILSON] for metric in metrics])
+        of_rows = np.array([[metric.interval is Method.WILSON] for metric in metrics])
+        shares = of_rows | (by_delta & [[metric.range == UNIT] for metric in metrics])
 
         def intervals(alpha: float) -> Intervals:
             found = shapes.student(value, errors, degrees, method, alpha)
@@ -102,7 +103,9 @@ class MeanEstimator(Estimator):
                 )
             if not paired and shares.any():
                 # Weights and clusters may leave fewer rows with the same variance, never more.
-                as_many = np.fmin(value * (1 - value) / errors**2 * bessel(size), rows)
+                # A share of something else, such as labels, may rest on several for each row.
+                most = np.where(of_rows, rows, np.inf)
+                as_many = np.fmin(value * (1 - value) / errors**2 * bessel(size), most)
                 found = found.unless(shares, shapes.wilson(value, as_many, of_units, alpha))
             if not unsure.any():
                 return found

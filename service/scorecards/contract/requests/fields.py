@@ -54,6 +54,10 @@ def _probabilities(value: Any) -> object:
     is_listing = isinstance(value, list | tuple) or type(value).__name__ in ("Index", "ndarray")
     if is_listing and getattr(value, "ndim", 1) == 1 and _are_names(value):
         return ColumnNames(_unicode(str(name)) for name in value)
+    return _column_or_columns(value)
+
+
+def _column_or_columns(value: Any) -> object:
     if isinstance(value, Mapping):
         return {_unicode(label): _column(column) for label, column in value.items()}
     return _column(value)
@@ -146,12 +150,18 @@ Column = Annotated[Any, PlainValidator(_column), WithJsonSchema(_COLUMN)]
 
 LabelSets = Annotated[
     Any,
-    PlainValidator(_column),
+    PlainValidator(_column_or_columns),
     WithJsonSchema(
-        {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [_CELL, _ARRAY]}}]}
+        {
+            "anyOf": [
+                {"type": "string"},
+                {"type": "object", "additionalProperties": _COLUMN},
+                {"type": "array", "items": {"anyOf": [_CELL, _ARRAY]}},
+            ]
+        }
     ),
 ]
-"""As `Column`, with a list in each row; or the prefix of several columns."""
+"""As `Column`, with a list in each row; or a column for each label, by name or by prefix."""
 
 Probabilities = Annotated[
     Any,

@@ -10,6 +10,7 @@ from scorecards.contract.requests.base import OF_MANY_COLUMNS, WeightedRequest
 from scorecards.contract.requests.fields import (
     Column,
     LabelOption,
+    LabelSets,
     Many,
     Names,
     NotBoolean,
@@ -26,7 +27,7 @@ from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "gaps", "rows", "weak_spots", "summary"]
-_OF_COLUMNS = (Column, Probabilities, Quantiles)
+_OF_COLUMNS = (Column, LabelSets, Probabilities, Quantiles)
 _NOT_OF_THE_REFERENCE = ("reference", "actual_table", "id", "include", "features")
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
 
@@ -47,7 +48,7 @@ def _list_metric_names(schema: dict[str, Any]) -> None:
     schema["items"] = {"type": "string", "enum": list(METRICS)}
 
 
-def _named(option: str, given: object) -> object:
+def _named(option: str, given: Any) -> object:
     if isinstance(given, Mapping):
         return {key: _named(str(key), each) for key, each in given.items()}
     if len(getattr(given, "columns", ())) > 1:

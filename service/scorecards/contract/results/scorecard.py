@@ -12,7 +12,7 @@ from scorecards.contract.results.gaps import Gap
 from scorecards.contract.results.interval import Interval as Interval
 from scorecards.contract.results.titled import Titled
 
-TaskName = Literal["regression", "binary", "multiclass", "mean", "ranking"]
+TaskName = Literal["regression", "binary", "multiclass", "multilabel", "mean", "ranking"]
 Direction = Literal["higher", "lower"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 

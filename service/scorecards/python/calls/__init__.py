@@ -8,10 +8,11 @@ from scorecards.python.calls.leaderboard import LeaderboardCalls
 from scorecards.python.calls.profiles import DriftCalls
 from scorecards.python.calls.rankers import RankingCalls
 from scorecards.python.calls.scoring import ScoringCalls
+from scorecards.python.calls.taggers import MultilabelCalls
 from scorecards.python.calls.trees import TreeCalls
 
 
-class Calls(ScoringCalls, RankingCalls, LeaderboardCalls, TreeCalls, DriftCalls):
+class Calls(ScoringCalls, MultilabelCalls, RankingCalls, LeaderboardCalls, TreeCalls, DriftCalls):
     """Every job, wherever it runs.
 
     A table is a pandas, polars or pyarrow table, a dict of columns, a list of records, or the path
@@ -35,6 +36,7 @@ class InProcess(Calls):
 _here = InProcess()
 regression = _here.regression
 classification = _here.classification
+multilabel = _here.multilabel
 mean = _here.mean
 ranking = _here.ranking
 compare = _here.compare

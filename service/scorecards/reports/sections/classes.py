@@ -12,6 +12,10 @@ from scorecards.reports.sections.metrics import measured
 
 _LARGEST_MATRIX = 12
 _MOST_MISTAKES = 10
+_WORDS = {
+    "multiclass": ("Class", "Classes", "Each class against all the others."),
+    "multilabel": ("Label", "Labels", "For each label, the rows that have it against the rest."),
+}
 
 
 def confusion(card: Scorecard) -> Section | None:
@@ -60,7 +64,7 @@ def _commonest(table: ConfusionTable) -> list[Mistake]:
 
 
 def by_class(card: Scorecard) -> Section | None:
-    if card.task != "multiclass" or not card.classes:
+    if card.task == "binary" or not card.classes:
         return None
     marks, shown = Marks(card), card.classes
     if len(shown) > MOST_ROWS:
@@ -75,9 +79,10 @@ def by_class(card: Scorecard) -> Section | None:
         ]
         for each in shown
     ]
-    note = text.left_out(len(rows), len(card.classes), "classes", "most often missed")
-    table = Table(["Class", "Support", *names], rows, "lr" + "r" * len(names), note=note)
-    return Section("Classes", [table], "Each class against all the others.")
+    one, many, lead = _WORDS[card.task]
+    note = text.left_out(len(rows), len(card.classes), many.lower(), "most often missed")
+    table = Table([one, "Support", *names], rows, "lr" + "r" * len(names), note=note)
+    return Section(many, [table], lead)
 
 
 def _missed(scores: ClassScores) -> float:

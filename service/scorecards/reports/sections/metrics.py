@@ -18,6 +18,8 @@ _FIRST_READ = {
     "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
     "multiclass": "quadratic_kappa "
     "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
+    "multilabel": "f1_micro f1_macro subset_accuracy hamming_loss precision_micro recall_micro "
+    "roc_auc average_precision",
     "mean": "mean",
     "ranking": "ndcg mrr recall_at_k hit_rate map precision_at_k",
 }

@@ -51,6 +51,7 @@ _TITLES = {
     "regression": "Regression scorecard",
     "binary": "Binary classification scorecard",
     "multiclass": "Multiclass scorecard",
+    "multilabel": "Multilabel scorecard",
     "mean": "Scorecard of a mean",
     "ranking": "Ranking scorecard",
 }

@@ -6,6 +6,7 @@ from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 
 _LOSSES = {
     "regression": "Mean absolute error",
+    "multilabel": "Share of labels wrong",
     "mean": "Mean",
     "ranking": "1 − ndcg",
     "mae": "Mean absolute error",

@@ -1,0 +1,39 @@
+"""Tells several labels joined into one, such as `a|b`, from honest ones such as `Paris, France`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from scorecards.contract.labels import Label, spelled
+
+_SEPARATORS = "|;,"
+_LIST = re.compile(r"""[\[({]\s*(['"].*['"]\s*,?\s*)?[\])}]""", re.DOTALL)
+# A space after the separator, brackets or digits: places, ranges and amounts are written so.
+_MAY_BE_PROSE = re.compile(r"[|;,]\s|[\[\]()]|\d,\d")
+
+
+def joined_labels(labels: Iterable[Label]) -> tuple[str, list[str]]:
+    """The separator and the labels that seem joined by it. It is empty for lists as text."""
+    texts = [spelled(label) for label in labels]
+    if lists := [text for text in texts if _LIST.fullmatch(text)]:
+        return "", lists
+    for separator in _SEPARATORS:
+        if found := _joined_by(separator, texts):
+            return separator, found
+    return "", []
+
+
+def _joined_by(separator: str, texts: list[str]) -> list[str]:
+    if not any(separator in text for text in texts):
+        return []
+    parts = {x: [p for part in x.split(separator) if (p := part.strip())] for x in texts}
+    joined = [text for text, own in parts.items() if len(own) > 1]
+    if tight := [text for text in joined if not _MAY_BE_PROSE.search(text)]:
+        return tight
+    # A tag turns up alone, or first in one label and later in another. A city or country does not.
+    places: dict[str, set[str]] = defaultdict(set)
+    for own in parts.values():
+        for place, part in enumerate(own):
+            places[part].add("alone" if len(own) == 1 else "later" if place else "first")
+    loose = [text for text in joined if all(len(places[part]) > 1 for part in parts[text])]
+    return loose if 2 * len(loose) >= len(joined) else []

@@ -1,0 +1,52 @@
+"""What a reader should know of the averages over sets of labels."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from scorecards.contract.errors import listing
+from scorecards.contract.labels import Label
+from scorecards.metrics import rates
+from scorecards.statistics.arithmetic import effective_size
+from scorecards.statistics.statistic import Statistics
+
+_FEW_ROWS = 10
+_SAMPLES = {
+    "no actual label": ("recall_samples",),
+    "no predicted label": ("precision_samples",),
+    "no label at all": ("f1_samples", "jaccard_samples"),
+}
+
+
+def of_label_sets(
+    labels: Sequence[Label], statistics: Statistics, shown: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    confusion = statistics["label_counts"].against_rest()
+    each, squares = confusion.positive, confusion.squared.positive
+    occurs = statistics["label_counts"].declared | (each.support + each.fp > 0)
+
+    def named(chosen: np.ndarray) -> str:
+        return listing(labels[code] for code in np.flatnonzero(chosen).tolist())
+
+    for rate in (rates.precision, rates.recall, rates.f1):
+        if f"{rate.name}_macro" in shown and (found := named(np.isnan(rate(each)) & occurs)):
+            message = f"{rate.name} is undefined for {found}, and counts as 0 in {rate.name}_macro."
+            yield "undefined_in_average", message
+    for (lack, names), [rows] in zip(_SAMPLES.items(), statistics["overlaps"].empty, strict=True):
+        if rows and (found := " and ".join(name for name in names if name in shown)):
+            message = f"Rows with {lack} count as 0 in {found}. There are {rows:,.0f}."
+            yield "undefined_in_average", message
+    absent = each.support == 0
+    skipped = {"roc_auc": absent | (each.fp + each.tn == 0), "average_precision": absent}
+    for name, chosen in skipped.items():
+        if name in shown and (found := named(chosen)):
+            yield "undefined_in_average", f"{name} is undefined for {found}, which it leaves out."
+    rare = np.count_nonzero(occurs & (effective_size(each.support, squares.support) < _FEW_ROWS))
+    over_labels = any(name.endswith("_macro") or name in skipped for name in shown)
+    if over_labels and rare and 4 * rare >= (count := np.count_nonzero(occurs)):
+        yield (
+            "few_rows_a_class",
+            f"{rare:,} of the {count:,} labels are in under {_FEW_ROWS} rows. The averages over "
+            "labels are then biased, perhaps by more than their intervals show. The micro "
+            "averages are steadier.",
+        )

@@ -1,0 +1,164 @@
+"""Reads the columns of a multilabel task: sets of labels, or each label's probability."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from scorecards.contract.columns import Floats
+from scorecards.contract.errors import bad_option, listing
+from scorecards.contract.labels import Label, ordered
+from scorecards.contract.limits import Limits
+from scorecards.contract.requests.multilabel import SEPARATOR, MultilabelRequest
+from scorecards.contract.results.base import Notice
+from scorecards.contract.wanted import ColumnNames
+from scorecards.scoring.task import BASELINE, DEFAULT_THRESHOLD, MODEL, Setup, Task
+from scorecards.statistics.dataset import Dataset
+from scorecards.statistics.marks import Marks, Members
+from scorecards.statistics.tagger import Tagger
+from scorecards.tables import Column
+from scorecards.tables.list_text import as_vectors
+from scorecards.tasks.inputs import Inputs, Selection
+from scorecards.tasks.label_checks import check_same_kind, enforce_classes, warn_of_other_labels
+from scorecards.tasks.label_sets import LabelSets, read_sets
+from scorecards.tasks.probabilities import Probabilities, read_probabilities
+from scorecards.tasks.reader import Reader, Reading
+
+
+@dataclass
+class _Output:
+    """The model's predictions, or the baseline's, for every row sent."""
+
+    threshold: float
+    predicted: LabelSets | None = None
+    probabilities: Probabilities | None = None
+
+    def needed(self) -> Iterator[tuple[Column, Floats]]:
+        yield from self.predicted.needed() if self.predicted else ()
+        yield from self.probabilities.by_label.values() if self.probabilities else ()
+
+    def tagger(
+        self, truth: Members, labels: Sequence[Label], source: str, selection: Selection
+    ) -> Tagger:
+        scores = None
+        if self.probabilities:
+            self.probabilities.check_range(selection, "Apply a sigmoid to logits first.")
+            scores = np.array([self.probabilities.of(label, selection) for label in labels])
+        if self.predicted:
+            predicted = self.predicted.members(selection, labels, source)
+        else:
+            assert scores is not None
+            codes, rows = np.divmod(np.flatnonzero(scores >= self.threshold), scores.shape[1])
+            predicted = Members(rows, codes)
+        marks = Marks.of(truth, predicted, selection.weights.size, len(labels))
+        return Tagger.of(marks, len(labels), bool(source), scores)
+
+
+def read(request: MultilabelRequest, limits: Limits) -> Reading:
+    if len(set(request.labels)) < len(request.labels):
+        raise bad_option("labels", f"labels lists a label twice: {listing(request.labels)}.")
+    reader = Reader(request, limits)
+    actual = read_sets(reader.inputs, request, "actual", request.actual)
+    given = reader.predictions()
+    outputs = _read_outputs(reader.inputs, request, [given, reader.baseline()], actual)
+    selection = reader.select([*actual.needed(), *(x for each in outputs for x in each.needed())])
+    sets = [actual, *(each.predicted for each in outputs if each.predicted)]
+    source, declared = _declared(request, sets, outputs)
+    labels = declared or _occurring(sets, selection, reader.inputs)
+    enforce_classes(len(labels), limits)
+    truth = actual.members(selection, labels, source)
+    taggers = [each.tagger(truth, labels, source, selection) for each in outputs]
+    reader.inputs.warnings += _of_thresholds(request, outputs)
+    setup = Setup(
+        job="multilabel",
+        inputs=tuple(given),
+        labels=declared,
+        probability_labels=ordered(labels) if outputs[0].probabilities else (),
+        separator=None if request.separator == SEPARATOR else request.separator,
+        threshold=None if outputs[0].predicted else outputs[0].threshold,
+    )
+    theirs = next((each.threshold for each in outputs[1:] if not each.predicted), None)
+    task = Task(setup=setup, classes=setup.classes(ordered(labels)), baseline_threshold=theirs)
+    models = dict(zip((MODEL, BASELINE), taggers, strict=False))
+    data = Dataset.of(np.ones(selection.weights.size, np.int8), models, selection.weights)
+    return reader.reading(task, data, selection)
+
+
+def _read_outputs(
+    inputs: Inputs, request: MultilabelRequest, options: list[dict[str, Any]], actual: LabelSets
+) -> list[_Output]:
+    ours = DEFAULT_THRESHOLD if request.threshold is None else request.threshold
+    theirs = ours if request.baseline_threshold is None else request.baseline_threshold
+    outputs = [_Output(cut) for cut, given in zip((ours, theirs), options, strict=True) if given]
+    named = list(zip(("", "baseline_"), options, outputs, strict=False))
+    for prefix, given, output in named:
+        if "predicted" in given:
+            output.predicted = read_sets(inputs, request, f"{prefix}predicted", given["predicted"])
+    # Last, so that a prefix does not catch a column that has another role.
+    for (prefix, given, output), other in zip(named, reversed(options), strict=False):
+        if "probabilities" in given:
+            field = f"{prefix}probabilities"
+            output.probabilities = read_probabilities(
+                inputs,
+                field,
+                _cut(inputs, field, given["probabilities"], request.separator),
+                request.labels,
+                actual.items.values,
+                other.get("probabilities"),
+            )
+    return outputs
+
+
+def _cut(inputs: Inputs, field: str, given: Any, separator: str) -> Any:
+    """Text such as `0.1,0.7` as a column of vectors. Any other form is left as it is."""
+    if inputs.table and isinstance(given, str) and inputs.table.find(given):
+        return as_vectors(inputs.column(field, given), separator)
+    is_text = isinstance(given, ColumnNames) and all(separator in each for each in given)
+    if is_text and not (inputs.table and inputs.table.find(given[0])):
+        return as_vectors(inputs.column(field, list(given)), separator)
+    return given
+
+
+def _declared(
+    request: MultilabelRequest, sets: list[LabelSets], outputs: list[_Output]
+) -> tuple[str, tuple[Label, ...]]:
+    """The option that names all the labels, if one does, and those labels."""
+    found = {"labels": request.labels} if request.labels else {}
+    for each in filter(None, (output.probabilities for output in outputs)):
+        found[each.field] = ordered(each.by_label)
+    found |= {x.column.field.partition(".")[0]: ordered(x.items.values) for x in sets if x.declared}
+    for (first, ours), (second, theirs) in combinations(found.items(), 2):
+        if differing := ordered(set(ours) ^ set(theirs)):
+            detail = (
+                f"{second} and {first} must have the same labels, but only one of them has "
+                f"{listing(differing)}."
+            )
+            raise bad_option(second, detail, "unknown_label")
+    return next(iter(found.items()), ("", ()))
+
+
+def _occurring(sets: list[LabelSets], selection: Selection, inputs: Inputs) -> tuple[Label, ...]:
+    truth, *others = kept = [each.kept(selection)[1] for each in sets]
+    for each, predicted in zip(sets[1:], others, strict=True):
+        # Among tags, a year beside words is nothing odd.
+        if all(len({isinstance(x, str) for x in own.values}) == 1 for own in (truth, predicted)):
+            check_same_kind(truth, predicted, each.column.field)
+            inputs.warnings += warn_of_other_labels(truth, predicted, each.column.field)
+    return ordered(label for each in kept for label in each.values)
+
+
+def _of_thresholds(request: MultilabelRequest, outputs: list[_Output]) -> list[Notice]:
+    if request.baseline_threshold is not None and (len(outputs) < 2 or outputs[1].predicted):
+        detail = (
+            "baseline_threshold cuts the baseline's probabilities: give baseline_probabilities, "
+            "and leave out baseline_predicted."
+        )
+        raise bad_option("baseline_threshold", detail)
+    shared = outputs if request.baseline_threshold is None else outputs[:1]
+    uncut = [each.predicted.column.field.partition(".")[0] for each in shared if each.predicted]
+    if request.threshold is None or not uncut:
+        return []
+    message = f"threshold applies to probabilities, and was not used for {' or '.join(uncut)}."
+    return [Notice(code="unused_threshold", message=message)]
