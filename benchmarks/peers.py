@@ -220,6 +220,18 @@ def options():
     yield beside_plain("10,000 clusters", 5, frame, cluster="customer")
 
 
+def monitoring():
+    random, year = np.random.default_rng(2), 365 * 86_400
+    now, reference = (
+        shops(2).with_columns(
+            time=(start + random.integers(year, size=MILLION)).astype("M8[s]").astype("M8[us]")
+        )
+        for start in (56 * year, 55 * year)
+    )
+    options = {"time": "time", "window": "1d", "reference": reference}
+    yield beside_plain("A year of days, against a reference", 15, now, **options)
+
+
 def growth():
     large, small = binary_rows(10 * MILLION), binary_rows(MILLION)
     runs = (
@@ -257,7 +269,7 @@ def peak_gigabytes(pid):
 
 def main(names):
     parts = [binary, http, regression, multiclass, ranking, tree, binning]
-    parts += [segments, options, leaderboard, growth]
+    parts += [segments, options, monitoring, leaderboard, growth]
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []
     for each in (r for part in parts if not names or part.__name__ in names for r in part()):

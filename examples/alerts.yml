@@ -27,7 +27,7 @@ groups:
 
       # Old gauges keep passing when the hook or the labels stop. Set this to your labels' delay.
       - alert: ModelNotMonitored
-        expr: time() - scorecard_latest_end_seconds > 14 * 86400
+        expr: time() - scorecard_latest_end_timestamp_seconds > 14 * 86400
         labels:
           severity: ticket
         annotations:

@@ -29,7 +29,12 @@ def keep_summary(service, day, labels, state):
     """Under the day's name, so that a second run replaces it and no row counts twice."""
     joined = {"actual_table": labels, "id": KEY} if labels else {}
     card = service.classification(
-        day, **COLUMNS, **joined, missing="drop", include="summary", reference=state / "reference.json"
+        day,
+        **COLUMNS,
+        **joined,
+        missing="drop",
+        include="summary",
+        reference=state / "reference.json",
     )
     for days in REQUIRE if labels else ["all"]:
         replace(state / days / f"{day.stem}.json", json.dumps(card.summary))

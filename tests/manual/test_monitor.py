@@ -1,4 +1,4 @@
-"""The example hook and its alert rules, through weeks in which labels come late and things break."""
+"""The example hook and its alert rules, while labels come late and the model breaks."""
 
 import json
 import re
@@ -35,7 +35,9 @@ def runs(tmp_path_factory, server_url):
     state = tmp_path_factory.mktemp("state")
     kept = {
         "profile": scorecards.profile(USUAL, features=["support_calls", "score"], **WEEKLY),
-        "reference": scorecards.classification(USUAL, actual="churned", include="summary", **WEEKLY),
+        "reference": scorecards.classification(
+            USUAL, actual="churned", include="summary", **WEEKLY
+        ),
     }
     for name, result in kept.items():
         (state / f"{name}.json").write_text(json.dumps(result.to_dict()))

@@ -26,6 +26,7 @@ PAGES = [
     "docs/gaps.md",
     "docs/http.md",
     "docs/mean.md",
+    "docs/monitoring.md",
     "docs/python.md",
     "docs/ranking.md",
     "docs/reports.md",

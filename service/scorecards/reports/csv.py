@@ -42,6 +42,7 @@ def _scorecard(card: Scorecard) -> Columns:
         (_WHOLE, card),
         *((describe(each.where.items()), each) for each in card.segments or ()),
         *((each.start, each) for each in card.windows or ()),
+        *([("reference", card.reference)] if card.reference else []),
     ]
     rows = []
     for group, scores in groups:
@@ -52,6 +53,11 @@ def _scorecard(card: Scorecard) -> Columns:
                 row |= {"baseline": compared.baseline[metric], "delta": compared.delta[metric]}
                 row |= _ends("delta_", compared.intervals.get(metric))
                 row["p_value"] = compared.p_values.get(metric)
+            if change := scores.change:
+                row["change"] = change.delta[metric]
+                row |= _ends("change_", change.intervals.get(metric))
+                parts = {"expected": scores.expected, "mix": change.mix, "decay": change.decay}
+                row |= {name: values[metric] for name, values in parts.items() if values}
             rows.append(row)
     return _by_column(rows)
 

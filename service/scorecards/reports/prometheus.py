@@ -12,8 +12,15 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from scorecards.contract.labels import Label, spelled
-from scorecards.contract.results.drift import Drift
-from scorecards.contract.results.scorecard import Bounds, ClassScores, Interval, Scorecard, Scores
+from scorecards.contract.results.drift import Drift, DriftWindow
+from scorecards.contract.results.scorecard import (
+    Bounds,
+    ClassScores,
+    Interval,
+    Scorecard,
+    Scores,
+    Window,
+)
 
 _VERDICTS = ("pass", "fail", "inconclusive")
 _MOST_SERIES = 100_000
@@ -60,6 +67,12 @@ def _scorecard(found: _Gauges, card: Scorecard) -> None:
         for check in card.checks or ():
             meaning, holds = "1 for the check's status, else 0.", check.status == verdict
             found.set("scorecard_check", meaning, holds, require=check.require, status=verdict)
+    if card.reference:
+        _scores(found, "scorecard_reference", card.reference)
+    if card.windows:
+        # No label names the window, so that a series goes on through time.
+        _scores(found, "scorecard_latest", card.windows[-1])
+        _span(found, "scorecard_latest", card.windows[-1])
     omitted = len(card.classes or ()) + len(card.segments or ()) + len(card.windows or ())
     for _ in _write_groups(found, card):
         omitted -= 1
@@ -98,6 +111,17 @@ def _scores(found: _Gauges, prefix: str, scores: Scores, **labels: str) -> None:
             found.set(f"{prefix}_baseline", "The baseline's metric.", baseline, **named)
             found.set(f"{prefix}_delta", "Model minus baseline.", delta, **named)
             _ends(found, f"{prefix}_delta", "interval", compared.intervals.get(metric), named)
+    if change := scores.change:
+        for name, meaning, values in (
+            ("change", "Now minus the reference.", change.delta),
+            ("expected", "The metric as the scores alone would have it.", scores.expected),
+            ("mix", "Expected minus the reference.", change.mix),
+            ("decay", "Now minus expected.", change.decay),
+        ):
+            for metric, value in (values or {}).items():
+                found.set(f"{prefix}_{name}", meaning, value, **labels, metric=metric)
+        for metric, interval in change.intervals.items():
+            _ends(found, f"{prefix}_change", "interval", interval, {**labels, "metric": metric})
 
 
 def _metrics(found: _Gauges, prefix: str, scores: Scores | ClassScores, **labels: str) -> None:
@@ -144,14 +168,18 @@ def _drift(found: _Gauges, drift: Drift) -> None:
             found.set("scorecard_drift_column_out_of_range", meaning, share, column=each.column)
     if drift.windows:
         latest = drift.windows[-1]
-        for name, meaning, figure in (
-            ("rows", "The latest window's rows.", latest.rows),
-            ("partial", "1 if its rows cover only part of it.", latest.partial),
-            ("inconclusive", "1 if it is too small to judge.", drift.verdict == "inconclusive"),
-            ("start_timestamp_seconds", "Its start.", _epoch_seconds(latest.start)),
-            ("end_timestamp_seconds", "Its end.", _epoch_seconds(latest.end)),
-        ):
-            found.set(f"scorecard_drift_latest_{name}", meaning, figure)
+        found.set("scorecard_drift_latest_rows", "The latest window's rows.", latest.rows)
+        meaning, undecided = "1 if it is too small to judge.", drift.verdict == "inconclusive"
+        found.set("scorecard_drift_latest_inconclusive", meaning, undecided)
+        _span(found, "scorecard_drift_latest", latest)
+
+
+def _span(found: _Gauges, prefix: str, window: Window | DriftWindow) -> None:
+    for name, instant in (("start", window.start), ("end", window.end)):
+        meaning = f"The window's {name}."
+        found.set(f"{prefix}_{name}_timestamp_seconds", meaning, _epoch_seconds(instant))
+    if window.partial is not None:
+        found.set(f"{prefix}_partial", "1 if its rows cover only part of it.", window.partial)
 
 
 def _epoch_seconds(instant: str) -> float | None:
