@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 import scorecards
+from benchmarks.simulation import header, percentages
 
 WEEKLY = {"time": "time_hour", "window": "1w", "timezone": "America/New_York", "metrics": "roc_auc"}
 
@@ -29,17 +30,21 @@ def scored(path):
 
 
 def weeks_beside(reference, now):
-    """For each week: whether it alarms, with and without windows, and the error of `expected`."""
+    """For each week: whether it alarms, in each of three settings, and the error of `expected`."""
     windows = scorecards.classification(now, reference=reference, **WEEKLY).windows
     timeless = reference.drop(columns="time_hour")
     plain = scorecards.classification(now, reference=timeless, **WEEKLY).windows
+    damaged = now.assign(
+        score=now["score"].where(np.arange(len(now)) % 4 > 0, now["score"].array[::-1])
+    )
+    broken = scorecards.classification(damaged, reference=reference, **WEEKLY).windows
     return [
         [
-            *(x.change.intervals["roc_auc"].high < 0 for x in pair),
-            abs(pair[0].change.decay["roc_auc"]),
+            *(x.change.intervals["roc_auc"].high < 0 for x in alike),
+            abs(alike[0].change.decay["roc_auc"]),
         ]
-        for pair in zip(windows, plain, strict=True)
-        if pair[0].rows
+        for alike in zip(windows, plain, broken, strict=True)
+        if alike[0].rows
     ]
 
 
@@ -50,12 +55,17 @@ def main(path):
         "The first nine weeks": [weeks[:9]],
         "Nine weeks at random, 40 times": [random.choice(weeks, 9, False) for _ in range(40)],
     }
-    print("| Reference | Weeks that alarm | If it has no times | Mean error of `expected` |")
-    print("|---|---|---|---|")
+    header(
+        "Reference",
+        "Weeks that alarm",
+        "If it has no times",
+        "If a quarter of the scores are wrong",
+        "Mean error of `expected`",
+    )
     for name, choices in references.items():
         masks = (flights["week"].isin(chosen) for chosen in choices)
         found = np.mean([x for m in masks for x in weeks_beside(flights[m], flights[~m])], axis=0)
-        print(f"| {name} | {100 * found[0]:.1f} | {100 * found[1]:.1f} | {found[2]:.3f} |")
+        print(f"| {name} | {percentages(found[:3])} | {found[3]:.3f} |")
 
 
 if __name__ == "__main__":
