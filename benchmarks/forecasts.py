@@ -154,4 +154,4 @@ def order(simulation):
 
 
 if __name__ == "__main__":
-    sys.exit(Simulation.main([quantiles, deviance, order], runs=2000))
+    sys.exit(Simulation.main([quantiles, deviance, order], runs=1000))
