@@ -23,10 +23,7 @@ def quantiles(card: Scorecard) -> Section | None:
     note = text.left_out(count, len(levels), "levels", "evenly spaced")
     table = Table(["Level", "pinball", "Share at or below", ""], rows, "lrrg", note=note)
     lead = "The share of actual values at or below a quantile should be near its level."
-    if (nominal := nominal_coverage(card)) and card.metrics.get("coverage") is not None:
+    if card.metrics.get("coverage") is not None:
+        nominal = levels[-1].level - levels[0].level
         lead += f" The outermost levels make the nominal coverage {text.number(nominal)}."
     return Section("Quantiles", [table], lead)
-
-
-def nominal_coverage(card: Scorecard) -> float:
-    return card.quantiles[-1].level - card.quantiles[0].level if card.quantiles else 0

@@ -11,7 +11,6 @@ from scorecards.reports.blocks import Finding
 from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.marks import TONES, Mark, Marks
 from scorecards.reports.sections.metrics import better, leading, measured
-from scorecards.reports.sections.quantiles import nominal_coverage
 
 GroupT = TypeVar("GroupT", Segment, Window)
 
@@ -39,7 +38,8 @@ def worst_first(card: Scorecard, groups: Sequence[GroupT], marks: Marks, most: i
         if (value := group.metrics.get(metric)) is None:
             return (-1,)
         harms = {"higher": -value, "nearer_zero": abs(value), "nearer_one": abs(value - 1)}
-        harms["nearer_nominal"] = abs(value - nominal_coverage(card))
+        # An interval that covers too little does more harm than one that covers too much.
+        harms["nearer_nominal"] = -value
         return 0, group.rows >= _SMALL, harms.get(direction, value)
 
     return heapq.nlargest(most, groups, key=badness)
