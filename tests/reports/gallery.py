@@ -3,15 +3,15 @@
 from functools import cache
 
 import numpy as np
+import polars as pl
 
 import scorecards
 from scorecards.api.example_tables import EXAMPLE_TABLES
-from tests.reports import samples
 
 CHURN, LATER = EXAMPLE_TABLES / "churn.csv", EXAMPLE_TABLES / "churn_later.csv"
 WEATHER, DIABETES = EXAMPLE_TABLES / "weather.csv", EXAMPLE_TABLES / "diabetes.csv"
 
-GALLERY = {"churn": samples.churn, "diabetes": samples.diabetes}
+GALLERY = {}
 
 
 def shown(make):
@@ -56,6 +56,31 @@ def gated():
         require=["roc_auc.low >= 0.7", "each.accuracy >= 0.7"],
         include=["curves", "weak_spots", "gaps"],
     )
+
+
+@shown
+def doubted():
+    """It passes, but on rows of which a fifth were dropped."""
+    table = pl.read_csv(CHURN).with_columns(
+        pl.when(pl.col("support_calls") < 3).then("score").alias("score")
+    )
+    return scorecards.classification(
+        table,
+        actual="churned",
+        missing="drop",
+        by="region",
+        require="roc_auc >= 0.7",
+        include="weak_spots",
+    )
+
+
+@shown
+def shops():
+    """Of 60 shops, the first 30 have an error of 2 or more, and the others of 1."""
+    shop = np.arange(60).repeat(40)
+    errors = np.where(shop < 30, 2 + shop / 100, 1) * np.tile([1, -1], 1_200)
+    table = {"shop": [f"shop {n}" for n in shop], "actual": 10 + errors, "predicted": [10] * 2_400}
+    return scorecards.regression(table, by="shop", require=["each.mae < 1.5"])
 
 
 @shown
@@ -106,6 +131,71 @@ def mean():
 
 
 @shown
+def monitored():
+    return scorecards.classification(
+        LATER,
+        reference=CHURN,
+        actual="churned",
+        score="score",
+        baseline_score="old_score",
+        by="plan",
+        time="time",
+        window="1w",
+        require=["latest.change.roc_auc.low >= -0.02", "latest.expected.precision >= 0.4"],
+    )
+
+
+@shown
+def unlabelled():
+    return scorecards.classification(
+        pl.read_csv(LATER).drop("churned"),
+        reference=CHURN,
+        actual="churned",
+        score="score",
+        by="plan",
+        time="time",
+        window="1w",
+        require="expected.roc_auc >= 0.9",
+    )
+
+
+@shown
+def ranking():
+    return scorecards.ranking(
+        EXAMPLE_TABLES / "searches.csv",
+        actual="relevance",
+        query="query",
+        baseline_score="old_score",
+        by="device",
+        require="each.ndcg >= 0.8",
+        include="weak_spots",
+    )
+
+
+@shown
+def multilabel():
+    return scorecards.multilabel(
+        EXAMPLE_TABLES / "tickets.csv",
+        actual="tags",
+        probabilities="p_",
+        by="channel",
+        require="recall[security] >= 0.9",
+    )
+
+
+@shown
+def quantiles():
+    return scorecards.regression(
+        EXAMPLE_TABLES / "demand.csv",
+        actual="sold",
+        quantiles="q",
+        by="promotion",
+        require="each.coverage >= 0.75",
+        include="weak_spots",
+    )
+
+
+@shown
 def leaderboard():
     return scorecards.compare(
         EXAMPLE_TABLES / "candidates.csv",
@@ -141,6 +231,15 @@ def drift():
     return scorecards.drift(LATER, reference=CHURN, features=["plan", "tenure_months", "score"])
 
 
+def drift_by_chance():
+    """Nothing has moved, yet of 40 columns a few are above their noise floors."""
+    before, now = np.random.default_rng(0).normal(size=(2, 40, 300))
+    names = [f"x{place}" for place in range(40)]
+    return scorecards.drift(
+        dict(zip(names, now, strict=True)), reference=dict(zip(names, before, strict=True))
+    )
+
+
 @shown
 def long_scorecard():
     return scorecards.classification(
@@ -163,12 +262,14 @@ def long_splits():
 
 @shown
 def drift_by_window():
-    return scorecards.drift(LATER, reference=CHURN, time="time", window="1d")
+    return scorecards.drift(LATER, reference=CHURN, time="time", window="2d")
 
 
 @shown
 def long_drift():
-    return scorecards.drift(long_table(1), reference=long_table())
+    days = {"day": np.datetime64("2026-01-01") + np.arange(900) // 150}
+    now, before = long_table(1) | days, long_table() | days
+    return scorecards.drift(now, reference=before, time="day", window="1d")
 
 
 @shown

@@ -11,6 +11,8 @@ from scorecards.reports.templating import TEMPLATES
 from scorecards.reports.widths import of_columns
 
 _MAX_BYTES = 480_000
+_GAP = 1.2
+"""Between columns, in ems."""
 
 
 def document(result: Result) -> str:
@@ -35,7 +37,7 @@ def _body(report: Report) -> str:
 def _layout(table: Table) -> str:
     """For the style sheet: the width that a table needs, and each column's width and heading."""
     widths = of_columns(table)
-    properties = [f"--needs:{sum(widths) + len(widths) - 1:.1f}"]
+    properties = [f"--needs:{sum(widths) + _GAP * len(widths):.1f}"]
     for place, (width, heading) in enumerate(zip(widths, table.header, strict=True)):
         if not heading and table.align[place] == "g":
             heading = table.header[place - 1]  # It repeats the figure before it.

@@ -11,7 +11,7 @@ from scorecards.contract.results.drift import Drift, Profiled
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.results.titled import Titled
 from scorecards.contract.results.trees import GrownTree, Predictions, Splits
-from scorecards.reports.blocks import Items, Report, Section
+from scorecards.reports.blocks import Folded, Items, Report, Section
 from scorecards.reports.sections import drift, leaderboard, previews, scorecard, splits, tree
 from scorecards.reports.text import one_line
 
@@ -39,19 +39,33 @@ def outline(result: Result) -> Report:
 
 
 def fitting(sections: Iterable[Section], write: Callable[[Section], str], room: int) -> list[str]:
-    """The sections, written, that fit in `room` bytes, and a last one that names any others.
+    """The sections, written, in `room` bytes, and a last one that names whatever did not fit.
 
-    Each section limits its own rows, so only many of them with very long names come to this.
+    Each section limits its own rows, so only many long names, or thousands that fail, come to this.
+    What is folded goes first.
     """
-    kept, omitted = [], []
-    for section in sections:
-        written = write(section)
-        if (size := len(written.encode())) <= room:
-            kept.append(written)
-            room -= size
-        else:
-            omitted.append(section.title)
-    if omitted:
-        lead = "These sections would make the report too long. The JSON has them."
-        kept.append(write(Section("Left out", [Items(omitted)], lead)))
-    return kept
+    whole = {place: (section, write(section)) for place, section in enumerate(sections)}
+    if sum(_size(written) for _, written in whole.values()) <= room:
+        return [written for _, written in whole.values()]
+    kept = dict.fromkeys(whole, "")
+    omitted = {place: [section.title] for place, (section, _) in whole.items()}
+
+    def offer(place: int, written: str, lacking: list[str]) -> None:
+        if sum(map(_size, (kept | {place: written}).values())) <= room:
+            kept[place], omitted[place] = written, lacking
+
+    for place, (section, written) in whole.items():
+        folded = [f"{section.title}: {x.title}" for x in section.blocks if isinstance(x, Folded)]
+        if not folded:
+            offer(place, written, [])
+        elif in_view := [block for block in section.blocks if not isinstance(block, Folded)]:
+            offer(place, write(replace(section, blocks=in_view)), folded)
+    for place, (_, written) in whole.items():
+        offer(place, written, [])
+    lead = "These would make the report too long. The JSON has them."
+    titles = [title for each in omitted.values() for title in each]
+    return [*filter(None, kept.values()), write(Section("Left out", [Items(titles)], lead))]
+
+
+def _size(written: str) -> int:
+    return len(written.encode())

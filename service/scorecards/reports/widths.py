@@ -18,7 +18,7 @@ _CHARACTER_WIDTHS = {
 }
 _PIECE = re.compile(r"[^ _-]{1,12}[ _-]*|[ _-]+")
 _SMALL, _CODE_CHARACTER = 0.86, 0.57
-_WIDEST_NAME, _WIDEST_PHRASE, _SHORT_HEADING = 14, 9, 5.5
+_WIDEST_CODE, _WIDEST_NAME, _WIDEST_PHRASE, _SHORT_HEADING = 21, 14, 9, 7
 _FIXED = {"p": 15.0, "g": 7.0}
 
 
@@ -64,7 +64,8 @@ def _demands(table: Table, place: int) -> Iterator[float]:
             yield max(whole, note)
         else:
             yield min(whole, _WIDEST_NAME if whole > 2 * _WIDEST_PHRASE else _WIDEST_PHRASE)
-            yield min(whole if cell.code else scale * _longest_word(cell.text), _WIDEST_NAME)
+            yield min(scale * _longest_word(cell.text), _WIDEST_NAME)
+            yield min(whole, _WIDEST_CODE) if cell.code else 0
             yield min(note, _WIDEST_PHRASE)
 
 

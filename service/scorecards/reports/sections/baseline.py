@@ -30,14 +30,17 @@ def comparison(card: Scorecard) -> Section | None:
 def finding(card: Scorecard) -> Finding | None:
     if (compared := card.comparison) is None:
         return None
-    for name in leading(card, len(card.metrics)):
-        if name in compared.intervals:
-            found = reading(compared, name, better(card, name))
-            ours, theirs = text.number(card.metrics[name]), text.number(compared.baseline[name])
-            delta = difference(compared, name)
-            detail = f"in {name}: {ours} against {theirs}, a difference of {delta}."
-            return Finding("Against the baseline", found.text, detail, found.tone)
-    return None
+    if not (tested := [n for n in leading(card, len(card.metrics)) if n in compared.intervals]):
+        return None
+    name, *others = dict.fromkeys([*tested, *compared.intervals])
+    found = reading(compared, name, better(card, name))
+    ours, theirs = text.number(card.metrics[name]), text.number(compared.baseline[name])
+    worse = [each for each in others if reading(compared, each, better(card, each)).tone == "bad"]
+    detail = text.sentences(
+        f"in {name}: {ours} against {theirs}, a difference of {difference(compared, name)}.",
+        f"It is worse in {text.listed(worse, 3)}." if worse else "",
+    )
+    return Finding("Against the baseline", found.text, detail, found.tone)
 
 
 def difference(compared: Comparison | Change, metric: str) -> Cell:

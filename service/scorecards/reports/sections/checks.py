@@ -7,7 +7,8 @@ from scorecards.reports.sections.common import MOST_ROWS
 from scorecards.reports.sections.marks import TONES
 
 _MOST_AT_THE_TOP = 3
-_LONGEST_AT_THE_TOP = 200
+_LONGEST_AT_THE_TOP, _ROOM_AT_THE_TOP = 200, 300
+"""Characters: of one check's detail, and of all before those that did not decide give way."""
 _OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "could not be decided"}
 
 
@@ -21,7 +22,7 @@ def verdict(card: Scorecard, warnings: int) -> Verdict | None:
     reason = f"{which} {_OUTCOMES[card.verdict]}"
     if warnings and card.verdict == "pass":
         reason += f", but read the warning{'s' * (warnings > 1)}"
-    note = "" if _all_at_the_top(card) else "Each is given in full under Checks."
+    note = "" if _all_at_the_top(card) else "Every check is given in full under Checks."
     table = _table([(check, _brief(check)) for check in _at_the_top(card)], note)
     return Verdict(card.verdict.capitalize(), TONES[card.verdict], f"{reason}.", table)
 
@@ -54,7 +55,8 @@ def _worst_first(card: Scorecard) -> list[CheckResult]:
 
 def _at_the_top(card: Scorecard) -> list[CheckResult]:
     found = _worst_first(card)
-    if len(found) > _MOST_AT_THE_TOP:
+    length = sum(len(check.require) + len(_brief(check)) for check in found)
+    if len(found) > _MOST_AT_THE_TOP or length > _ROOM_AT_THE_TOP:
         found = [check for check in found if check.status == card.verdict]
     return found[:_MOST_AT_THE_TOP]
 

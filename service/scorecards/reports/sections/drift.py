@@ -8,6 +8,7 @@ from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Items, Report, Section, Table, Verdict
 from scorecards.reports.sections import common
 from scorecards.reports.sections.drift_windows import drifted_names, over_time
+from scorecards.reports.sections.marks import MOST_MARKED, by_name
 
 _MOST_COLUMNS = 40
 _MOST_BINS = 15
@@ -50,7 +51,11 @@ def _when(drift: Drift) -> str:
 
 
 def columns(drift: Drift) -> Section:
-    shown = _worst_first(drift)[:_MOST_COLUMNS]
+    moved = sum(column.drifted for column in drift.columns)
+    ranked = _worst_first(drift)
+    shown = ranked[: max(_MOST_COLUMNS, min(moved, MOST_MARKED))]
+    # To the same places, or rounding could put a PSI above a floor that it is under.
+    sizes = text.column([size for each in shown for size in (each.psi, each.noise_floor)])
     longest = max([drift.min_psi, *(column.psi for column in shown)])
     rows = [
         [
@@ -58,10 +63,10 @@ def columns(drift: Drift) -> Section:
             _finding(drift, column),
             Cell(psi),
             common.bar(column.psi, longest),
-            Cell(text.number(column.noise_floor, longest)),
+            Cell(floor),
             Cell(text.p_value(column.adjusted_p_value)),
         ]
-        for column, psi in zip(shown, text.column([each.psi for each in shown]), strict=True)
+        for column, psi, floor in zip(shown, sizes[::2], sizes[1::2], strict=True)
     ]
     header = ["Column", "Result", "PSI", "", "Noise floor", "Adjusted p-value"]
     note = text.left_out(len(rows), len(drift.columns), "columns", "worst")
@@ -75,6 +80,8 @@ def columns(drift: Drift) -> Section:
         f"under {text.setting(1 - drift.confidence)}."
     )
     blocks: list[Block] = [Table(header, rows, "llrgrr", note=note)]
+    unlisted = [text.label(each.column) for each in ranked[len(shown) : moved]]
+    blocks += by_name(unlisted, "column that drifted")
     if reasons := [f"{text.label(x.column)}: {text.one_line(x.reason)}" for x in shown if x.reason]:
         blocks.append(Items(reasons))
         lead += " It has also drifted when far too many of its values are out of range or missing."

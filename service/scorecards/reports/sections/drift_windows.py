@@ -10,6 +10,7 @@ from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table
 from scorecards.reports.charts import drift_map
 from scorecards.reports.charts.drift_map import Mark
 from scorecards.reports.sections import common
+from scorecards.reports.sections.marks import MOST_MARKED, by_name
 
 _MOST_MAPPED_WINDOWS, _MOST_MAPPED_COLUMNS = 400, 30
 _MOST_NAMED = 5
@@ -19,13 +20,15 @@ def over_time(drift: Drift) -> Section | None:
     if not (windows := drift.windows):
         return None
     names = [*common.window_names([window.start for window in windows]).values()]
-    table = _table(windows, names)
-    blocks: list[Block] = [table]
+    blocks = _table(windows, names)
     if len(windows) > 1:
-        blocks = [_map(windows, names), Folded("Drift by window", blocks)]
+        table, *unlisted = blocks
+        blocks = [_map(windows, names), Folded("Drift by window", [table]), *unlisted]
     drifted = sum(window.drifted for window in windows)
     lead = f"{drifted:,} of {text.counted(len(windows), 'window')} in {drift.timezone or 'UTC'}"
-    return Section("Over time", blocks, f"{lead} drifted.")
+    small = sum(window.status == "too_small" and not window.drifted for window in windows)
+    unjudged = f"{text.counted(small, 'is', 'are')} too small to judge." if small else ""
+    return Section("Over time", blocks, text.sentences(f"{lead} drifted.", unjudged))
 
 
 def drifted_names(columns: Sequence[ColumnDrift]) -> str:
@@ -34,7 +37,10 @@ def drifted_names(columns: Sequence[ColumnDrift]) -> str:
     return text.listed([each.column for each in moved], _MOST_NAMED)
 
 
-def _table(windows: Sequence[DriftWindow], names: Sequence[str]) -> Table:
+def _table(windows: Sequence[DriftWindow], names: Sequence[str]) -> list[Block]:
+    """The latest, and before them all that drifted."""
+    latest_first = reversed(list(zip(windows, names, strict=True)))
+    kept = common.first_and_marked(latest_first, lambda each: each[0].drifted, common.MOST_ROWS)
     rows = [
         [
             Cell(name, "partial" if window.partial else ""),
@@ -42,10 +48,13 @@ def _table(windows: Sequence[DriftWindow], names: Sequence[str]) -> Table:
             _finding(window),
             Cell(drifted_names(window.columns)),
         ]
-        for window, name in list(zip(windows, names, strict=True))[-common.MOST_ROWS :]
+        for window, name in reversed(kept[:MOST_MARKED])
     ]
-    note = text.left_out(len(rows), len(windows), "windows", "latest")
-    return Table(["From", "Rows", "Result", "Drifted columns"], rows, "lrll", note=note)
+    which = "latest or drifted" if len(rows) > common.MOST_ROWS else "latest"
+    note = text.left_out(len(rows), len(windows), "windows", which)
+    table = Table(["From", "Rows", "Result", "Drifted columns"], rows, "lrll", note=note)
+    unlisted = [name for _, name in reversed(kept[MOST_MARKED:])]
+    return [table, *by_name(unlisted, "window that drifted")]
 
 
 def _finding(window: DriftWindow) -> Cell:

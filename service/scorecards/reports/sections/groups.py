@@ -10,13 +10,11 @@ from scorecards.reports.blocks import Cell, Finding, Section, Table
 from scorecards.reports.sections import common, worst
 from scorecards.reports.sections.baseline import difference
 from scorecards.reports.sections.common import MOST_ROWS
-from scorecards.reports.sections.marks import Marks, marked
+from scorecards.reports.sections.marks import MOST_MARKED, Marks, marked
 from scorecards.reports.sections.metrics import leading, measured
 from scorecards.reports.sections.worst import GroupT
 
 MOST_COLUMNS = 10
-_MOST_MARKED = 100
-"""Rows in a section, for the groups that did not pass. A section of its own names them all."""
 
 
 def segments(card: Scorecard) -> Section | None:
@@ -29,13 +27,13 @@ def segments(card: Scorecard) -> Section | None:
     shown = common.first_and_marked(
         by_columns, lambda by: any(map(marks.of_group, by_columns[by])), MOST_COLUMNS
     )
-    room = max(_MOST_MARKED // len(shown), MOST_ROWS)
+    room = max(MOST_MARKED // len(shown), MOST_ROWS)
     tables = [
         group_table(card, by_columns[by], marks, crossed(by), "segments", _values, room)
         for by in shown
     ]
     lead = text.sentences(
-        f"The first metric comes with its {text.level(card.confidence)}.",
+        f"The first metric comes with its {text.level(card.confidence)}." * bool(card.intervals),
         text.left_out(len(tables), len(by_columns), "segment columns"),
     )
     return Section("Segments", tables, lead)
@@ -60,13 +58,13 @@ def group_table(
     heading: str,
     what: str,
     name_of: Callable[[GroupT], Cell],
-    room: int = _MOST_MARKED,
+    room: int = MOST_MARKED,
 ) -> Table:
     """A row for each group, with the first metric also drawn against its overall value."""
     shown: Sequence[GroupT] = groups
     note = ""
     if len(groups) > MOST_ROWS:
-        ranked = worst.worst_first(card, groups, marks, room)
+        ranked = worst.worst_first(card, groups, marks.of_group, room)
         shown = common.first_and_marked(ranked, marks.of_group, MOST_ROWS)
         unmet, metric = sum(map(bool, map(marks.of_group, groups))), worst.yardstick(card)
         which = f"{what} by {metric}" if metric and not unmet else what
@@ -76,11 +74,21 @@ def group_table(
         )
     columns = [
         (heading, "l", [marked(name_of(group), marks.of_group(group)) for group in shown]),
-        ("Rows", "r", [Cell(text.amount(group.rows)) for group in shown]),
+        _sizes(card, shown),
         *_metric_columns(card, shown),
     ]
     header, align, cells = zip(*columns, strict=True)
     return Table(header, list(zip(*cells, strict=True)), "".join(align), note=note)
+
+
+def _sizes(card: Scorecard, groups: Sequence[Scores]) -> tuple[str, str, list[Cell]]:
+    if card.expected and not card.rows:
+        return (
+            "Unlabelled rows",
+            "r",
+            [Cell(text.amount(g.dropped.get("actual", 0))) for g in groups],
+        )
+    return "Rows", "r", [Cell(text.amount(group.rows)) for group in groups]
 
 
 def _metric_columns(

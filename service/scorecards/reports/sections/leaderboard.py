@@ -22,9 +22,9 @@ from scorecards.reports.blocks import (
 from scorecards.reports.charts import plots
 from scorecards.reports.sections import common
 from scorecards.reports.sections.common import MOST_ROWS
+from scorecards.reports.sections.marks import MOST_MARKED, by_name
 
 _MOST_NAMES = 6
-_MOST_LOST = 100
 
 
 def report(board: Leaderboard) -> Report:
@@ -133,14 +133,16 @@ def _segments(board: Leaderboard) -> Section | None:
             _value(each.models[0], board.rank_by),
             text.listed(each.tied[1:], _MOST_NAMES),
         ]
-        for each in shown[: max(MOST_ROWS, min(len(lost), _MOST_LOST))]
+        for each in shown[: max(MOST_ROWS, min(len(lost), MOST_MARKED))]
     ]
     note = text.left_out(len(rows), len(board.segments), "segments")
     header = ["Segment", "Rows", "Best", board.rank_by, "Tied with it"]
     holds = sum(board.best in each.tied for each in board.segments)
     lead = f"{text.label(board.best)} is best or tied in {holds:,} of {len(board.segments):,}."
     table = Table(header, rows, "lrlrl", note=note)
-    return Section("Segments", [table], lead if board.best is not None else "")
+    unlisted = [common.segment(each.where) for each in lost[len(rows) :]]
+    blocks = [table, *by_name(unlisted, f"segment in which {behind}")]
+    return Section("Segments", blocks, lead if board.best is not None else "")
 
 
 def _other_metrics(board: Leaderboard) -> Section | None:

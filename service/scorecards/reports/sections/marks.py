@@ -9,13 +9,15 @@ from scorecards.contract.errors import InputError
 from scorecards.contract.labels import Label, canonical
 from scorecards.contract.results.scorecard import Scorecard, Segment, Verdict, Window
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Tone
+from scorecards.reports.blocks import Block, Cell, Folded, Items, Tone
 from scorecards.scoring.plan import Check
 from scorecards.scoring.requirements import parse_check
 from scorecards.scoring.segments import describe
 
 TONES: dict[Verdict, Tone] = {"fail": "bad", "inconclusive": "caution", "pass": "good"}
 """Worst first."""
+MOST_MARKED = 100
+"""Rows that fail may make a table this long. Any more are named, without their figures."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ def marked(cell: Cell, mark: Mark | None) -> Cell:
         return cell
     note = "; ".join(filter(None, [cell.note, str(mark)]))
     return replace(cell, note=note, tone=TONES[mark.status])
+
+
+def by_name(names: Sequence[str], noun: str) -> list[Block]:
+    """What fails, and finds no room in its table."""
+    return [Folded(f"Each other {noun}", [Items(["; ".join(names)])])] if names else []
 
 
 class Marks:

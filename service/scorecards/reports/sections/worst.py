@@ -9,7 +9,7 @@ from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Wi
 from scorecards.reports import text
 from scorecards.reports.blocks import Finding
 from scorecards.reports.sections.baseline import difference
-from scorecards.reports.sections.marks import TONES, Mark, Marks
+from scorecards.reports.sections.marks import Mark, Marks, parsed
 from scorecards.reports.sections.metrics import better, leading, measured
 
 GroupT = TypeVar("GroupT", Segment, Window)
@@ -24,45 +24,74 @@ def yardstick(card: Scorecard) -> str | None:
     return next((name for name in names if better(card, name) != "neither"), None)
 
 
-def worst_first(card: Scorecard, groups: Sequence[GroupT], marks: Marks, most: int) -> list[GroupT]:
+def _figures(card: Scorecard, group: Scores) -> dict[str, float | None]:
+    """Before any label has come, groups are ranked on what is expected of them."""
+    return group.metrics if card.rows else group.expected or {}
+
+
+def worst_first(
+    card: Scorecard, groups: Sequence[GroupT], mark_of: Callable[[GroupT], Mark | None], most: int
+) -> list[GroupT]:
     """Those that fail a check, by how far; then the undecided; then the others, by `yardstick`."""
     metric = yardstick(card) or ""
-    direction = better(card, metric)
+    direction = _direction(card, metric)
+    ideal = {"nearer_zero": 0, "nearer_one": 1}
     order = {check.require: place for place, check in enumerate(card.checks or ())}
 
-    def badness(group: GroupT) -> tuple[float, ...]:
-        if mark := marks.of_group(group):
-            value = _checked(group, mark)
-            harm = -inf if value is None else -value if mark.check.op[0] == ">" else value
-            return 1 + (mark.status == "fail"), -order[mark.check.text], harm
-        if (value := group.metrics.get(metric)) is None:
-            return (-1,)
-        harms = {"higher": -value, "nearer_zero": abs(value), "nearer_one": abs(value - 1)}
-        # An interval that covers too little does more harm than one that covers too much.
-        harms["nearer_nominal"] = -value
-        return 0, group.rows >= _SMALL, harms.get(direction, value)
+    def by_check(group: GroupT) -> tuple[float, ...]:
+        if not (mark := mark_of(group)):
+            return (0,)
+        value = _checked(group, mark)
+        harm = -inf if value is None else -value if mark.check.op[0] == ">" else value
+        return 1 + (mark.status == "fail"), -order[mark.check.text], harm
 
-    return heapq.nlargest(most, groups, key=badness)
+    def by_yardstick(group: GroupT) -> tuple[float, ...]:
+        if (value := _figures(card, group).get(metric)) is None:
+            return (-1,)
+        if direction in ideal:
+            value = abs(value - ideal[direction])
+        return group.rows >= _SMALL, -value if direction == "higher" else value
+
+    return heapq.nlargest(most, groups, key=lambda group: (by_check(group), by_yardstick(group)))
 
 
 def finding(
     card: Scorecard, groups: Sequence[GroupT], what: str, name_of: Callable[[GroupT], str]
 ) -> Finding | None:
     marks = Marks(card)
-    for group in worst_first(card, groups, marks, 1):
-        mark, metric = marks.of_group(group), yardstick(card)
-        title, rows = f"Worst of {len(groups):,} {what}", text.counted(group.rows, "row")
-        if mark:
-            detail = f"({rows}) {mark}{_evidence(card, group, mark)}."
-            return Finding(title, name_of(group), detail, TONES[mark.status])
-        if metric and len(groups) > 1 and group.metrics.get(metric) is not None:
-            interval, overall = group.intervals.get(metric), card.metrics[metric] or 0
-            doubt = " That may be chance." * bool(
-                interval and interval.low <= overall <= interval.high
-            )
-            detail = f"({rows}) has {_beside_all(card, group, metric)}.{doubt}"
-            return Finding(title, name_of(group), detail)
-    return None
+
+    def failure(group: GroupT) -> Mark | None:
+        """A check of one group alone does not make that one the worst."""
+        mark = marks.of_group(group)
+        return mark if mark and mark.status == "fail" and mark.check.each else None
+
+    if len(groups) < 2:
+        return None
+    [group], metric = worst_first(card, groups, failure, 1), yardstick(card)
+    title = f"Worst of {len(groups):,} {what}"
+    rows = f"({text.counted(group.rows, 'row')})" if group.rows else ""
+    if mark := failure(group):
+        detail = text.sentences(rows, f"{mark}{_evidence(card, group, mark)}.")
+        return Finding(title, name_of(group), detail, "bad")
+    if metric is None or (value := _figures(card, group).get(metric)) is None:
+        return None
+    if card.expected and not card.rows:
+        detail = f"{text.number(value)} against {text.number(card.expected[metric])} on all rows"
+        return Finding(title, name_of(group), f"has expected {metric} {detail}.")
+    interval, overall = group.intervals.get(metric), card.metrics[metric] or 0
+    doubt = "That may be chance." if interval and interval.low <= overall <= interval.high else ""
+    detail = text.sentences(rows, f"has {_beside_all(card, group, metric)}.", doubt)
+    return Finding(title, name_of(group), detail)
+
+
+def _direction(card: Scorecard, metric: str) -> str:
+    """As a check of each group has it: under `each.coverage >= 0.75`, the lowest is the worst."""
+    for result in card.checks or ():
+        check = parsed(result.require)
+        if check and check.each and check.metric == metric and check.view is None:
+            return "higher" if check.op[0] == ">" else "lower"
+    # An interval that covers too little does more harm than one that covers too much.
+    return "higher" if (own := better(card, metric)) == "nearer_nominal" else own
 
 
 def _checked(group: Scores, mark: Mark) -> float | None:
