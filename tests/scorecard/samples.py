@@ -51,12 +51,33 @@ def multilabels(draw):
     return rows | {"labels": labels, "threshold": 0.5}
 
 
-any_request = regressions() | binaries() | multiclasses() | multilabels()
+@st.composite
+def rankings(draw):
+    """A row is a query, with a list of its items' values. `score` lays them out as items."""
+    size = dict.fromkeys(("min_size", "max_size"), draw(st.integers(1, 5)))
+    actual = st.lists(st.sampled_from([0, 0, 1, 2.5]), **size).filter(any)
+    score = st.lists(st.sampled_from([None, -1, 0, 0.5, 3]), **size)
+    return _rows(draw, actual=actual, score=score, weight=WEIGHTS) | {"k": draw(st.integers(1, 6))}
+
+
+def _as_items(request):
+    queries, items = np.shape(request["actual"])
+
+    def laid_out(given):
+        if isinstance(given, dict):
+            return {name: laid_out(each) for name, each in given.items()}
+        return np.resize(np.transpose(given), items * queries).tolist() if np.ndim(given) else given
+
+    given = request | {"query": range(queries)}
+    return {k: v if k in ("metrics", "include") else laid_out(v) for k, v in given.items()}
+
+
+any_request = regressions() | binaries() | multiclasses() | multilabels() | rankings()
 
 
 def task_of(request):
     if isinstance(request["actual"][0], list):
-        return "multilabel"
+        return "ranking" if "k" in request else "multilabel"
     return "binary" if "score" in request else "multiclass" if "labels" in request else "regression"
 
 
@@ -65,7 +86,8 @@ def score(request, **options):
     task = task_of(request)
     job = getattr(scorecards, "classification" if task in ("binary", "multiclass") else task)
     names = [name for name, metric in METRICS.items() if task in metric.tasks]
-    return job(**{"metrics": names, **request, **options})
+    request = {"metrics": names, **request, **options}
+    return job(**_as_items(request) if task == "ranking" else request)
 
 
 def take(request, rows):

@@ -3,10 +3,8 @@
 import json
 import re
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,11 +17,6 @@ from tests.scorecard import oracles
 from tests.scorecard.samples import close, ends
 from tests.scorecard.test_summaries import _changed, _paths
 
-CASES = [
-    case
-    for case in json.loads((Path(__file__).parents[1] / "more_tasks.json").read_text())
-    if case["route"] == "/v1/regression" or "quadratic_kappa" in case["request"].get("metrics", ())
-]
 STORED = json.loads((Path(__file__).parents[1] / "stored/forecast_summaries_2.json").read_text())
 LEVELS = (0.1, 0.5, 0.9)
 KAPPA = {"metrics": "quadratic_kappa"}
@@ -55,14 +48,6 @@ def grades(rows=400, seed=0):
 
 def codes(card):
     return [each.code for each in card.warnings]
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_reference_case(case, server_url):
-    answer = httpx.post(server_url + case["route"], json=case["request"]).json()
-    for path, value in case["expect"].items():
-        keys = (int(key) if key.isdigit() else key for key in path.split("."))
-        assert reduce(lambda found, key: found[key], keys, answer) == close(value, margin=0)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

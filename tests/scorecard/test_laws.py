@@ -83,7 +83,8 @@ def test_weight_zero_deletes_the_row(case, data):
 
 @given(any_request)
 def test_values_and_intervals_stay_in_range_and_have_width(case):
-    card = score(case, resamples=20, include=[] if task_of(case) == "multilabel" else ["curves"])
+    curves = [] if task_of(case) in ("multilabel", "ranking") else ["curves"]
+    card = score(case, resamples=20, include=curves)
     json.dumps(card.to_dict(), allow_nan=False)
     assert card.undefined.keys() == {name for name, v in card.metrics.items() if v is None}
     for name, value in card.metrics.items():

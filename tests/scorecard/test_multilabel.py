@@ -19,7 +19,6 @@ from tests.scorecard import oracles
 from tests.scorecard.samples import close, ends
 
 TESTS = Path(__file__).parents[1]
-CASES = json.loads((TESTS / "more_tasks.json").read_text())
 NAMES = np.array(["bug", "café", "login", "refund", "ui", "zen"])
 
 
@@ -51,16 +50,6 @@ def table(rows, seed=0):
 
 def messages(card, code):
     return [each.message for each in card.warnings if each.code == code]
-
-
-@pytest.mark.parametrize(
-    "case", [case for case in CASES if case["route"] == MULTILABEL.route], ids=lambda x: x["id"]
-)
-def test_the_worked_cases(case):
-    found = scorecards.multilabel(**case["request"]).to_dict()
-    for path, expected in case["expect"].items():
-        section, _, name = path.partition(".")
-        assert (found[section][name] if name else found[section]) == close(expected)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -179,6 +179,8 @@ def test_one_item_may_give_the_value_of_its_query():
         ({"include": "weak_spots", "features": "score"}, "varies within a query"),
         ({"metrics": "roc_auc"}, "not a metric of a ranking"),
         ({"metrics": "recip_rank"}, "called 'mrr'"),
+        ({"metrics": "recall@5"}, "called 'recall_at_k', and the number is the option k"),
+        ({"qid": "query"}, "Did you mean 'query'"),
         ({"require": "delta.ndcg > 0"}, "give baseline_score"),
     ],
 )
@@ -220,6 +222,23 @@ def test_a_run_is_joined_with_its_judgements():
 )
 def test_warnings(options, expected):
     assert codes(ranking(TWO | {"old_rank": [1, 2, 1, 2]}, **options)) == expected
+
+
+def test_a_window_with_nothing_relevant_has_no_labels():
+    card = ranking(TWO, actual=[1, 0, 0, 0], time=[0, 0, 86_400, 86_400], window="1d")
+    assert [each.status for each in card.windows] == ["ok", "no_labels"]
+
+
+def test_a_report_counts_queries_and_gives_k():
+    report = scorecards.render(ranking(TWO, query=list("aabc"), k=3), "markdown")
+    assert all(fact in report for fact in ("2 queries", "1 dropped (no relevant item)", "k: 3"))
+
+
+def test_a_reference_may_be_items_or_their_summary():
+    earlier = SEARCHES.assign(score=SEARCHES.old_score)
+    change = (of_each_query(SEARCHES, k=3) - of_each_query(earlier, k=3)).mean().to_dict()
+    for reference in (earlier, ranking(earlier, k=3, include="summary")):
+        assert ranking(SEARCHES, k=3, reference=reference).change.delta == close(change)
 
 
 def summaries(*shards):

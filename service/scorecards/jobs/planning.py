@@ -6,6 +6,7 @@ from dataclasses import replace
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
+from scorecards.contract.tasks import TASKS
 from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_labels, enforce_summary
 from scorecards.metrics import METRICS
 from scorecards.metrics.agreement import quadratic_kappa, quadratic_kappa_of
@@ -25,14 +26,6 @@ _RESAMPLES_FOR_A_CHECK = (200, 1000)
 _ROWS_RESAMPLED_FOR_A_CHECK = 50_000_000
 # Resampling a group of any size costs about as much as this many rows.
 _ROWS_PER_GROUP = 2000
-_TASKS = {
-    "regression": "a regression",
-    "binary": "a binary task",
-    "multiclass": "a multiclass task",
-    "multilabel": "a multilabel task",
-    "mean": "a mean",
-    "ranking": "a ranking",
-}
 
 
 def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limits: Limits) -> Plan:
@@ -182,7 +175,7 @@ def _why_not(name: str, offered: dict[str, Metric], task: Task) -> str:
         if task.name in ("multiclass", "multilabel") and metric.source.needs_threshold:
             remedy += f" A check can name the class, as in {name}[CLASS]."
         remedy = remedy if metric.tasks[0] in ("binary", "multiclass") else ""
-        return f"{name} is not a metric of {_TASKS[task.name]}.{remedy} {choices}"
+        return f"{name} is not a metric of {TASKS[task.name].name}.{remedy} {choices}"
     if lacking := [each for each in metric.options if each not in task.setup.metric_options]:
         return f"{name} needs {' and '.join(lacking)}."
     return f"{name} needs {' or '.join(metric.inputs(task.name))}. {choices}"

@@ -8,9 +8,7 @@ from pydantic_core import to_json
 
 from scorecards.contract.errors import bad_option, did_you_mean, listing, shorten
 from scorecards.contract.requests.base import Request
-from scorecards.contract.requests.multilabel import MultilabelRequest
-from scorecards.contract.requests.ranking import RankingRequest
-from scorecards.contract.requests.scorecard import JudgingOptions, MeanRequest, MergeRequest
+from scorecards.contract.requests.scorecard import JudgingOptions, MergeRequest, ScorecardRequest
 from scorecards.contract.results.base import Result
 from scorecards.jobs import JOBS
 
@@ -58,10 +56,8 @@ def prepare(request: RequestT, format: str) -> RequestT:
 
 def _has_curves(request: JudgingOptions) -> bool:
     """A regression's curves need the rows, which its summaries no longer have."""
-    if isinstance(request, MeanRequest | MultilabelRequest | RankingRequest):
-        return False
     if not isinstance(request, MergeRequest):
-        return True
+        return isinstance(request, ScorecardRequest) and "curves" in request.own_sections
     match request.summaries[0].get("summary", request.summaries[0]):
         case {"terms": {"job": "classification"}}:
             return True

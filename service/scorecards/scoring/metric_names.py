@@ -59,6 +59,7 @@ _LACKING = (
     "roc_auc_ovo_weighted hinge_loss jaccard weighted_kappa mean_squared_log_error "
     "mean_absolute_scaled_error"
 )
+_OF_THE_TOP = ("ndcg", "precision_at_k", "recall_at_k", "hit_rate")
 _SHORTEST_WITH_TYPOS = 6
 
 
@@ -72,6 +73,9 @@ def advice_on(name: str, offered: Collection[str]) -> str:
     known = {_bare(m.scikit_learn): m.name for m in reversed(METRICS.values()) if m.scikit_learn}
     known |= {_bare(other): ours for ours, each in _OTHER_NAMES.items() for other in each.split()}
     known |= {_bare(ours): ours for ours in METRICS}
+    if cut := re.fullmatch(r"(\w+?)(?:@|_at_|_cut_)\d+", name.lower()):
+        at_k = [x for x in (f"{cut[1]}_at_k", cut[1]) if x in offered and x in _OF_THE_TOP]
+        return f" Here it is called {at_k[0]!r}, and the number is the option k." if at_k else ""
     if ours := known.get(_bare(name)):
         sign = ", and its sign is not reversed" if name.startswith("neg_") else ""
         return f" Here it is called {ours!r}{sign}."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scorecards.contract.results.curves import Curves
-from scorecards.contract.results.scorecard import Scorecard, Scores, Segment, Window
+from scorecards.contract.results.scorecard import NO_RELEVANT, Scorecard, Scores, Segment, Window
 from scorecards.contract.zones import UTC
 from scorecards.scoring.change import Windows
 from scorecards.scoring.checks import run_check, verdict
@@ -109,10 +109,11 @@ def _fields(task: Task, plan: Plan, evaluation: Evaluation) -> list[dict[str, An
 
 
 def _window(group: Group, start: str, end: str, fields: dict[str, Any]) -> Window:
+    unlabelled = group.dropped.keys() & {"actual", NO_RELEVANT}
     return Window(
         start=start,
         end=end,
-        status="ok" if group.size else "no_labels" if "actual" in group.dropped else "no_data",
+        status="ok" if group.size else "no_labels" if unlabelled else "no_data",
         **fields,
     )
 

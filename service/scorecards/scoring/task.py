@@ -5,6 +5,7 @@ from typing import Literal
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.scorecard import Direction, TaskName
+from scorecards.contract.tasks import ScorecardJob
 from scorecards.contract.zones import UTC
 from scorecards.scoring.classes import Classes
 from scorecards.scoring.query_sketch import QuerySketch
@@ -22,7 +23,7 @@ DEFAULT_THRESHOLD = 0.5
 class Setup:
     """The options that decide what the statistics mean. Summaries merge only if theirs agree."""
 
-    job: Literal["regression", "classification", "multilabel", "mean", "ranking"]
+    job: ScorecardJob
     inputs: tuple[str, ...]
     """Which of `predicted`, `score`, `probabilities`, `quantiles` and `value` the model has."""
     weighted: bool = False

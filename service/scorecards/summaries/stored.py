@@ -12,6 +12,7 @@ from scorecards.contract.labels import Label, canonical, ordered, spelled
 from scorecards.contract.requests.quantiles import MOST_LEVELS
 from scorecards.contract.requests.scorecard import TweediePower
 from scorecards.contract.results.scorecard import Direction
+from scorecards.contract.tasks import ScorecardJob
 from scorecards.contract.zones import UTC, zone_name
 from scorecards.scoring.extents import Extent
 from scorecards.scoring.grouping import Key, Where
@@ -62,7 +63,7 @@ def _read(labels: list[str]) -> tuple[Label, ...]:
 class _Terms(Stored):
     """A `Setup`, which the format calls `terms`."""
 
-    job: Literal["regression", "classification", "multilabel", "mean", "ranking"]
+    job: ScorecardJob
     inputs: list[Literal["predicted", "score", "probabilities", "quantiles", "value"]] = Field(
         min_length=1, max_length=2
     )

@@ -10,7 +10,7 @@ from scorecards.contract.columns import Bools
 from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import OF_MANY_COLUMNS
-from scorecards.contract.requests.scorecard import ScorecardRequest, TruthRequest
+from scorecards.contract.requests.scorecard import SHARED_SECTIONS, ScorecardRequest, TruthRequest
 from scorecards.scoring.grouping import Group, Grouping
 from scorecards.scoring.rows import Rows
 from scorecards.scoring.task import Task
@@ -57,6 +57,10 @@ class Reading:
 class Reader:
     def __init__(self, request: ScorecardRequest, limits: Limits) -> None:
         self.request = request
+        offered = (*request.own_sections, *SHARED_SECTIONS)
+        if lacking := [section for section in request.include if section not in offered]:
+            detail = f"This job has no {lacking[0]} to include: only {listing(offered)}."
+            raise bad_option("include", detail)
         self.for_summary = "summary" in request.include
         if self.for_summary:
             refuse_what_needs_rows(request)

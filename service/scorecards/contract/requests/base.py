@@ -16,7 +16,9 @@ OF_MANY_COLUMNS = ("probabilities", "quantiles")
 """The options, with their `baseline_` twins, that take a prefix or an object of columns."""
 _TRUTH = ("y", "y_true", "truth", "label", "actual", "target")
 _OTHER_TOOLS_NAMES = {
-    "actual": _TRUTH,
+    "actual": (*_TRUTH, "relevance"),
+    "query": ("qid", "query_id", "user", "group"),
+    "k": ("top_k", "cutoff"),
     "target": _TRUTH,
     "predicted": ("y_pred", "y_hat", "pred", "estimate", "score"),
     "score": ("y_score", "y_prob"),

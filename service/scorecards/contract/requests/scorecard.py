@@ -27,6 +27,7 @@ from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
 
 Section = Literal["curves", "gaps", "rows", "weak_spots", "summary"]
+SHARED_SECTIONS = ("gaps", "weak_spots", "summary")
 _OF_COLUMNS = (Column, LabelSets, Probabilities, Quantiles)
 _NOT_OF_THE_REFERENCE = ("reference", "actual_table", "id", "include", "features")
 Cost = Annotated[float, Field(ge=0, le=1e100), NotBoolean]
@@ -80,6 +81,8 @@ class ScorecardRequest(JudgingOptions, WeightedRequest):
 
     prediction_options: ClassVar[tuple[str, ...]]
     """Those that hold the model's output. Each has a `baseline_` twin."""
+    own_sections: ClassVar[tuple[Section, ...]] = ()
+    """Those that it can include besides `SHARED_SECTIONS`."""
 
     resamples: Annotated[int, Field(ge=0), NotBoolean] = 0
     """Row bootstraps for the metrics with no cheap interval. Off, unless a check needs one."""
@@ -187,6 +190,7 @@ class RegressionRequest(PredictionRequest):
     """Score predicted numbers, or predicted quantiles."""
 
     prediction_options: ClassVar[tuple[str, ...]] = ("predicted", "quantiles")
+    own_sections: ClassVar[tuple[Section, ...]] = ("curves", "rows")
 
     quantiles: Quantiles | None = None
     """A prefix (`q` for `q0.1`, `q0.9`), or `{level: column}`. 0.5 stands in for `predicted`."""
@@ -202,6 +206,7 @@ class ClassificationRequest(PredictionRequest):
     """Score predicted labels, scores or class probabilities."""
 
     prediction_options: ClassVar[tuple[str, ...]] = ("predicted", "score", "probabilities")
+    own_sections: ClassVar[tuple[Section, ...]] = ("curves", "rows")
 
     score: Column | None = None
     """Higher means more likely positive. If no prediction is named, the column `score`."""

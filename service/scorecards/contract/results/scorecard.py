@@ -11,8 +11,8 @@ from scorecards.contract.results.flat import flat
 from scorecards.contract.results.gaps import Gap
 from scorecards.contract.results.interval import Interval as Interval
 from scorecards.contract.results.titled import Titled
+from scorecards.contract.tasks import TaskName as TaskName
 
-TaskName = Literal["regression", "binary", "multiclass", "multilabel", "mean", "ranking"]
 Direction = Literal["higher", "lower"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 

@@ -33,10 +33,10 @@ def warnings(notices: Sequence[Notice]) -> list[str]:
     return [*shown, *filter(None, [text.left_out(len(shown), len(messages), "warnings")])]
 
 
-def row_facts(rows: int, dropped: Mapping[str, int]) -> list[str]:
-    causes = {"zero_weight": "weight 0"}
+def row_facts(rows: int, dropped: Mapping[str, int], nouns: Sequence[str] = ("row",)) -> list[str]:
+    causes = {"zero_weight": "weight 0", "no_relevant": "no relevant item"}
     return [
-        text.counted(rows, "row"),
+        text.counted(rows, *nouns),
         *(
             f"{count:,} dropped ({causes.get(cause, f'no {cause}')})"
             for cause, count in dropped.items()

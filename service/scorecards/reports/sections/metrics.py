@@ -7,22 +7,12 @@ from functools import cache
 
 from scorecards.contract.results.catalogue import Entry
 from scorecards.contract.results.scorecard import ClassScores, Scorecard, Scores, TaskName
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Row, Section, Table
 from scorecards.reports.sections import common
 from scorecards.reports.sections.marks import TONES, Marks, marked
 
-_FIRST_READ = {
-    "regression": "pinball coverage interval_width deviance d2 spearman "
-    "rmse mae r2 mape bias median_ae",
-    "binary": "roc_auc accuracy precision recall f1 cost f_beta average_precision gini ks log_loss",
-    "multiclass": "quadratic_kappa "
-    "accuracy f1_macro balanced_accuracy roc_auc top_k_accuracy mcc log_loss",
-    "multilabel": "f1_micro f1_macro subset_accuracy hamming_loss precision_micro recall_micro "
-    "roc_auc average_precision",
-    "mean": "mean",
-    "ranking": "ndcg mrr recall_at_k hit_rate map precision_at_k",
-}
 _MOST_UNFOLDED = 8
 _RESIDUE = 1e-12
 """A value this small beside its interval is what floats leave of 0, as in a fit's own bias."""
@@ -55,7 +45,7 @@ def leading(card: Scorecard, most: int, *, of_groups: bool = False) -> list[str]
         key=lambda check: (of_groups and check.failed is None, list(TONES).index(check.status)),
     )
     required = (re.findall(r"\w+", re.sub(r"\[.*?\]", "", check.require)) for check in checks)
-    usual = _FIRST_READ[card.task].split()
+    usual = TASKS[card.task].first_read.split()
     names = dict.fromkeys([*(word for words in required for word in words), *usual])
     if len(card.metrics) <= _MOST_UNFOLDED or not any(has_figure(card, n) for n in names):
         names |= dict.fromkeys(card.metrics)

@@ -4,6 +4,7 @@ from decimal import ROUND_FLOOR
 from itertools import groupby
 
 from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Figure, Report
 from scorecards.reports.sections import (
@@ -47,14 +48,6 @@ SECTIONS = (
     checks.unmet_groups,
 )
 
-_TITLES = {
-    "regression": "Regression scorecard",
-    "binary": "Binary classification scorecard",
-    "multiclass": "Multiclass scorecard",
-    "multilabel": "Multilabel scorecard",
-    "mean": "Scorecard of a mean",
-    "ranking": "Ranking scorecard",
-}
 _HARMLESS = {"id_like_feature", "unusable_feature", "no_weak_spot_search", "weak_spots_by_accuracy"}
 """The warnings that bear only on the search for weak spots. Any other may undermine the verdict."""
 
@@ -63,7 +56,7 @@ def report(card: Scorecard) -> Report:
     marks = Marks(card)
     warnings = common.warnings([each for each in card.warnings if each.code not in _HARMLESS])
     return Report(
-        title=_TITLES[card.task],
+        title=TASKS[card.task].title,
         facts=_facts(card),
         verdict=checks.verdict(card, len(warnings)),
         warnings=warnings,
@@ -75,7 +68,7 @@ def report(card: Scorecard) -> Report:
 
 
 def _facts(card: Scorecard) -> list[str]:
-    facts = common.row_facts(card.rows, card.dropped)
+    facts = common.row_facts(card.rows, card.dropped, TASKS[card.task].row)
     if card.clusters is not None:
         facts.append(text.counted(card.clusters, "cluster", "clusters"))
     elif any(each.method.endswith("_serial") for each in card.intervals.values()):
@@ -84,6 +77,7 @@ def _facts(card: Scorecard) -> list[str]:
     for option, named in groupby(card.columns.items(), lambda each: each[0].partition(".")[0]):
         columns = text.listed([column for _, column in named], 3)
         facts.append(f"{option.replace('_', ' ')}: {columns}")
+    facts += [f"k: {card.k:,}"] if card.k else []
     facts += common.positive_label_facts(card.positive_label)
     if card.threshold is not None:
         facts.append(f"threshold: {text.setting(card.threshold, ROUND_FLOOR)}")

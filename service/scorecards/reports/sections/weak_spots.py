@@ -1,14 +1,11 @@
 """The places that a search found, where the model does worse."""
 
 from scorecards.contract.results.scorecard import Scorecard
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 
 _LOSSES = {
-    "regression": "Mean absolute error",
-    "multilabel": "Share of labels wrong",
-    "mean": "Mean",
-    "ranking": "1 − ndcg",
     "mae": "Mean absolute error",
     "mse": "Mean squared error",
     "pinball": "Pinball loss",
@@ -17,8 +14,8 @@ _LOSSES = {
     "specificity": "Share of negatives flagged",
     "log_loss": "Log loss",
 }
-"""By `weak_spot_metric`, or else by task."""
-_SEARCHED = {"recall": "held-out positive", "specificity": "held-out negative"}
+"""By `weak_spot_metric`."""
+_SEARCHED = {"recall": ("positive", "positives"), "specificity": ("negative", "negatives")}
 
 
 def weak_spots(card: Scorecard) -> Section | None:
@@ -39,9 +36,10 @@ def weak_spots(card: Scorecard) -> Section | None:
         ]
         for spot in card.weak_spots
     ]
-    table = Table(["Where", "All its rows", _name(card), "Elsewhere", "p-value"], rows, "lrrrr")
+    what = TASKS[card.task].row[1]
+    table = Table(["Where", f"All its {what}", _name(card), "Elsewhere", "p-value"], rows, "lrrrr")
     lead = (
-        f"Here the model does worse {than}. The rules were found on half of the rows. "
+        f"Here the model does worse {than}. The rules were found on half of the {what}. "
         "They are measured on the other half, which was held out from the search."
     )
     return Section("Weak spots", [table], lead)
@@ -53,8 +51,9 @@ def worst(card: Scorecard) -> Finding | None:
     spot = spots[0]
     inside = _loss(card, spot.loss, spot.held_out_rows)
     outside = _loss(card, spot.loss_elsewhere, spot.held_out_rows_elsewhere)
+    size = text.counted(spot.rows, *TASKS[card.task].row)
     detail = (
-        f"({text.counted(spot.rows, 'row')}) has {_name(card).lower()} {inside.text} "
+        f"({size}) has {_name(card).lower()} {inside.text} "
         f"{inside.note}, against {outside.text} elsewhere."
     )
     title = "Weak spot" if len(spots) == 1 else f"Worst of {len(spots)} weak spots"
@@ -62,13 +61,13 @@ def worst(card: Scorecard) -> Finding | None:
 
 
 def _name(card: Scorecard) -> str:
-    name = _LOSSES.get(card.weak_spot_metric or card.task, "Error rate")
+    name = _LOSSES.get(card.weak_spot_metric or "", TASKS[card.task].loss)
     return f"{name} − baseline" if card.comparison else name
 
 
 def _loss(card: Scorecard, loss: float, rows: int) -> Cell:
     # The loss of a value that is better when higher has its sign reversed.
     value = -loss if card.better == "higher" else loss
-    noun = _SEARCHED.get(card.weak_spot_metric or "", "held-out row")
+    nouns = _SEARCHED.get(card.weak_spot_metric or "", TASKS[card.task].row)
     shown = text.signed if card.comparison else text.number
-    return Cell(shown(value), f"on {text.counted(rows, noun)}")
+    return Cell(shown(value), f"on {text.counted(rows, *(f'held-out {noun}' for noun in nouns))}")
