@@ -1,6 +1,7 @@
 """What is being scored, whether it comes from rows or from merged summaries."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from scorecards.contract.labels import Label
@@ -58,7 +59,7 @@ class Setup:
         """Where scores become labels, if they do."""
         return DEFAULT_THRESHOLD if self.threshold is None else self.threshold
 
-    @property
+    @cached_property
     def metric_options(self) -> dict[str, float]:
         options = ("beta", "top_k", "cost_fp", "cost_fn", "tweedie_power")
         given = {name: getattr(self, name) for name in options}
