@@ -72,7 +72,7 @@ def located(check: Check, task: Task, groups: Sequence[Group], *, has_reference:
         options = {
             "classification": "baseline_predicted, baseline_score or baseline_probabilities",
             "multilabel": "baseline_predicted or baseline_probabilities",
-        }.get(task.setup.job, f"baseline_{task.setup.inputs[0]}")
+        }.get(task.setup.job, " or ".join(f"baseline_{x}" for x in task.setup.inputs))
         raise refusal(check, f"needs a baseline: give {options}.")
     if check.metric in COUNTS:
         if check.view or check.end or check.label is not None:
