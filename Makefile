@@ -13,8 +13,10 @@ run: $(RUN)/installed
 	exec $(RUN)/bin/scorecards serve --port $(PORT) $(ARGS)
 
 # On all cores. A file's tests stay together, as they share its servers and browser. Idle BLAS
-# threads spin, and would take the cores from the other processes.
+# threads spin, and would take the cores from the other processes. The tests start many of those,
+# so the source is compiled first, even where Python is told to keep no bytecode.
 test: $(DEV)/installed $(if $(shell command -v npm),$(AXE))
+	$(DEV)/bin/python -m compileall -q service
 	OPENBLAS_NUM_THREADS=1 $(DEV)/bin/pytest --numprocesses auto --dist loadfile \
 		--no-loadscope-reorder $(ARGS)
 

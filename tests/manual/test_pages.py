@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.warm_command import warm_command
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [
     "README.md",
@@ -58,12 +60,19 @@ def runnable(page):
     ]
 
 
+@pytest.fixture(scope="module")
+def command_folder():
+    with warm_command() as folder:
+        yield folder
+
+
 @pytest.mark.parametrize("page", PAGES)
-def test_the_page_works_as_written(page, server_url, tmp_path, monkeypatch):
+def test_the_page_works_as_written(page, server_url, command_folder, tmp_path, monkeypatch):
     for folder in (tmp_path, tmp_path / "examples"):
         shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for folder in (Path(sys.executable).parent, command_folder):
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     monkeypatch.delenv("SCORECARDS_URL", raising=False)
     names = {}
     assert runnable(page)
