@@ -112,6 +112,20 @@ def costly_requests():
     yield "splits on 2,000 text columns", "/v1/splits", {"target": [0, 1] * 100}, {"table": table}
     yield "drift on 2,000 text columns", "/v1/drift", {}, {"table": table, "reference": reference}
 
+    table = text_table(random, 10, 3000, 9000)
+    table = table.with_columns(actual=np.arange(10), unit=np.arange(10) % 2)
+    for prefix in ("p_", "old_"):
+        names = [f"{prefix}{label}" for label in range(3000)]
+        table = table.hstack(pl.DataFrame(random.dirichlet(np.ones(3000), 10), names))
+    options = {"probabilities": "p_", "baseline_probabilities": "old_", "cluster": "unit"}
+    options |= {"by": table.columns[:100], "metrics": "accuracy"}
+    yield "probabilities of 3,000 classes by 100 columns", CLASSIFY, options, {"table": table}
+
+    table = pl.DataFrame(random.normal(size=(31_935, 30)))
+    table = table.with_columns(target=words(random, len(table), 300))
+    options = {"branching": "binary", "max_depth": 0, "format": "sql"}
+    yield "a full tree of 300 classes", "/v1/trees", options, {"table": table}
+
 
 def costly_bodies():
     costs = ((name, cost_of(*rest, **tables)) for name, *rest, tables in costly_requests())

@@ -14,7 +14,8 @@ from benchmarks.load.harness import report
 from scorecards.api.routes import SERVED_JOBS
 
 CELLS = 990_000
-TRIALS = 70
+TRIALS = 80
+_ZONE = "Europe/Paris"
 
 
 class Dice:
@@ -47,6 +48,9 @@ class Dice:
         cells = cells.scatter(np.arange(0, len(cells), 97), None)
         return pl.DataFrame({f"x{i}": cells.slice(i * rows, rows) for i in range(columns)})
 
+    def times(self, rows, hours):
+        return 1_700_000_000 + 3600 * self.random.integers(hours, size=rows)
+
     def width(self):
         return self.note("features", 1, 3, 30, 300, 3000, 9900)
 
@@ -58,7 +62,7 @@ def scorecard(dice, model_columns, read_model):
     rows = dice.rows(4 + width + model_columns * (1 + baseline))
     windows = dice.note("windows", 10, 1000, 9999)
     table = dice.features(rows, width).with_columns(
-        time=1_700_000_000 + 3600 * random.integers(windows, size=rows),
+        time=dice.times(rows, windows),
         w=random.lognormal(size=rows),
         unit=random.integers(max(rows // 5, 1), size=rows),
     )
@@ -70,8 +74,12 @@ def scorecard(dice, model_columns, read_model):
     names = [f"x{i}" for i in range(min(width, 100))]
     options |= dice.pick({}, {"by": names[:1]}, {"by": names}, {"by": ["*".join(names[:4])]})
     options |= dice.pick({}, {}, {"time": "time", "window": "1h"})
+    if "window" in options:
+        options |= dice.some(0.5, timezone=_ZONE)
+        options |= {} if "cluster" in options else dice.some(0.2, serial=True)
     options["include"] = list(dice.some(curves=1, weak_spots=1))
-    if not baseline and "cluster" not in options and dice.pick(False, True):
+    options["include"] += dice.some(gaps=1) if "by" in options else []
+    if not (baseline or options.keys() & {"cluster", "serial"}) and dice.pick(False, True):
         options |= {"include": ["summary"], "categorical": names}
     return options, table
 
@@ -127,7 +135,9 @@ def classification(dice):
 
     options, table = scorecard(dice, classes if kind == "probabilities" else 1, model)
     if kind == "probabilities":
-        options |= dice.some(0.2, metrics=["roc_auc_ovo"])
+        options |= dice.some(0.4, metrics=[dice.pick("roc_auc", "roc_auc_ovo")])
+    if kind == "score" and "summary" not in options["include"]:
+        options |= dice.some(optimize="f1")
     options |= dice.some(metrics=[dice.pick("accuracy", "quadratic_kappa")])
     return options, {"table": table.with_columns(actual=random.integers(classes, size=len(table)))}
 
@@ -156,9 +166,10 @@ def compare(dice):
     models = dice.note("models", 2, 20, 200)
     rows, random = dice.rows(models + 2), dice.random
     scores = {f"m{number}": random.random(rows) for number in range(models)}
-    folds = random.integers(dice.note("folds", 5, 20), size=rows)
+    folds = random.integers(dice.note("folds", 5, 15, 150, 1500), size=rows)
     table = pl.DataFrame(scores | {"actual": random.integers(2, size=rows), "fold": folds})
-    options = dice.some(by=["fold"], rank_by=dice.pick("f1", "log_loss", "average_precision"))
+    options = dice.some(rank_by=dice.pick("f1", "log_loss", "average_precision"))
+    options |= dice.pick({}, {"by": "fold", "categorical": "fold"})
     return {"score": list(scores)} | options, {"table": table}
 
 
@@ -187,9 +198,9 @@ def predict(dice):
 
 
 def merge(dice):
-    job = dice.pick(regression, classification)
+    job = dice.pick(*SCORECARDS)
     options, tables = job(dice)
-    options.pop("cluster", None)
+    options = {name: value for name, value in options.items() if name not in ("cluster", "serial")}
     shards = dice.note("shards", 2, 30, 1000)
     shard = {"table": tables["table"].head(max(len(tables["table"]) // shards, 2))}
     card = earlier_answer(f"/v1/{job.__name__}", options | {"include": ["summary"]}, shard)
@@ -198,15 +209,35 @@ def merge(dice):
     return {"summaries": [card["summary"]] * shards} | dice.some(include=["curves"]), {}
 
 
-def profile(dice):
+def profile(dice, copies=1):
     width = dice.width()
-    return {}, {"table": dice.features(dice.rows(width), width)}
+    rows = dice.rows(copies * (width + 1))
+    table = dice.features(rows, width)
+    if not (windows := dice.note("windows", 0, 0, 10, 1000, 9999)):
+        return {}, {"table": table}
+    options = {"time": "time", "window": "1h"} | dice.some(0.5, timezone=_ZONE)
+    return options, {"table": table.with_columns(time=dice.times(rows, windows))}
 
 
 def drift(dice):
-    width = dice.width()
-    rows = dice.rows(2 * width)
-    return {}, {name: dice.features(rows, width) for name in ("table", "reference")}
+    options, tables = profile(dice, copies=2)
+    shuffled = (column.shuffle(place) for place, column in enumerate(tables["table"]))
+    return options, tables | {"reference": pl.DataFrame(list(shuffled))}
+
+
+def columns(dice):
+    return {}, profile(dice)[1]
+
+
+def sometimes_with_reference(job):
+    def draw(dice):
+        options, tables = job(dice)
+        if not dice.note("reference", False, False, True):
+            return options, tables
+        half = len(tables["table"]) // 2
+        return options, {"table": tables["table"][half:], "reference": tables["table"][:half]}
+
+    return draw
 
 
 def earlier_answer(route, options, tables):
@@ -214,11 +245,9 @@ def earlier_answer(route, options, tables):
     return response.json() if response and response.is_success else None
 
 
-DRAW = {
-    each.__name__: each
-    for each in (regression, classification, mean, splits, tree, predict, merge, profile, drift)
-}
-DRAW |= {"multilabel": multilabel, "ranking": ranking, "compare": compare, "columns": profile}
+SCORECARDS = regression, classification, mean, ranking, multilabel
+DRAW = {each.__name__: sometimes_with_reference(each) for each in SCORECARDS}
+DRAW |= {x.__name__: x for x in (compare, splits, tree, predict, merge, profile, drift, columns)}
 # Scorecards have by far the most options.
 JOBS = [
     job
