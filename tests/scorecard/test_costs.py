@@ -7,7 +7,11 @@ import pytest
 
 import scorecards
 from scorecards.contract.limits import UNLIMITED
-from scorecards.jobs import CLASSIFICATION, REGRESSION, costs
+from scorecards.jobs import CLASSIFICATION, COMPARE, REGRESSION, costs
+from tests.scorecard import oracles
+from tests.scorecard.samples import close, ends
+
+SIZES = {"actual": 4, "a": 2, "b": 3, "unit": 20}
 
 
 def run(job, options, **limits):
@@ -53,3 +57,36 @@ def test_fewer_draws_spare_the_whole_and_move_a_segment_little(monkeypatch, clas
     assert 0 < moved.mean() < 0.05
     gated = scorecards.classification(table, require=f"each.{metric}.low > 0", **options)
     assert [s.intervals for s in gated.segments] == [s.intervals for s in full.segments]
+
+
+@pytest.mark.parametrize("cluster", [None, "unit"])
+def test_columns_of_by_that_share_a_batch_get_what_each_gets_alone(cluster):
+    random = np.random.default_rng(0)
+    table = {f"p_{k}": each for k, each in enumerate(random.dirichlet(np.ones(4), 120).T)}
+    table |= {name: random.integers(size, size=120) for name, size in SIZES.items()}
+    options = {"probabilities": "p_", "cluster": cluster}
+    together = scorecards.classification(table, by=["a", "b"], **options).segments
+    alone = (scorecards.classification(table, by=name, **options).segments for name in "ab")
+    assert together == [segment for own in alone for segment in own]
+
+
+def test_a_leaderboard_counts_each_model_in_each_group_three_times():
+    table = {"actual": [0, 1] * 2, "a": [0.1, 0.9] * 2, "b": [0.4, 0.3] * 2, "fold": list("xxyy")}
+    options = {"table": table, "score": ["a", "b"], "by": "fold"}
+    assert run(COMPARE, options, max_segments=18).best == "a"
+    with pytest.raises(scorecards.LimitError, match="SCORECARDS_MAX_SEGMENTS"):
+        run(COMPARE, options, max_segments=17)
+
+
+@pytest.mark.parametrize("shards", [3, 7, 12])
+def test_many_summaries_merge_to_the_whole(shards):
+    random = np.random.default_rng(shards)
+    actual, error, weight = random.lognormal(size=(3, 240)) * np.linspace(1, 100, 240)
+    table = {"actual": actual, "predicted": actual + error, "weight": weight}
+    summaries = [
+        scorecards.regression(**{name: x[rows] for name, x in table.items()}, include="summary")
+        for rows in np.array_split(np.arange(240), shards)
+    ]
+    merged, expected = scorecards.merge(summaries), oracles.regression(**table)
+    assert merged.metrics == close({name: expected[name] for name in merged.metrics})
+    assert ends(merged.intervals) == close(ends(scorecards.regression(**table).intervals), 1e-6)

@@ -31,6 +31,8 @@ _USUAL_METRICS = {
     "value": "mean",
 }
 _RESAMPLES = 1000
+_WORK_OF_A_MODEL = 3
+"""In each group it is scored, set against the best, and tried against each rival in draws."""
 _UNRANKED: Lag = Delta(value=None, low=None, high=None), None
 
 
@@ -82,7 +84,9 @@ def _plans(reading: Reading, rank_by: str, limits: Limits) -> tuple[Plan, Plan]:
     request, models = reading.request, len(reading.data.models)
     groups = [group for grouping in reading.groupings for group in grouping.groups]
     fewer = "Compare fewer models or segments."
-    limits.enforce("max_segments", models * len(groups), "models × segments", fewer)
+    work = _WORK_OF_A_MODEL * models * len(groups)
+    what = f"segments of work ({_WORK_OF_A_MODEL} × models × groups)"
+    limits.enforce("max_segments", work, what, fewer)
 
     def planned(**changes: Any) -> Plan:
         # Every model's groups count towards the budgets.

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.scoring.estimates import Estimates
-from scorecards.scoring.grouping import Batch, Group, Grouping
+from scorecards.scoring.grouping import Batch, Group, Grouping, shared_batches
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.task import Task
 from scorecards.statistics.arithmetic import across_cores
@@ -18,6 +18,7 @@ from scorecards.uncertainty.estimator import Design
 from scorecards.uncertainty.units import Units
 
 _VALUES_IN_A_BATCH = 2**20
+_SHARED_ROWS, _SHARED_VALUES = 2**15, 2**22
 _TINY_GROUP = 100
 _MOST_GROUPS_IN_A_BATCH = 2048
 
@@ -36,16 +37,20 @@ class Evaluation:
         compared = any(len(contrast) == 2 for contrast in plan.contrasts)
         dependent = plan.serial or data.weights.cluster is not None
         needs = {*plan.needs, UNMERGED, *([INFLUENCE] if compared or dependent else [])}
+        of_groups = needs if ranks_groups(task, plan) else needs - {"rankings"}
 
         def estimate(batch: Batch) -> tuple[Estimates, Design | None]:
             checkpoint()
             own = batch.of(data if plan.serial or batch.rows is None else replace(data, time=None))
             draws = None if batch.rows is None else plan.group_draws
-            sample, units = own.sample(needs), units_of(own, plan)
+            sample, units = (
+                own.sample(needs if batch.rows is None else of_groups),
+                units_of(own, plan),
+            )
             design = Design(sample, units, plan.seed, plan.resamples, draws)
             return Estimates.of(design, plan), design if batch.rows is None else None
 
-        batches = [batch for each in groupings for batch in each.batches(groups_at_once(task))]
+        batches = batches_of(task, groupings)
         groups = [group for each in groupings for group in each.groups]
         # Tiny groups are mostly Python's work, which threads would only fight over.
         rows = data.weights.size
@@ -79,6 +84,17 @@ def units_of(data: Dataset, plan: Plan) -> Units | None:
     if plan.serial and data.time is not None:
         return Units.of_time(data.time, data.weights, data.groups)
     return None
+
+
+def ranks_groups(task: Task, plan: Plan) -> bool:
+    """Whether each segment and window sorts its scores, which is much work for many classes."""
+    ranked = any(metric.source.statistic == "rankings" for metric in plan.metrics)
+    return task.name != "multiclass" or ranked or bool(plan.bootstrapped)
+
+
+def batches_of(task: Task, groupings: Sequence[Grouping]) -> list[Batch]:
+    rows = min(_SHARED_ROWS, _SHARED_VALUES // (task.classes.count if task.classes else 1))
+    return shared_batches(groupings, groups_at_once(task), rows)
 
 
 def groups_at_once(task: Task) -> int:

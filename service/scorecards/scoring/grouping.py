@@ -13,6 +13,7 @@ from scorecards.scoring.extents import Extent
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.runs import Runs, grouped
+from scorecards.statistics.statistic import joined
 
 Where = tuple[tuple[str, Label | None], ...]
 """A segment: each of its columns, with the value there."""
@@ -96,3 +97,17 @@ class Grouping:
             return [Batch(None, runs)]
         each = runs.batches(_ROWS_IN_A_BATCH, most_groups)
         return [Batch(self._order[runs.items(own)], Runs(runs.sizes[own])) for own in each]
+
+
+def shared_batches(groupings: Sequence[Grouping], most_groups: int, most_rows: int) -> list[Batch]:
+    """Small groupings go together, as a batch costs some calls for each metric and each class."""
+    together: list[list[Batch]] = []
+    rows = groups = 0
+    for batch in (batch for each in groupings for batch in each.batches(most_groups)):
+        size = most_rows + 1 if batch.rows is None else len(batch.rows)
+        rows, groups = rows + size, groups + len(batch.groups)
+        if not together or rows > most_rows or groups > most_groups:
+            together.append([])
+            rows, groups = size, len(batch.groups)
+        together[-1].append(batch)
+    return [each[0] if len(each) == 1 else Batch(*joined(each)) for each in together]

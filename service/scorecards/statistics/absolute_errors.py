@@ -1,5 +1,6 @@
 """The sizes of a regression's errors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -47,8 +48,12 @@ class AbsoluteErrors(Statistic):
         return self.from_histogram(Histogram.of([in_order], bins.each), float(in_order.values[-1]))
 
     def merge(self, other: Self) -> Self:
-        [ours], [theirs] = self.histograms, other.histograms
-        return self.from_histogram(ours.merge(theirs), max(*self.largest, *other.largest))
+        return self.merged([self, other])
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        histogram = Histogram.merged([each.histograms[0] for each in parts])
+        return cls.from_histogram(histogram, max(each.largest[0] for each in parts))
 
     def extremes(self) -> list[Self]:
         """The errors at their highest that the bins allow, as `sizes` are their lowest."""

@@ -134,7 +134,11 @@ class Confusion(Statistic):
         return type(self)(self.classes, Runs.one(run.stop - run.start), *cells)
 
     def merge(self, other: Self) -> Self:
-        return joined([self, other]).recoded(self.classes, np.arange(self.classes))
+        return self.merged([self, other])
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        return joined(parts).recoded(parts[0].classes, np.arange(parts[0].classes))
 
     def recoded(self, classes: int, new_codes: Ints) -> Self:
         """All the cells as one group, under other codes."""

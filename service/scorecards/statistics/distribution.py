@@ -94,7 +94,9 @@ class Distribution:
 
     def search(self, values: Floats, runs: Runs, side: Literal["left", "right"] = "left") -> Ints:
         """Where each value would go in its group. Fastest if they are in order."""
-        pairs = zip(self.runs.slices, runs.slices, strict=True)
+        if not len(values):
+            return np.empty(0, np.intp)
+        pairs = zip(self.runs.slices_of(runs.filled), runs.slices_of(runs.filled), strict=True)
         found = [self.values[ours].searchsorted(values[theirs], side) for ours, theirs in pairs]
         return found[0] if len(found) == 1 else np.concatenate(found)
 
@@ -152,7 +154,7 @@ class Distribution:
 
 
 def _sort(values: Floats, runs: Runs) -> None:
-    for run in runs.slices:
+    for run in runs.slices_of(np.flatnonzero(runs.sizes > 1)):
         values[run].sort()
 
 
@@ -170,8 +172,9 @@ def _with_order(values: Floats, runs: Runs) -> tuple[Floats, Ints]:
     in_order = values.take(order)
     falls = np.append(in_order[1:] < in_order[:-1], False)
     falls[runs.lasts] = False
-    for group in np.unique(runs.lasts.searchsorted(np.flatnonzero(falls))):
-        run = runs.slices[group]
+    if not falls.any():
+        return in_order, order
+    for run in runs.slices_of(np.unique(runs.lasts.searchsorted(np.flatnonzero(falls)))):
         mended = in_order[run].argsort(kind="stable")
         in_order[run], order[run] = in_order[run].take(mended), order[run].take(mended)
     return in_order, order

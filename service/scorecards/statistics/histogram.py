@@ -18,7 +18,7 @@ from scorecards.statistics.runs import Runs
 
 MAX_LEVEL = 63
 MIN_BINS = 8
-_one_run = lru_cache(maxsize=MIN_BINS + 1)(Runs.one)
+_one_run = lru_cache(maxsize=1024)(Runs.one)
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,14 @@ class Histogram:
             for group, run in enumerate(runs.slices)
         ]
 
-    def merge(self, other: Self) -> Self:
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
         lows, mixed, weight, squares = (
-            np.concatenate([getattr(self, part), getattr(other, part)], axis=-1)
-            for part in ("lows", "mixed", "weight", "squares")
+            np.concatenate([getattr(each, name) for each in parts], axis=-1)
+            for name in ("lows", "mixed", "weight", "squares")
         )
-        return self._binned(
-            self.capacity, max(self.level, other.level), lows, mixed, weight, squares
-        )
+        level = max(each.level for each in parts)
+        return cls._binned(parts[0].capacity, level, lows, mixed, weight, squares)
 
     @classmethod
     def _binned(

@@ -11,7 +11,7 @@ from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.statistics.arithmetic import bessel, block_rows, dot, effective_size, unit_for
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.runs import Block, Runs
-from scorecards.statistics.statistic import Statistic
+from scorecards.statistics.statistic import Statistic, joined, of_groups
 
 POWERS = 4
 
@@ -195,6 +195,19 @@ class Means(Statistic):
     @property
     def total(self) -> Floats:
         return self.moments.weight
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        """`merge` works group by group, so one call merges half of the parts with the others."""
+        if len(parts) <= 2:
+            return super().merged(parts)
+        left, count = joined(parts), len(parts)
+        while count > 1:
+            half, odd = divmod(count, 2)
+            pieces = slice(half), slice(half, 2 * half), slice(2 * half, None)
+            first, second, last = (of_groups(left, each) for each in pieces)
+            left, count = joined([first.merge(second), last][: 1 + odd]), half + odd
+        return left
 
     def mean(self, term: int) -> Floats:
         return np.asarray(self.moments.mean[term])

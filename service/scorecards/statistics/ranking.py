@@ -62,6 +62,12 @@ class Ranking:
     def from_histogram(cls, histogram: Histogram) -> Self:
         return cls(histogram.distribution(0), histogram.distribution(1), [histogram])
 
+    @property
+    def total(self) -> Floats:
+        if self.histograms:
+            return np.array([each.weight.sum() for each in self.histograms])
+        return self.positives.total + self.negatives.total
+
     @cached_property
     def _distinct(self) -> Distribution:
         return self.positives.distinct()
@@ -226,7 +232,7 @@ class Rankings(Statistic):
 
     @property
     def total(self) -> Floats:
-        return np.array([each.positives.total + each.negatives.total for each in self.by_class])
+        return np.array([each.total for each in self.by_class])
 
     def summary(self, group: int, bins: Bins) -> Self:
         capacity = max(min(bins.each, bins.in_all // len(self.by_class)), MIN_BINS)
@@ -243,9 +249,13 @@ class Rankings(Statistic):
         return {}
 
     def merge(self, other: Self) -> Self:
-        pairs = zip(self.by_class, other.by_class, strict=True)
-        merged = (ours.histograms[0].merge(theirs.histograms[0]) for ours, theirs in pairs)
-        return type(self)(tuple(map(Ranking.from_histogram, merged)))
+        return self.merged([self, other])
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        by_class = zip(*(each.by_class for each in parts), strict=True)
+        merged = (Histogram.merged([each.histograms[0] for each in own]) for own in by_class)
+        return cls(tuple(map(Ranking.from_histogram, merged)))
 
     @cached_property
     def areas(self) -> Areas:

@@ -12,6 +12,9 @@ from scorecards.statistics.caching import cached_property
 
 ScalarT = TypeVar("ScalarT", bound=np.generic)
 
+_SHORT_RUN = 200
+"""A call of numpy for each run costs more than a slow pass over so many items."""
+
 
 class Runs:
     """Consecutive runs along the last axis of an array.
@@ -45,11 +48,17 @@ class Runs:
         """The runs that are left when only the chosen items stay."""
         if len(self) == 1:
             return self.one(int(np.count_nonzero(chosen)))
+        if len(chosen) < _SHORT_RUN * len(self):
+            return type(self)(self.sum(chosen.astype(np.intp)))
         return type(self)(np.array([np.count_nonzero(chosen[run]) for run in self.slices]))
 
     @cached_property
     def slices(self) -> list[slice]:
         return [slice(*ends) for ends in pairwise([0, *(self.lasts + 1).tolist()])]
+
+    def slices_of(self, runs: Ints) -> list[slice]:
+        """Where the items of these runs lie. Of many classes, most runs are empty."""
+        return [*map(slice, self.firsts[runs].tolist(), (self.lasts[runs] + 1).tolist())]
 
     @cached_property
     def owner(self) -> Ints:
@@ -96,7 +105,7 @@ class Runs:
     def sums_from(self, values: Floats) -> Floats:
         """For each item, the sum from there to the end of its run. A 0 follows each run."""
         sums = np.zeros(len(values) + len(self))
-        for shift, run in enumerate(self.slices):
+        for shift, run in zip(self.filled.tolist(), self.slices_of(self.filled), strict=True):
             values[run][::-1].cumsum(out=sums[shift:][run][::-1])
         return sums
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from functools import reduce
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -31,25 +32,33 @@ class Statistic(ABC):
 
     def summary(self, group: int, bins: Bins) -> Self:
         """One group's, small enough to keep. Override this if a group takes several places."""
-        return cast(Self, _of_group(self, group))
+        return cast(Self, of_groups(self, slice(group, group + 1)))
 
     @abstractmethod
     def merge(self, other: Self) -> Self:
         """The summary of both summaries' rows."""
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        """That of many summaries. Override this if they can be merged faster all at once."""
+        return reduce(cls.merge, parts)
 
 
 Statistics = Mapping[str, Any]
 """Those of one model, by name. One that the inputs do not allow is absent."""
 
 
-def _of_group(value: Any, group: int) -> Any:
+def of_groups(value: Any, groups: slice) -> Any:
+    """Of a statistic whose arrays have one place for each group."""
     if isinstance(value, np.ndarray):
-        return value[..., group : group + 1].copy()
+        return value[..., groups].copy()
     if isinstance(value, tuple):
-        return tuple(_of_group(each, group) for each in value)
-    if not is_dataclass(value) or isinstance(value, type):
+        return tuple(of_groups(each, groups) for each in value)
+    if not is_dataclass(value):
         return value
-    return type(value)(*(_of_group(getattr(value, each.name), group) for each in fields(value)))
+    return cast(Any, type(value))(
+        *(of_groups(getattr(value, x.name), groups) for x in fields(value))
+    )
 
 
 def joined(parts: Sequence[T]) -> T:

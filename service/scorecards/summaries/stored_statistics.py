@@ -38,11 +38,12 @@ def ensure(holds: object, otherwise: str) -> None:
 
 def ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
     """Intervals rest on these. Σ w² is at most (Σ w)², and without weights it is Σ w."""
+    weight = np.asarray(weight)
     if weighted:
-        possible = np.sqrt(squares) <= np.multiply(weight, 1 + 1e-9) + 1e-150
+        possible = np.sqrt(squares) <= weight * (1 + 1e-9) + 1e-150
     else:
-        possible = np.isclose(squares, weight, rtol=1e-9, atol=0)
-    ensure(possible.all() and np.max(weight) < 1e150, "the sums of weights are impossible")
+        possible = np.abs(squares - weight) <= 1e-9 * weight
+    ensure((possible & (weight < 1e150)).all(), "the sums of weights are impossible")
 
 
 def pack(values: np.ndarray) -> str:
@@ -255,9 +256,9 @@ class StoredHistogram(Stored):
         )
         weight = unpack(self.mass, distributions, len(lows))
         squares = unpack(self.squares, *weight.shape) if self.squares else weight
-        amounts = np.array([weight, squares])
+        amounts = np.array([weight, squares]) if self.squares else weight
         ensure(
-            ((amounts >= 0) & (amounts <= _LARGEST_SUM)).all() and weight.any(axis=0).all(),
+            0 <= amounts.min() <= amounts.max() <= _LARGEST_SUM and weight.any(axis=0).all(),
             "a bin's weight is impossible",
         )
         ensure_squares(weight, squares, weighted)

@@ -14,7 +14,7 @@ from scorecards.contract.columns import Floats
 from scorecards.contract.errors import InputError, shorten
 from scorecards.contract.labels import Label, ordered
 from scorecards.contract.wanted import folded
-from scorecards.scoring.evaluation import Evaluation, groups_at_once
+from scorecards.scoring.evaluation import Evaluation, batches_of, groups_at_once
 from scorecards.scoring.extents import Extent
 from scorecards.scoring.grouping import Group, Key, Where
 from scorecards.scoring.one_class import statistics_against_rest
@@ -44,15 +44,23 @@ class GroupSummary:
     extent: Extent | None = None
     """Either is `None` where it does not apply, or where a summary that was merged lacked it."""
 
-    def merge(self, other: Self) -> Self:
-        dropped = dict(sorted((Counter(self.dropped) + Counter(other.dropped)).items()))
-        ours, theirs = self.statistics, other.statistics
-        merged = {name: ours[name].merge(theirs[name]) for name in ours if name in theirs}
-        scores = self.scores and other.scores and self.scores.merge(other.scores)
-        extent = self.extent and other.extent and self.extent.merge(other.extent)
-        if bool(self.rows) != bool(other.rows):
-            extent = (self if self.rows else other).extent
-        return type(self)(self.rows + other.rows, dropped, merged or ours or theirs, scores, extent)
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        dropped: Counter[str] = Counter()
+        for each in parts:
+            dropped.update(each.dropped)
+        filled = [each for each in parts if each.rows] or parts
+        statistics = {
+            name: first.merged([each.statistics[name] for each in filled])
+            for name, first in filled[0].statistics.items()
+            if all(name in each.statistics for each in filled)
+        }
+        scores = reduce(lambda a, b: a and b and a.merge(b), (each.scores for each in parts))
+        extent = reduce(lambda a, b: a and b and a.merge(b), (each.extent for each in filled))
+        rows = sum(each.rows for each in parts)
+        return cls(rows, dict(sorted((+dropped).items())), statistics, scores, extent)
 
 
 @dataclass(frozen=True)
@@ -65,15 +73,15 @@ class Summary:
     @np.errstate(all="ignore")
     def of(cls, source: Rows) -> Self:
         groups: dict[Key, GroupSummary] = {}
-        task, kept = source.task, iter(kept_scores(source, _GROUP_BINS))
-        for grouping in source.groupings:
-            bins = _WHOLE_BINS if grouping.codes is None else _GROUP_BINS
-            batches = grouping.batches(groups_at_once(task))
-            filled = chain.from_iterable(_binned(each.of(source.data), bins) for each in batches)
-            for (key, size, dropped, extent), scores in zip(grouping.groups, kept, strict=False):
-                if size or dropped or not isinstance(key, int):
-                    rows, statistics = next(filled) if size else (0, {})
-                    groups[key] = GroupSummary(rows, dropped, statistics, scores, extent)
+        task, kept = source.task, kept_scores(source, _GROUP_BINS)
+        filled = chain.from_iterable(
+            _binned(each.of(source.data), _WHOLE_BINS if each.rows is None else _GROUP_BINS)
+            for each in batches_of(task, source.groupings)
+        )
+        for (key, size, dropped, extent), scores in zip(source.all_groups, kept, strict=True):
+            if size or dropped or not isinstance(key, int):
+                rows, statistics = next(filled) if size else (0, {})
+                groups[key] = GroupSummary(rows, dropped, statistics, scores, extent)
         return cls(task, groups)
 
     @property
@@ -163,7 +171,7 @@ def merge(summaries: Sequence[Summary]) -> Summary:
     groups = {}
     for key in sorted(parts, key=lambda key: _place(key, setup)):
         checkpoint()
-        groups[key] = reduce(GroupSummary.merge, parts[key])
+        groups[key] = GroupSummary.merged(parts[key])
     merged = Summary(task, groups)
     if cut := sorted(_kept_apart(merged) - categorical):
         what = f"Cutting {shorten(cut[0])!r} into fifths, as it was not in categorical,"
@@ -202,6 +210,8 @@ def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
     checkpoint()
     own, classes, setup = summary.task.classes, merged.classes, merged.setup
     recoding = own.recoding_to(classes) if own and classes and classes.positive is None else None
+    if own and classes and own.count == classes.count and own.seen == classes.seen:
+        recoding = None
     lost = set() if merged.are_probabilities else {"losses", "calibration"}
     uncut = lost and "predicted" not in setup.inputs and setup.threshold is None
     if uncut and not merged.zero_or_one:

@@ -67,5 +67,7 @@ def luck_of_each(covariance: Floats, seed: int) -> Iterator[Luck]:
         checkpoint()
         parts = own[model] + covariance.diagonal()
         differ = (variance := parts - 2 * own) > _CANCELLED * parts
-        leads = (draws[differ] - draws[model]) / np.sqrt(variance[differ])[:, None]
+        leads = draws[differ]
+        leads -= draws[model]
+        leads /= np.sqrt(variance[differ])[:, None]
         yield Luck(rivals, np.sort(2 * special.ndtr(-leads.max(axis=0, initial=0))))
