@@ -1,14 +1,24 @@
-"""How often drift is reported when there is none, and when there is."""
+"""How often drift is reported when there is none, and when there is.
 
-import argparse
+python -m benchmarks.drift_alarms [batches] [windows] [real] [RUNS]
+"""
+
+import sys
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.metadata import distribution
+from zipfile import ZipFile
 
 import numpy as np
+import polars as pl
 
 import scorecards
+from benchmarks.simulation import Simulation, header, percentages
 
-COLUMNS = 10
 MOST_FALSE_ALARMS = 0.06
-LEAST_POWER = 0.95
+GROWTH = 1.6
+WEEK = 604_800
+MONDAY = 1_767_571_200
 
 
 def normal(random, rows):
@@ -24,54 +34,173 @@ def long_tail(random, rows):
     return np.char.add("c", np.minimum(random.zipf(1.6, rows), 400).astype(str))
 
 
-# What is drawn, reference rows, batch rows, the shift of one column, and the part of the runs.
-CASES = [
-    (normal, 1_000, 100, 0.0, 1),
-    (normal, 1_000, 30, 0.0, 0.2),
-    (normal, 100, 1_000, 0.0, 0.2),
-    (mostly_zero, 1_000, 100, 0.0, 0.2),
-    (long_tail, 1_000, 100, 0.0, 0.1),
-    (normal, 1_000, 1_000, 0.5, 0.2),
-    (normal, 1_000, 100, 0.5, 0.2),
-]
+def batch_run(draw, reference_rows, rows, shift, run):
+    """Whether it drifted, and the shares of unshifted columns over 0.1 and over their floor."""
+    random = np.random.default_rng(run)
+    reference, batch = (
+        {f"x{place}": draw(random, size) for place in range(10)} for size in (reference_rows, rows)
+    )
+    if shift:
+        batch["x0"] += shift
+    result = scorecards.drift(batch, reference=reference)
+    others = [(each.psi > 0.1, each.psi > each.noise_floor) for each in result.columns[1:]]
+    return result.columns[0].drifted if shift else result.drifted, *np.mean(others, axis=0)
 
 
-def simulate(draw, reference_rows, rows, shift, runs):
-    """The shares of runs that drifted, and of unshifted columns over 0.1 and over their floor."""
-    random = np.random.default_rng(0)
-    names = [f"x{place}" for place in range(COLUMNS)]
-    drifted, columns = 0, []
-    for _ in range(runs):
-        reference, batch = (
-            {name: draw(random, size) for name in names} for size in (reference_rows, rows)
-        )
-        if shift:
-            batch["x0"] += shift
-        result = scorecards.drift(batch, reference=reference)
-        drifted += result.columns[0].drifted if shift else result.drifted
-        columns += [(each.psi > 0.1, each.psi > each.noise_floor) for each in result.columns[1:]]
-    return drifted / runs, *np.mean(columns, axis=0)
+def batches(simulation):
+    header("Columns", "Reference", "Batch", "Shift", "Runs", "Drifted", "PSI > 0.1", "PSI > floor")
+    for draw, reference_rows, rows, shift, share, target in [
+        (normal, 1_000, 100, 0, 3, (0, MOST_FALSE_ALARMS)),
+        (normal, 1_000, 30, 0, 1, None),
+        (normal, 100, 1_000, 0, 1, None),
+        (mostly_zero, 1_000, 100, 0, 1, None),
+        (long_tail, 1_000, 100, 0, 0.25, None),
+        (normal, 1_000, 1_000, 0.5, 0.25, (0.95, 1)),
+        (normal, 1_000, 100, 0.5, 0.25, None),
+    ]:
+        found = simulation.runs(partial(batch_run, draw, reference_rows, rows, shift), share)
+        case = f"{draw.__name__} | {reference_rows:,} | {rows:,} | {shift:g} | {len(found):,}"
+        print(f"| {case} | {percentages(found.mean(axis=0))} |", flush=True)
+        if target:
+            simulation.expect(case, found[:, 0].mean(), *target)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5_000)
-    most_runs = parser.parse_args().runs
-    print("| Columns | Reference | Batch | Shift | Runs | `drifted` | PSI > 0.1 | PSI > floor |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    missed = []
-    for draw, reference_rows, rows, shift, part in CASES:
-        runs = max(1, round(most_runs * part))
-        shares = simulate(draw, reference_rows, rows, shift, runs)
-        sizes = f"{reference_rows:,} | {rows:,} | {shift:g} | {runs:,}"
-        row = f"| {draw.__name__} | {sizes} | {' | '.join(f'{each:.1%}' for each in shares)} |"
-        print(row, flush=True)
-        too_many = part == 1 and shares[0] > MOST_FALSE_ALARMS
-        if too_many or (shift and rows == 1_000 and shares[0] < LEAST_POWER):
-            missed.append(row)
-    if missed:
-        raise SystemExit("\n".join(["Short of the target:", *missed]))
+@dataclass(frozen=True)
+class Weeks:
+    """Amounts whose logarithm has a standard deviation of 0.5, about a level that varies by week.
+
+    A week's level is the mean of seven days' levels, so part of a week varies more.
+    """
+
+    columns: int = 10
+    reference: int = 9
+    variation: float = 0.05
+    """The standard deviation of a week's level: 0.05 is 5% of the amounts."""
+    rows: int = 1_000
+    later_rows: int = 1_000
+    later_days: int = 7
+    wild: bool = False
+    """Whether the levels have heavy tails, as Student's t on 3 degrees of freedom."""
+    kind: str = "amounts"
+
+    def table(self, random, first, weeks, rows, days=7):
+        seconds = (np.arange(rows * weeks) + 0.5) * WEEK / rows
+        seconds = seconds[seconds % WEEK < WEEK * days / 7]
+        day = (seconds * 7 // WEEK).astype(int)
+        columns = {f"x{at}": self._column(random, weeks, day) for at in range(self.columns)}
+        return columns | {"at": MONDAY + first * WEEK + seconds}
+
+    def _column(self, random, weeks, day):
+        levels = random.normal(0, self.variation * np.sqrt(7), (weeks, 7))
+        if self.wild:
+            levels /= np.sqrt(random.chisquare(3, (weeks, 1)))
+        level = levels[:, : (day % 7).max() + 1].mean(axis=1)[day // 7]
+        if self.kind == "bounded":
+            return np.exp(level + random.uniform(-0.87, 0.87, len(day)))
+        if self.kind == "categories":
+            odds = np.exp(random.normal(0, 4 * self.variation, (weeks, 12))) / np.arange(1, 13)
+            ends = (odds / odds.sum(axis=1, keepdims=True)).cumsum(axis=1)
+            codes = (ends[day // 7] < random.random((len(day), 1))).sum(axis=1)
+            return np.array([*"abcdefghijklm"])[codes]
+        return np.exp(level + random.normal(0, 0.5, len(day)))
+
+    def run(self, number):
+        """The share of unchanged windows that drift, and whether the grown column does."""
+        random = np.random.default_rng(number)
+        reference = self.table(random, 0, self.reference, self.rows)
+        profile = scorecards.profile(reference, time="at", window="1w")
+
+        def later(weeks):
+            return self.table(random, self.reference, weeks, self.later_rows, self.later_days)
+
+        unchanged, grown = later(3 if self.later_days == 7 else 1), later(1)
+        windows = scorecards.drift(unchanged, reference=profile, time="at").windows
+        caught = np.nan
+        if self.kind != "categories":
+            grown["x0"] *= GROWTH
+            caught = scorecards.drift(grown, reference=profile, time="at").columns[0].drifted
+        return np.mean([window.drifted for window in windows]), caught
+
+
+def windows(simulation):
+    header("Setting", "Runs", "A window drifts", "Growth is caught")
+    # Each with its part of the runs, and whether it is held to the two targets.
+    for name, weeks, share, holds in [
+        ("10 columns, 9 reference weeks", Weeks(), 1, (True, True)),
+        ("1 column", Weeks(columns=1), 1, (True, True)),
+        ("50 columns", Weeks(columns=50), 0.3, (True, False)),
+        ("Weeks vary by 10%", Weeks(variation=0.1), 1, (True, False)),
+        ("Weeks vary by 10%, 1 column", Weeks(variation=0.1, columns=1), 2, (True, False)),
+        ("Weeks vary by 10%, 50 columns", Weeks(variation=0.1, columns=50), 0.5, (True, False)),
+        ("Weeks vary by 10%, 26 weeks", Weeks(variation=0.1, reference=26), 0.5, (True, True)),
+        ("Weeks vary by 25%", Weeks(variation=0.25), 0.5, (True, False)),
+        ("Bounded, and vary by 25%", Weeks(variation=0.25, kind="bounded"), 0.5, (False, False)),
+        ("12 categories", Weeks(variation=0.1, kind="categories"), 0.3, (True, False)),
+        ("4 reference weeks", Weeks(reference=4), 0.5, (True, False)),
+        ("A later week of 100 rows", Weeks(later_rows=100), 0.5, (True, False)),
+        ("A later week of 10,000 rows", Weeks(later_rows=10_000), 0.3, (True, False)),
+        ("Two days of a week", Weeks(later_days=2), 0.5, (True, False)),
+        ("Heavy-tailed levels, by 10%", Weeks(variation=0.1, wild=True), 0.5, (False, False)),
+    ]:
+        found = simulation.runs(weeks.run, share)
+        false_alarms, caught = found.mean(axis=0)
+        shown = percentages([false_alarms, caught]).replace("nan", "")
+        print(f"| {name} | {len(found):,} | {shown} |", flush=True)
+        if holds[0]:
+            simulation.expect(f"{name}: false alarms", false_alarms, 0, MOST_FALSE_ALARMS)
+        if holds[1]:
+            simulation.expect(f"{name}: caught", caught, 0.9, 1)
+
+
+# From the package nycflights13, with first the column that is grown.
+REAL = {
+    "flights": "air_time dep_delay arr_delay distance hour carrier origin dest",
+    "weather": "wind_speed temp dewp humid wind_dir precip pressure visib",
+}
+
+
+@cache
+def real_weeks(name):
+    """The 51 whole weeks of 2013, each moved to the first, with times as New York's clocks show."""
+    folder = distribution("nycflights13").locate_file("nycflights13/data")
+    source = folder / f"{name}.csv"
+    if name == "flights":
+        source = ZipFile(folder / "flights.csv.zip").read("flights.csv")
+    frame = pl.read_csv(source, null_values="NA", infer_schema_length=None)
+    at = pl.datetime("year", "month", "day", "hour")
+    frame = frame.select(*REAL[name].split(), at=at, week=at.dt.truncate("1w")).sort("at")
+    moved = frame.with_columns(at=(pl.col("at") - pl.col("week")).dt.total_seconds() + MONDAY)
+    return moved.partition_by("week", include_key=False)[1:-1]
+
+
+def real_run(name, shuffled, number):
+    """Nine weeks are the reference. The next is tested plainly, by window, in part, and grown."""
+    weeks = real_weeks(name)
+    order = np.random.default_rng(number).permutation(51) if shuffled else range(number, 51)
+    *before, now = (
+        weeks[week].with_columns(pl.col("at") + WEEK * place)
+        for place, week in enumerate(order[:10])
+    )
+    profile = scorecards.profile(pl.concat(before), time="at", window="1w")
+    by_window = partial(scorecards.drift, reference=profile, time="at")
+    grown = now.with_columns(pl.nth(0) * GROWTH)
+    return (
+        scorecards.drift(now, reference=profile).drifted,
+        by_window(now).drifted,
+        by_window(now.filter(pl.col("at") < MONDAY + (9 + 2 / 7) * WEEK)).drifted,
+        by_window(grown).columns[0].drifted,
+    )
+
+
+def real(simulation):
+    header("Data", "Weeks", "Runs", "As a whole", "By window", "Its first two days", "Growth")
+    for name in REAL:
+        at_random = simulation.runs(partial(real_run, name, True), 0.3)
+        in_order = np.array([real_run(name, False, first) for first in range(42)])
+        for how, found in (("at random", at_random), ("in order", in_order)):
+            shares = percentages(found.mean(axis=0))
+            print(f"| {name} | {how} | {len(found):,} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(Simulation.main([batches, windows, real], 500))

@@ -139,6 +139,7 @@ SEASONAL = scorecards.profile(weeks(0, np.multiply(SHIFTS, 8)), **WEEKLY)
     [
         (1, np.nan, "100.0% of the values are missing"),
         (0.3, np.nan, "missing"),
+        (1, 0.5, "stuck at 0.5"),
         (0.08, -999, "-999"),
     ],
 )
@@ -146,8 +147,17 @@ def test_breakage_shows_in_a_column_that_varies_too_much_for_psi(share, value, r
     table = weeks(9, [0])
     table["x"][: round(700 * share)] = value
     result = drift(table, SEASONAL)
-    assert (result.drifted, codes(result)) == (True, ["insensitive_column"])
+    assert (result.drifted, result.columns[0].adjusted_p_value > 0.05) == (True, True)
     assert reason in result.columns[0].reason
+
+
+def test_a_column_that_varies_too_much_for_psi_earns_a_warning():
+    assert codes(drift(weeks(9, [0]), SEASONAL)) == ["insensitive_column"]
+
+
+def test_a_dry_week_is_not_stuck():
+    rain = REFERENCE | {"x": np.maximum(REFERENCE["x"] - 1.7, 0)}
+    assert not drift(weeks(9, [0]) | {"x": np.zeros(700)}, rain, window="1w", min_psi=1).drifted
 
 
 def test_a_new_record_is_drift_only_if_the_window_stands_apart():

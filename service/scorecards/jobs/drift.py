@@ -19,10 +19,10 @@ from scorecards.contract.results.drift import (
 from scorecards.contract.zones import UTC
 from scorecards.jobs.drift_reference import read_reference, shared_period
 from scorecards.jobs.profile import enforce_categories, enforce_window_bins, short_reference
-from scorecards.shift.binning import Tallied, tally
+from scorecards.shift.binning import FEWEST_WINDOW_ROWS, Tallied, tally
 from scorecards.shift.breakage import respellings
 from scorecards.shift.chance import DRAWS, draws_for
-from scorecards.shift.comparison import FEWEST_WINDOW_ROWS, Comparison
+from scorecards.shift.comparison import Comparison
 from scorecards.shift.edges import NUMBER_BINS
 from scorecards.tables import Column, Table
 from scorecards.tasks.features import read_table
@@ -34,7 +34,7 @@ _FEW_ROWS = 50
 """Under this, a tenth of the rows is too few for the chi-square test, and bins are pooled."""
 _LEAST_COVERED = 0.1
 _HIGHEST_USEFUL_FLOOR = 2
-"""Drift takes some three times the floor, and a column stuck at one value has a PSI of 6."""
+"""Drift takes some three times the floor, and a PSI of 6 puts all the rows in one bin of ten."""
 
 
 def run(request: DriftRequest, limits: Limits) -> Drift:
@@ -153,10 +153,12 @@ def _respelled(profile: Profile, tallies: Sequence[Tallied]) -> Iterator[Notice]
 
 
 def _insensitive(columns: Sequence[ColumnDrift]) -> Iterator[Notice]:
-    if names := [x.column for x in columns if x.noise_floor > _HIGHEST_USEFUL_FLOOR]:
+    if names := [
+        x.column for x in columns if x.noise_floor > _HIGHEST_USEFUL_FLOOR and not x.drifted
+    ]:
         message = (
             f"In the latest window the noise floor of {listing(names)} is so high that hardly any "
-            "shift would show, but for values out of range or missing. Longer windows vary less."
+            "shift would show. Only missing, stuck or out-of-range values would."
         )
         yield Notice(code="insensitive_column", message=message)
 

@@ -12,8 +12,8 @@ from scorecards.contract.requests.drift import ProfileRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.drift import Profile, Profiled, ProfileWindow
 from scorecards.scoring.windows import Period
-from scorecards.shift.binning import profile_column, with_windows
-from scorecards.shift.comparison import FEWEST_WINDOW_ROWS, FEWEST_WINDOWS, whole_windows
+from scorecards.shift.binning import FEWEST_WINDOW_ROWS, profile_column, with_windows
+from scorecards.shift.comparison import FEWEST_WINDOWS, whole_windows
 from scorecards.shift.edges import NUMBER_BINS
 from scorecards.tables import Table
 from scorecards.tasks.features import read_table

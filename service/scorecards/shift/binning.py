@@ -18,6 +18,7 @@ from scorecards.contract.results.drift import ColumnProfile, WindowCounts
 from scorecards.shift.edges import choose_edges, range_labels, respelled
 
 MAX_CATEGORY_BINS = 100
+FEWEST_WINDOW_ROWS = 20
 TAIL = 0.01
 
 
@@ -41,7 +42,7 @@ class Tallied:
     """Those that either table has rows in, in order, and last the one for missing values."""
     outside: Floats | None = None
     """The values beyond the reference's extremes, if it has any."""
-    median: float = np.nan
+    percentiles: list[float] | None = None
 
     @cached_property
     def counts(self) -> Floats:
@@ -88,8 +89,7 @@ def _window_counts(column: ColumnProfile, values: Feature) -> WindowCounts:
         counts, marks = _count_categories(values).tolist(), None
     else:
         present = _sorted_present(values)
-        counts, tail = _count_ranges(present, column.edges or []), int(TAIL * len(present))
-        marks = present[[tail, len(present) // 2, -1 - tail]].tolist() if len(present) else None
+        counts, marks = _count_ranges(present, column.edges or []), _percentiles(present)
     return WindowCounts(counts=counts, missing=len(values) - sum(counts), percentiles=marks)
 
 
@@ -107,6 +107,12 @@ def _with_missing(bins: list[Tally], reference: ColumnProfile, rows: int) -> lis
 def _sorted_present(values: Floats) -> Floats:
     rising = np.sort(values)  # NaN goes last.
     return rising[: np.searchsorted(rising, np.nan)]
+
+
+def _percentiles(rising: Floats) -> list[float] | None:
+    """The 1st, 50th and 99th."""
+    places = (tail := int(TAIL * len(rising)), len(rising) // 2, -1 - tail)
+    return [float(rising[place]) for place in places] if len(rising) else None
 
 
 def _count_ranges(rising: Floats, edges: list[float]) -> list[int]:
@@ -131,8 +137,7 @@ def _in_ranges(
             if before or now
         ]
         outside = rising[(rising < extremes[0]) | (rising > extremes[1])] if extremes else None
-        median = rising[len(rising) // 2] if len(rising) else np.nan
-        yield Tallied(_with_missing(bins, reference, len(own)), outside, median)
+        yield Tallied(_with_missing(bins, reference, len(own)), outside, _percentiles(rising))
 
 
 def _count_categories(values: Labels) -> Ints:

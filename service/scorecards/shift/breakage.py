@@ -1,4 +1,4 @@
-"""Faults of a pipeline that PSI can miss: values out of range or lost, and respelled categories.
+"""Faults of a pipeline that PSI can miss: values that are lost, stuck, out of range or respelled.
 
 Each test gives a sentence that says what it found, or nothing.
 """
@@ -15,7 +15,7 @@ from scipy import special
 from scorecards.contract.columns import Floats
 from scorecards.contract.errors import shorten
 from scorecards.contract.results.drift import ColumnProfile, WindowCounts
-from scorecards.shift.binning import TAIL, Tallied, Tally
+from scorecards.shift.binning import FEWEST_WINDOW_ROWS, TAIL, Tallied, Tally
 from scorecards.shift.chance import p_value, psi_terms
 
 # The parts of a column's false-alarm rate that its tests may use.
@@ -35,17 +35,21 @@ class Breakage:
 
     def found(self, tallied: Tallied, covered: float) -> str | None:
         """In a table, or in a window whose rows cover this share of its time."""
-        return self._lost(tallied.counts, covered) or self._out_of_range(tallied, covered)
+        return (
+            self._lost(tallied.counts, covered)
+            or self._out_of_range(tallied, covered)
+            or (self._stuck(tallied) if covered == 1 else None)
+        )
 
     def _out_of_range(self, tallied: Tallied, covered: float) -> str | None:
         column, outside, rows = self.column, tallied.outside, tallied.counts[1].sum()
         if outside is None or len(outside) / rows < TAIL:
             return None
         far = outside
-        if len(self._percentiles) > 1:
+        if len(self._percentiles) > 1 and tallied.percentiles:
             # Where windows vary, a new one may well set a record. It must also stand apart.
             low, high = _usual(self._percentiles, covered, _EACH_PERCENTILE * self.alpha)
-            if low[1] <= tallied.median <= high[1]:
+            if low[1] <= tallied.percentiles[1] <= high[1]:
                 far = outside[(outside < low[0]) | (outside > high[2])]
         chance = _as_many_beyond(len(far), sum(column.counts), rows)
         if len(far) / rows < TAIL or chance > _FAR_PAST_CHANCE * self.alpha:
@@ -68,6 +72,17 @@ class Breakage:
         if now <= _usual(shares, covered, level)[1] and not shares.max() < now == 1:
             return None
         return f"{now:.1%} of the values are missing, against {before:.1%} in the reference."
+
+    def _stuck(self, tallied: Tallied) -> str | None:
+        """At one value that is not the usual one, although it moved in every reference window."""
+        own, usual = tallied.percentiles, self._percentiles
+        if not own or own[0] < own[2] or not len(usual) or (usual[:, 0] == usual[:, 2]).any():
+            return None
+        before, now = tallied.counts[:, :-1]
+        is_common = before[now.argmax()] >= before.sum() / 2
+        if is_common or now.sum() < FEWEST_WINDOW_ROWS:
+            return None
+        return f"It is stuck at {own[1]:.7g}, although it varied in every window of the reference."
 
     @cached_property
     def _percentiles(self) -> Floats:

@@ -7,13 +7,12 @@ import numpy as np
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats
 from scorecards.contract.results.drift import Bin, ColumnDrift, ColumnProfile, Profile
-from scorecards.shift.binning import Tallied
+from scorecards.shift.binning import FEWEST_WINDOW_ROWS, Tallied
 from scorecards.shift.breakage import Breakage, respellings
 from scorecards.shift.chance import holm, noise_floor, p_value, psi_terms
 from scorecards.shift.spread import Spread
 
 FEWEST_WINDOWS = 4
-FEWEST_WINDOW_ROWS = 20
 
 
 def whole_windows(profile: Profile) -> list[int]:

@@ -4,6 +4,7 @@ A window's PSI is about a sum of squared deviations, so its ratio to the mean PS
 windows is about F-distributed. With one degree of freedom that is Student's prediction interval.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -82,7 +83,11 @@ def _binned_as_a_tally(counted: Sequence[ColumnProfile | WindowCounts]) -> Float
 
 
 def _directions(deviations: Floats) -> float:
-    """Satterthwaite's count, less one, since the largest direction alone makes the far tail."""
+    """Satterthwaite's count, lowered, since the largest direction alone makes the far tail.
+
+    Simulation set how far, so that false alarms stay at their level over many columns.
+    """
     covariance = deviations.T @ deviations
     squares = (covariance**2).sum()
-    return max(float(np.trace(covariance) ** 2 / squares) - 1, 1) if squares else 1
+    count = float(np.trace(covariance) ** 2 / squares) if squares else 1
+    return max(count - 1, math.sqrt(count))

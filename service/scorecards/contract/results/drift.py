@@ -127,9 +127,9 @@ class ColumnDrift(Record):
     """Numbers only: the share of rows beyond the reference's extremes."""
     drifted: bool
     """Whether `adjusted_p_value` is significant and `psi` is at least `min_psi`; or else whether
-    far too many values are out of range, or in a window missing."""
+    far too many values are out of range, or in a window missing or the same."""
     reason: str | None = None
-    """If it has drifted, and the cause is plain: values out of range, missing or respelled."""
+    """The cause of its drift, if plain: values out of range, missing, stuck or respelled."""
     bins: list[Bin]
 
 

@@ -20,6 +20,7 @@ _SHAPES = {"wide": 860, "narrow": 400}
 _FONT_SIZE, _LINE, _ROW_GAP = 12, 14, 8
 _NAMES_SHARE = 0.3
 _WIDEST_STEP, _DATE_WIDTH = 56, 104
+_NARROWEST_APART, _MOST_APART = 8, 1_000
 
 
 class Mark(NamedTuple):
@@ -48,9 +49,10 @@ def _drawn(rows: Rows, windows: Sequence[str], shape: str) -> str:
     names = [widths.wrapped(name, _NAMES_SHARE * width / _FONT_SIZE) for name, _ in rows]
     left = 10 + ceil(_FONT_SIZE * max(widths.width(line) for name in names for line in name))
     step = min((width - left - _DATE_WIDTH / 2) / len(windows), _WIDEST_STEP)
+    apart = step > _NARROWEST_APART and len(rows) * len(windows) <= _MOST_APART
     drawn, top = [], 0
     for name, (_, marks) in zip(names, rows, strict=True):
-        drawn.append({"name": name, "top": top, "patches": _patches(marks, windows, step > 8)})
+        drawn.append({"name": name, "top": top, "patches": _patches(marks, windows, apart)})
         top += _LINE * len(name) + _ROW_GAP * (1 if top else 2)
     shown = {mark.state for _, marks in rows for mark in marks}
     dated = range(len(windows) - 1, -1, -ceil(_DATE_WIDTH / step))
@@ -60,6 +62,7 @@ def _drawn(rows: Rows, windows: Sequence[str], shape: str) -> str:
         font_size=_FONT_SIZE,
         left=left,
         step=step,
+        apart=apart,
         bottom=top,
         rows=drawn,
         ticks=[(place, windows[place].split()) for place in dated],
@@ -74,6 +77,6 @@ def _patches(marks: Sequence[Mark], windows: Sequence[str], apart: bool) -> list
     for (state, _), run in groupby(range(len(marks)), lambda at: (marks[at].state, apart and at)):
         first, *others = run
         if state is not None:
-            tooltip = f"{windows[first]}: {state}, {marks[first].detail}" if apart else ""
+            tooltip = f"{windows[first]}: {state}, {marks[first].detail}"
             patches.append(_Patch(first, 1 + len(others), _COLOURS[state], tooltip))
     return patches

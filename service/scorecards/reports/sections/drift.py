@@ -84,13 +84,13 @@ def columns(drift: Drift) -> Section:
     blocks += by_name(unlisted, "column that drifted")
     if reasons := [f"{text.label(x.column)}: {text.one_line(x.reason)}" for x in shown if x.reason]:
         blocks.append(Items(reasons))
-        lead += " It has also drifted when far too many of its values are out of range or missing."
+        lead += " Values that are out of range, missing or stuck can be drift by themselves."
     return Section("Columns in the latest window" if drift.windows else "Columns", blocks, lead)
 
 
 def _finding(drift: Drift, column: ColumnDrift) -> Cell:
     if column.drifted:
-        return Cell("drifted", tone="bad")
+        return Cell("drifted", "see why below" if column.reason else "", tone="bad")
     if column.adjusted_p_value <= 1 - drift.confidence:
         return Cell("small shift")
     if column.psi > column.noise_floor:

@@ -48,7 +48,12 @@ def predictions(result: Predictions) -> Report:
 def profile(result: Profiled) -> Report:
     columns = result.profile.columns
     rows = [
-        [text.label(each.column), each.kind, f"{len(each.counts):,}", f"{each.missing:,}"]
+        [
+            text.label(each.column),
+            each.kind,
+            f"{sum(map(bool, each.counts)):,}",
+            f"{each.missing:,}",
+        ]
         for each in columns[: common.MOST_ROWS]
     ]
     note = text.left_out(len(rows), len(columns), "columns")
