@@ -189,6 +189,11 @@ def test_refusals(options, words):
         ranking(TWO, **options)
 
 
+def test_compare_sends_rankers_here():
+    with pytest.raises(InputError, match="use ranking with baseline_score"):
+        scorecards.compare(SEARCHES, score=["score", "old_score"], rank_by="ndcg")
+
+
 def test_an_unjudged_item_drops_its_whole_query_or_counts_as_irrelevant():
     table = {
         "query": [*"aaabb", None, None],

@@ -12,6 +12,7 @@ from scorecards.contract.requests.scorecard import (
     MeanRequest,
     RegressionRequest,
 )
+from scorecards.metrics import METRICS
 from scorecards.scoring.task import Task
 from scorecards.statistics.dataset import Dataset
 from scorecards.tables import Column, load_table
@@ -24,6 +25,9 @@ from scorecards.tasks.reader import Reader, Reading
 
 def read(request: CompareRequest, limits: Limits, *, of_numbers: bool) -> Reading:
     """`of_numbers` says whether `predicted` is a regression's."""
+    if (metric := METRICS.get(request.rank_by or "")) and metric.tasks == ("ranking",):
+        detail = f"compare knows no queries. For {metric.name}, use ranking with baseline_score."
+        raise bad_option("rank_by", detail)
     if request.value:
         reader = Reader(_shared(request, MeanRequest, "a mean", limits), limits)
         return mean.read_models(reader, _columns(request, reader), request.better)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scorecards.contract.labels import Label
 from scorecards.contract.results.scorecard import Scorecard, Scores, Segment
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Finding, Section, Table
 from scorecards.reports.sections import common, worst
@@ -88,7 +89,8 @@ def _sizes(card: Scorecard, groups: Sequence[Scores]) -> tuple[str, str, list[Ce
             "r",
             [Cell(text.amount(g.dropped.get("actual", 0))) for g in groups],
         )
-    return "Rows", "r", [Cell(text.amount(group.rows)) for group in groups]
+    heading = TASKS[card.task].row[1].capitalize()
+    return heading, "r", [Cell(text.amount(group.rows)) for group in groups]
 
 
 def _metric_columns(
