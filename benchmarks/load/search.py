@@ -94,8 +94,10 @@ def regression(dice):
         return "quantiles", {each: positive(size=rows) for each in names}
 
     options, table = scorecard(dice, max(levels, 1), model)
-    options["include"] += dice.some(rows=1)
-    options |= dice.some(0.5, tweedie_power=1.5) | dice.some(0.2, metrics=["spearman"])
+    options |= dice.some(0.5, tweedie_power=1.5)
+    if "summary" not in options["include"]:
+        options["include"] += dice.some(rows=1)
+        options |= dice.some(0.2, metrics=["spearman"])
     return options, {"table": table.with_columns(actual=positive(size=len(table)))}
 
 
@@ -206,7 +208,8 @@ def merge(dice):
     card = earlier_answer(f"/v1/{job.__name__}", options | {"include": ["summary"]}, shard)
     if not card or len(str(card["summary"])) * shards > 2**26:
         return None
-    return {"summaries": [card["summary"]] * shards} | dice.some(include=["curves"]), {}
+    curves = dice.some(include=["curves"]) if job is classification else {}
+    return {"summaries": [card["summary"]] * shards} | curves, {}
 
 
 def profile(dice, copies=1):

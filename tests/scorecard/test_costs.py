@@ -38,6 +38,16 @@ def test_a_summary_has_a_histogram_for_each_class_in_each_group():
         run(CLASSIFICATION, options, max_histograms=8)
 
 
+def test_curves_count_only_where_a_metric_reads_them():
+    table = {"actual": [0, 1, 2], "shop": ["a", "b", "b"]}
+    options = {"table": table, "probabilities": np.eye(3), "labels": [0, 1, 2], "by": "shop"}
+    assert run(CLASSIFICATION, options, max_curves=9).metrics["roc_auc"] == 1
+    with pytest.raises(scorecards.LimitError, match=r"9 ROC curves.*SCORECARDS_MAX_CURVES"):
+        run(CLASSIFICATION, options, max_curves=8)
+    card = run(CLASSIFICATION, options | {"metrics": ["accuracy", "log_loss"]}, max_curves=1)
+    assert [each.metrics["accuracy"] for each in card.segments] == [1, 1]
+
+
 @pytest.mark.parametrize(("classes", "metric"), [(2, "mcc"), (30, "f1_macro")])
 def test_fewer_draws_spare_the_whole_and_move_a_segment_little(monkeypatch, classes, metric):
     random = np.random.default_rng(0)

@@ -23,6 +23,8 @@ class Limits:
     """The rows of `include=rows`."""
     max_histograms: int = 350_000
     """Those in a summary of probabilities: one for each class in each group."""
+    max_curves: int = 2_500_000
+    """The ROC curves of multiclass probabilities: one for each class and model in each group."""
     max_resampled_rows: int = 200_000_000
     """Rows × resamples of a bootstrap, or rows × features × trees of a cross-validation."""
     max_tree_steps: int = 2_000_000_000

@@ -7,8 +7,9 @@ reads only the request: a server's limits may refuse a request, but never change
 from collections.abc import Sequence
 
 from scorecards.contract.limits import Limits
+from scorecards.scoring.evaluation import ranks_groups
 from scorecards.scoring.grouping import Group
-from scorecards.scoring.plan import Check
+from scorecards.scoring.plan import Check, Plan
 from scorecards.scoring.task import Task
 from scorecards.uncertainty.cell_draws import CELLS_AT_ONCE, DRAWS
 
@@ -48,6 +49,14 @@ def enforce_labels(task: Task, groups: Sequence[Group], limits: Limits) -> None:
     what = "ROC curves (labels × segments and windows)"
     remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
     limits.enforce("max_histograms", curves, what, remedy)
+
+
+def enforce_curves(task: Task, plan: Plan, groups: Sequence[Group], limits: Limits) -> None:
+    if task.name == "multiclass" and ranks_groups(task, plan):
+        columns = len(task.setup.probability_labels) * (2 if task.baseline_inputs else 1)
+        curves = columns * sum(group.size > 0 for group in groups)
+        remedy = "Ask for fewer segments or windows, or leave the AUCs out of metrics."
+        limits.enforce("max_curves", curves, "ROC curves (classes × segments and windows)", remedy)
 
 
 def enforce_listed_rows(rows: int, limits: Limits) -> None:

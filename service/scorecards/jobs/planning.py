@@ -7,7 +7,13 @@ from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.contract.tasks import TASKS
-from scorecards.jobs.costs import drawn_cells, draws_for_a_group, enforce_labels, enforce_summary
+from scorecards.jobs.costs import (
+    drawn_cells,
+    draws_for_a_group,
+    enforce_curves,
+    enforce_labels,
+    enforce_summary,
+)
 from scorecards.metrics import METRICS
 from scorecards.metrics.agreement import quadratic_kappa, quadratic_kappa_of
 from scorecards.metrics.measured import mean_of
@@ -212,6 +218,7 @@ def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits
             "resampled confusion cells",
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )
+    enforce_curves(task, plan, groups, limits)
     if task.name == "multilabel":
         enforce_labels(task, groups, limits)
     if task.classes and (task.clustered or plan.serial):

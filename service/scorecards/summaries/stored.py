@@ -167,23 +167,14 @@ class _Group(Stored):
         scores = StoredScores.of(group.scores, group.dropped)
         return cls(rows=group.rows, dropped=group.dropped, scores=scores, **stored, **key)
 
-    def load(self, task: Task) -> GroupSummary:
+    def load(self, task: Task, names: set[str], expected: Expected) -> GroupSummary:
+        """`names` are the statistics that its task calls for."""
         checkpoint()
-        stored = {name: x for name, x in self if name in MERGEABLE_STATISTICS and x is not None}
+        given = sorted(MERGEABLE_STATISTICS & self.model_fields_set)
+        stored = {name: x for name in given if (x := getattr(self, name)) is not None}
         ensure(
-            stored.keys() == (_statistics_of(task) if self.rows else set()),
+            stored.keys() == (names if self.rows else set()),
             "its statistics are not those that its options call for",
-        )
-        classes = task.classes.count if task.classes else 2 * task.zero_or_one
-        if task.classes and task.name == "multilabel":
-            classes = len(task.classes.shown)
-        expected = Expected(
-            task.setup.weighted,
-            classes,
-            rankings=1 if task.name == "binary" else classes,
-            levels=len(task.setup.quantiles),
-            tweedie_power=task.setup.tweedie_power,
-            declared=bool(task.setup.labels),
         )
         statistics = {name: each.load(expected) for name, each in stored.items()}
         totals = [total for each in statistics.values() for total in each.total.ravel().tolist()]
@@ -194,6 +185,20 @@ class _Group(Stored):
         )
         scores = load_scores(self.scores, task, self.rows, self.dropped)
         return GroupSummary(self.rows, self.dropped, statistics, scores)
+
+
+def _expected_of(task: Task) -> Expected:
+    classes = task.classes.count if task.classes else 2 * task.zero_or_one
+    if task.classes and task.name == "multilabel":
+        classes = len(task.classes.shown)
+    return Expected(
+        task.setup.weighted,
+        classes,
+        rankings=1 if task.name == "binary" else classes,
+        levels=len(task.setup.quantiles),
+        tweedie_power=task.setup.tweedie_power,
+        declared=bool(task.setup.labels),
+    )
 
 
 def _statistics_of(task: Task) -> set[str]:
@@ -239,10 +244,10 @@ class _Window(_Group):
     extent: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = None
     """The fields of an `Extent`."""
 
-    def load(self, task: Task) -> GroupSummary:
+    def load(self, task: Task, names: set[str], expected: Expected) -> GroupSummary:
         extent = Extent._make(self.extent) if self.extent else None
         ensure(not extent or (extent.first <= extent.last and extent.rows), "an extent is empty")
-        return replace(super().load(task), extent=extent)
+        return replace(super().load(task, names, expected), extent=extent)
 
 
 class _Summary(Stored):
@@ -281,10 +286,11 @@ class _Summary(Stored):
         ensure(
             all(frozenset(each.where) in by for each in self.segments), "a segment is not of `by`"
         )
+        terms = task, _statistics_of(task), _expected_of(task)
         segments = {
-            _where(each, by[frozenset(each.where)]): each.load(task) for each in self.segments
+            _where(each, by[frozenset(each.where)]): each.load(*terms) for each in self.segments
         }
-        windows = {each.number: each.load(task) for each in self.windows}
+        windows = {each.number: each.load(*terms) for each in self.windows}
         ensure(
             len(segments) + len(windows) == len(self.segments) + len(self.windows),
             "a segment or window is listed twice",
@@ -300,7 +306,7 @@ class _Summary(Stored):
             not setup.window or sum(each.rows for each in self.windows) == rows,
             "its windows do not add up to its rows",
         )
-        groups: dict[Key, GroupSummary] = {None: self.whole.load(task)}
+        groups: dict[Key, GroupSummary] = {None: self.whole.load(*terms)}
         return Summary(task, groups | segments | windows)
 
 

@@ -7,10 +7,9 @@ import base64
 import math
 import zlib
 from functools import lru_cache
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from scorecards.contract.columns import Floats
@@ -36,14 +35,16 @@ def ensure(holds: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
-def ensure_squares(weight: ArrayLike, squares: ArrayLike, weighted: bool) -> None:
+def ensure_squares(weight: Any, squares: Any, weighted: bool) -> None:
     """Intervals rest on these. Σ w² is at most (Σ w)², and without weights it is Σ w."""
-    weight = np.asarray(weight)
+    if not isinstance(weight, float):
+        weight, squares = np.asarray(weight), np.asarray(squares)
     if weighted:
-        possible = np.sqrt(squares) <= weight * (1 + 1e-9) + 1e-150
+        possible = (squares >= 0) & (abs(squares) ** 0.5 <= weight * (1 + 1e-9) + 1e-150)
     else:
-        possible = np.abs(squares - weight) <= 1e-9 * weight
-    ensure((possible & (weight < 1e150)).all(), "the sums of weights are impossible")
+        possible = abs(squares - weight) <= 1e-9 * weight
+    possible &= weight < 1e150
+    ensure(possible is True or np.all(possible), "the sums of weights are impossible")
 
 
 def pack(values: np.ndarray) -> str:

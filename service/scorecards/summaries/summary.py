@@ -46,14 +46,12 @@ class GroupSummary:
 
     @classmethod
     def merged(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
         dropped: Counter[str] = Counter()
         for each in parts:
-            dropped.update(each.dropped)
+            dropped.update(each.dropped or None)
         filled = [each for each in parts if each.rows] or parts
         statistics = {
-            name: first.merged([each.statistics[name] for each in filled])
+            name: first.merged([each.statistics[name] for each in filled]) if filled[1:] else first
             for name, first in filled[0].statistics.items()
             if all(name in each.statistics for each in filled)
         }
@@ -210,8 +208,7 @@ def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
     checkpoint()
     own, classes, setup = summary.task.classes, merged.classes, merged.setup
     recoding = own.recoding_to(classes) if own and classes and classes.positive is None else None
-    if own and classes and own.count == classes.count and own.seen == classes.seen:
-        recoding = None
+    recoding = None if own == classes else recoding
     lost = set() if merged.are_probabilities else {"losses", "calibration"}
     uncut = lost and "predicted" not in setup.inputs and setup.threshold is None
     if uncut and not merged.zero_or_one:
@@ -221,11 +218,13 @@ def _aligned(summary: Summary, merged: Task) -> dict[Key, GroupSummary]:
         kept = {name: each for name, each in group.statistics.items() if name not in lost}
         if classes and recoding is not None and "confusion" in kept:
             kept["confusion"] = kept["confusion"].recoded(classes.count, recoding)
-        if classes and recoding is not None and own != classes:
+        if classes and recoding is not None:
             for name in kept.keys() & {"overlaps", "label_counts"}:
                 kept[name] = kept[name].recoded(len(classes.shown), recoding)
-        return replace(group, statistics=kept, dropped=dict(sorted(group.dropped.items())))
+        return replace(group, statistics=kept)
 
+    if recoding is None and lost.isdisjoint(summary.groups[None].statistics):
+        return summary.groups
     return {key: align(group) for key, group in summary.groups.items()}
 
 
