@@ -57,7 +57,7 @@ def test_the_page_and_the_docs_score_in_a_browser(url):
         page.get_by_role("button", name="Churn model").click()
         expect(page.locator("#answer")).to_be_visible(timeout=30_000)
         page.get_by_role("link", name="API reference").click()
-        page.get_by_text("Score predicted numbers.").first.click()
+        page.get_by_text("Score predicted numbers").first.click()
         with page.expect_response(f"{url}/v1/regression") as answer:
             page.get_by_role("button", name="Execute").click()
         assert answer.value.json()["metrics"]["mae"] == 0.5

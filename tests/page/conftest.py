@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -26,7 +28,5 @@ def page(browser):
     yield page
     context.close()
     # The browser itself logs each refusal, which some tests bring about.
-    assert [
-        fault for fault in faults if "status of 401" not in fault and "status of 422" not in fault
-    ] == []
+    assert [fault for fault in faults if not re.search("status of (400|401|422)", fault)] == []
     assert [url for url in requested if not url.startswith(("http://127.0.0.1:", "blob:"))] == []

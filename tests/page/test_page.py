@@ -1,8 +1,7 @@
-"""The page, driven in a real browser against a real server."""
+"""The page from file to answer, driven in a real browser against a real server."""
 
 import gzip
 import json
-import os
 import subprocess
 import sys
 
@@ -12,8 +11,21 @@ from playwright.sync_api import expect
 
 import scorecards
 from scorecards.api.example_tables import EXAMPLE_TABLES
+from tests.page.driving import (
+    PHONE,
+    answer,
+    assert_commands_repeat_it,
+    command,
+    downloaded,
+    enter,
+    field,
+    report,
+    run,
+    settle,
+    upload,
+    visit,
+)
 from tests.reports import samples
-from tests.servers import running_server
 
 SMALL = pd.DataFrame({"truth": [1, 0, 1, 0], "p é": [0.9, 0.6, 0.4, 0.1]})
 WRITERS = {
@@ -27,78 +39,32 @@ WRITERS = {
 }
 
 
-def visit(page, url):
-    page.goto(url)
-    expect(page.get_by_role("button", name="Churn model")).to_be_visible()
-
-
-def upload(page, path):
-    page.locator("#table").set_input_files(path)
-    expect(page.locator("#table-note")).to_contain_text(" row")
-
-
-def choose(page, **options):
-    for label, value in options.items():
-        page.get_by_label(label.capitalize().replace("_", " "), exact=True).select_option(value)
-
-
-def run(page):
-    page.get_by_role("button", name="Run").click()
-    expect(page.locator("#answer")).to_be_visible()
-
-
-def report(page):
-    return page.frame_locator("#report").locator("body")
-
-
-def copied(page, language):
-    page.get_by_role("button", name=language).click()
-    page.get_by_role("button", name="Copy").click()
-    expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def downloaded(page, format):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=format, exact=True).click()
-    return download.value.path().read_text()
-
-
-def assert_commands_repeat_it(page, folder, **environment):
-    """Run the copied curl and Python, and compare their answers with the page's own."""
-    answer = json.loads(downloaded(page, "JSON"))
-    program = copied(page, "Python") + "\nimport json; print(json.dumps(result.to_dict()))"
-    for command in (["sh", "-c", copied(page, "curl")], [sys.executable, "-c", program]):
-        done = subprocess.run(
-            command, cwd=folder, env=os.environ | environment, capture_output=True
-        )
-        assert done.returncode == 0, done.stderr
-        assert json.loads(done.stdout) == answer
-    return answer
-
-
-@pytest.mark.parametrize("name", WRITERS)
-def test_from_upload_to_report(page, server_url, tmp_path, name):
-    WRITERS[name](tmp_path / name)
+def test_every_format_is_read(page, server_url, tmp_path):
     visit(page, server_url)
-    upload(page, tmp_path / name)
-    expect(page.locator("#option-actual option")).to_have_text(["None", "truth", "p é"])
-    choose(page, actual="truth", score="p é")
-    run(page)
-    expect(report(page).locator(".figures div").first).to_contain_text("roc_auc0.750")
+    for name, write in WRITERS.items():
+        write(tmp_path / name)
+        upload(page, tmp_path / name)
+        expect(report(page)).to_contain_text("actual: truthscore: p é")
+        expect(report(page).locator(".figures div").first).to_contain_text("roc_auc0.750")
     expect(report(page).get_by_role("img", name="roc chart")).to_be_visible()
 
 
 def test_every_example_fits_a_phone(page, server_url):
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size(PHONE)
     visit(page, server_url)
-    for example, says in {
-        "Churn model": "It fails in region = south",
+    examples = {
+        "Churn model": "region = south",
         "Iris classes": "Multiclass scorecard",
         "Diabetes regression": "Against the baseline",
-        "Weather tree": "outlook = sunny",
+        "Demand quantiles": "pinball",
+        "Search ranking": "ndcg",
+        "Ticket tags": "hamming_loss",
+        "Five candidates": "boosted",
         "Churn drift": "Drifted",
-    }.items():
+        "Weather tree": "outlook = sunny",
+    }
+    expect(page.locator("#examples button")).to_have_text(list(examples))
+    for example, says in examples.items():
         page.get_by_role("button", name=example).click()
         expect(report(page)).to_contain_text(says)
         expect(report(page).locator("h1")).to_be_in_viewport()
@@ -106,195 +72,170 @@ def test_every_example_fits_a_phone(page, server_url):
             assert body.evaluate("body => body.parentNode.scrollWidth <= innerWidth")
 
 
-def test_a_dropped_file_is_scored_by_keyboard_alone(page, server_url):
-    visit(page, server_url)
-    page.evaluate("""() => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["actual,predicted\\n1,2\\n3,5\\n"], "dropped.csv"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }""")
-    expect(page.locator("#table-note")).to_have_text("2 rows, 2 columns")
-    reached = []
-    while "run" not in reached and len(reached) < 40:
-        page.keyboard.press("Tab")
-        reached.append(page.evaluate("document.activeElement.id"))
-        if reached[-1] == "job":
-            page.keyboard.press("ArrowDown")
-    assert {"table", "job", "option-actual", "run"} <= set(reached)
-    page.keyboard.press("Enter")
-    expect(report(page)).to_contain_text("mae1.500")
+GUESSES = {
+    "sold,prediction\n3.5,3\n9,8.5\n1,1.5": (
+        "regression",
+        {"actual": "sold", "predicted": "prediction"},
+    ),
+    "age,ill,risk\n30,1,0.9\n40,0,0.2\n50,0,0.4": (
+        "classification",
+        {"actual": "ill", "score": "risk"},
+    ),
+    "Label,prediction\n1,0.9\n0,0.2": (
+        "classification",
+        {"actual": "Label", "score": "prediction"},
+    ),
+    "y,size,a_prob,b_prob\na,0.1,0.9,0.1\nb,0.3,0.2,0.8": (
+        "classification",
+        {"actual": "y", "probabilities": ["a_prob", "b_prob"]},
+    ),
+    "y,pred,prob\na,a,0.9\nb,c,0.6\nc,c,0.7": (
+        "classification",
+        {"actual": "y", "predicted": "pred"},
+    ),
+    "y,a,b,c\n1,0.9,0.8,0.7\n0,0.1,0.2,0.3": ("compare", {"actual": "y", "score": ["a", "b", "c"]}),
+    "qid,relevance,score\n1,2,3.5\n1,0,-1": (
+        "ranking",
+        {"query": "qid", "actual": "relevance", "score": "score"},
+    ),
+    "sold,q10,q90\n3.5,3,4.5\n9,8.5,9.5": (
+        "regression",
+        {"actual": "sold", "quantiles": ["q10", "q90"]},
+    ),
+    'y,pred\n"[1, 2]",[1]\n[2],[2]': ("multilabel", {"actual": "y", "predicted": "pred"}),
+    "task,value\na,3\nb,4": ("mean", {"value": "value"}),
+    "ill,smokes,score\n1,0,0.9\n0,1,0.2": ("classification", {"score": "score"}),
+}
 
 
-def test_options_of_one_job_do_not_follow_to_the_next(page, server_url):
+def test_the_job_and_its_columns_are_guessed_unless_in_doubt(page, server_url):
     visit(page, server_url)
-    page.get_by_role("button", name="Churn model").click()
-    expect(page.locator("summary")).to_have_text("More options (3 set)")
-    expect(report(page)).to_contain_text("Over time")
-    choose(page, job="regression", predicted="score")
-    page.get_by_label("Crossed columns").fill("plan*region")
+    guessed = """async (text) => {
+        const { guess } = await import("./web/guess.js");
+        const answer = await fetch("v1/columns", { method: "POST", body: text });
+        const { job, valuesFor } = guess((await answer.json()).columns);
+        const { target, ...values } = valuesFor(job);
+        return [job, Object.fromEntries(Object.entries(values).filter(([, it]) => it?.length))];
+    }"""
+    assert {text: tuple(page.evaluate(guessed, text)) for text in GUESSES} == GUESSES
+
+
+def test_a_result_comes_first_and_the_rest_is_behind_questions(page, server_url):
+    visit(page, server_url)
+    upload(page, EXAMPLE_TABLES / "visits.csv")
+    expect(report(page)).to_contain_text("actual: admittedscore: score")
+    shown = page.locator(".field > label:visible")
+    expect(shown).to_have_text(["Job", "Actual", "Predicted", "Score", "Positive label"])
+    page.get_by_text("Do rows belong together?").click()
+    page.get_by_label("Cluster").select_option("patient")
+    expect(page.locator("#stale")).to_be_visible()
     run(page)
-    expect(report(page)).to_contain_text("actual: churnedpredicted: score")
-    expect(report(page)).to_contain_text("plan × region")
-    expect(report(page)).not_to_contain_text("Over time")
+    expect(page.locator("#stale")).to_be_hidden()
+    patients = pd.read_csv(EXAMPLE_TABLES / "visits.csv")["patient"].nunique()
+    assert answer(page, EXAMPLE_TABLES)["clusters"] == patients
+    enter(page, {"Job": "tree"})
+    expect(field(page, "Target")).to_have_value("admitted")
+    expect(field(page, "Cluster")).to_have_value("")
 
 
-def test_a_refusal_is_shown_in_place_until_it_is_mended(page, server_url, tmp_path):
-    (tmp_path / "gap.csv").write_text("actual,score\n1,0.9\n0,\n0,0.2\n")
+def test_the_python_prints_the_scorecard(page, server_url, tmp_path):
+    (tmp_path / "two.csv").write_text("actual,predicted\n1,2.5\n3,3.5\n")
     visit(page, server_url)
-    upload(page, tmp_path / "gap.csv")
-    page.get_by_role("button", name="Run").click()
-    expect(page.get_by_role("alert")).to_contain_text("missing=drop")
-    expect(page.locator("#option-score")).to_have_attribute("aria-invalid", "true")
-    page.get_by_text("More options").click()
-    choose(page, missing="drop")
-    run(page)
-    expect(report(page)).to_contain_text("1 dropped (no score)")
-    expect(page.get_by_role("alert")).to_be_hidden()
+    upload(page, tmp_path / "two.csv")
+    program = command(page, "Python")
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == program
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert "Regression scorecard" in printed
+    assert ["mae", "1.000"] in [line.split()[:2] for line in printed.splitlines()]
 
 
-def test_copied_commands_keep_awkward_text(page, server_url, tmp_path):
+def test_commands_keep_awkward_text(page, server_url, tmp_path):
     path = tmp_path / '-it\'s "a" $(file);type=x,\\.parquet'
     label = " ".join(samples.AWKWARD)
     table = pd.DataFrame(samples.awkward_table()).assign(truth=[label, "other"] * 200)
     table.to_parquet(path)
     visit(page, server_url)
+    enter(page, {"Job": "splits"})
     upload(page, path)
-    choose(page, job="splits", target="truth")
+    enter(page, {"Target": "truth", "Positive label": label})
     for name in samples.AWKWARD:
-        page.locator("#option-exclude label").nth(list(table).index(name)).click()
-    page.get_by_text("More options").click()
-    choose(page, positive_label=label)
+        field(page, "Exclude").locator("input").nth(list(table).index(name)).check()
     run(page)
-    answer = assert_commands_repeat_it(page, tmp_path)
-    assert answer["positive_label"] == label
-    assert [split["feature"] for split in answer["features"]] == ["actual", "group"]
+    splits = assert_commands_repeat_it(page, tmp_path)
+    assert splits["positive_label"] == label
+    assert [split["feature"] for split in splits["features"]] == ["actual", "group"]
 
 
-def test_saved_results_go_back_in(page, server_url, tmp_path):
-    weather = tmp_path / "weather.csv"
-    weather.write_bytes((EXAMPLE_TABLES / weather.name).read_bytes())
+def test_saved_summaries_merge(page, server_url, tmp_path):
     card = scorecards.regression(actual=[1, 2], predicted=[1, 4], include=["summary"])
-    saved = {"tree": scorecards.tree(weather, target="play"), "monday": card, "tuesday": card}
-    for name, result in saved.items():
-        (tmp_path / f"{name}.json").write_text(json.dumps(result.to_dict()))
+    days = [tmp_path / "monday.json", tmp_path / "tuesday.json"]
+    for day in days:
+        day.write_text(json.dumps(card.to_dict()))
     visit(page, server_url)
-    choose(page, job="merge")
-    page.get_by_label("Summaries").set_input_files(sorted(tmp_path.glob("*day.json")))
+    enter(page, {"Job": "merge"})
+    field(page, "Summaries").set_input_files(days)
+    enter(page, {"Tags": "model=new", "Checks": "sse < 9\nmae < 2"})
     run(page)
+    expect(report(page)).to_contain_text("model: new")
+    assert 'tests="2"' in downloaded(page, "JUnit")
     assert assert_commands_repeat_it(page, tmp_path)["metrics"]["sse"] == 8
-    upload(page, weather)
-    choose(page, job="predict")
-    page.get_by_label("Tree", exact=True).set_input_files(tmp_path / "tree.json")
-    run(page)
-    predictions = assert_commands_repeat_it(page, tmp_path)["predictions"]
-    assert predictions == pd.read_csv(weather)["play"].tolist()
 
 
-def test_predictions_are_a_table_with_the_warnings_in_view(page, server_url, tmp_path):
+def test_a_tree_is_saved_and_applied(page, server_url, tmp_path):
     visit(page, server_url)
     page.get_by_role("button", name="Weather tree").click()
     expect(report(page)).to_contain_text("At the root: split on outlook")
     assert downloaded(page, "SQL").startswith("CASE")
     (tmp_path / "tree.json").write_text(downloaded(page, "JSON"))
+    settle(page)
     (tmp_path / "days.csv").write_text("day,outlook,humidity,windy\n=A1,snow,high,true\n")
     upload(page, tmp_path / "days.csv")
-    choose(page, job="predict")
-    page.get_by_label("Tree", exact=True).set_input_files(tmp_path / "tree.json")
-    page.locator("#option-keep").get_by_text("day").click()
+    enter(page, {"Job": "predict", "Tree": tmp_path / "tree.json", "Keep": ["day"]})
     run(page)
     expect(report(page).locator(".warnings")).to_be_in_viewport()
     expect(report(page).locator(".warnings")).to_contain_text("1 of 1 rows stopped short")
     expect(report(page).locator("td")).to_have_text(["1", "=A1", "yes", "0.357", "0.643", "0"])
     assert downloaded(page, "CSV").splitlines()[1].startswith("'=A1,yes,")
+    assert answer(page, tmp_path)["predictions"] == ["yes"]
 
 
-def test_bins_and_clusters_are_offered(page, server_url):
+def test_the_truth_may_come_in_another_file(page, server_url, tmp_path):
+    (tmp_path / "said.csv").write_text("order,predicted\na,1.5\nb,2.5\n")
+    (tmp_path / "true.csv").write_text("order,actual\nb,3.5\na,1.5\n")
     visit(page, server_url)
-    upload(page, EXAMPLE_TABLES / "churn.csv")
-    choose(page, job="splits", target="churned")
-    page.get_by_label("Bins").fill("4")
-    page.get_by_text("More options").click()
-    choose(page, monotonic="true")
+    upload(page, tmp_path / "said.csv")
+    enter(page, {"File with the truth": tmp_path / "true.csv", "Match rows by": ["order"]})
     run(page)
-    expect(report(page).get_by_role("img", name="weight of evidence").first).to_be_visible()
-    assert assert_commands_repeat_it(page, EXAMPLE_TABLES)["bins"] == 4
-    choose(page, job="tree", cluster="region")
-    run(page)
-    expect(report(page)).to_contain_text("Decision tree for churned")
+    assert assert_commands_repeat_it(page, tmp_path)["metrics"]["mae"] == 0.5
 
 
-def test_a_scorecard_can_allow_for_dependent_rows(page, server_url):
+def test_quantiles_are_picked_with_their_levels(page, server_url, tmp_path):
+    # The column `predicted` is far off, and is not to be used once None is chosen.
+    (tmp_path / "days.csv").write_text("actual,predicted,low,p50,p90\n4.5,99,1,4,5\n8,99,2,6.5,7\n")
     visit(page, server_url)
-    upload(page, EXAMPLE_TABLES / "churn.csv")
-    page.get_by_text("More options").click()
-    choose(page, actual="churned", cluster="tenure_months")
+    upload(page, tmp_path / "days.csv")
+    enter(page, {"Predicted": "", "Quantiles": ["low", "p50", "p90"]})
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("alert")).to_contain_text("Each column needs one")
+    field(page, "Level of each column").get_by_label("low").fill("0.1")
     run(page)
-    assert json.loads(downloaded(page, "JSON"))["clusters"] > 1
-    choose(page, cluster="", time="time", serial="true")
-    with page.expect_response("**/v1/classification") as response:
+    card = answer(page, tmp_path)
+    assert [each["level"] for each in card["quantiles"]] == [0.1, 0.5, 0.9]
+    assert (card["metrics"]["coverage"], card["metrics"]["mae"]) == (0.5, 1)
+
+
+def test_rows_with_no_truth_yet_are_set_beside_earlier_ones(page, server_url, tmp_path):
+    earlier = pd.DataFrame({"won": [1, 1, 1, 0, 1, 0, 0, 0], "score": [0.8] * 4 + [0.2] * 4})
+    earlier.to_csv(tmp_path / "earlier.csv", index=False)
+    card = scorecards.classification(earlier, actual="won", score="score", include="summary")
+    (tmp_path / "earlier.json").write_text(json.dumps(card.to_dict()))
+    (tmp_path / "now.csv").write_text("score\n0.8\n0.8\n0.2\n")
+    visit(page, server_url)
+    upload(page, tmp_path / "now.csv")
+    for name in ("earlier.csv", "earlier.json"):
+        enter(page, {"Reference": tmp_path / name})
+        expect(field(page, "Actual")).to_have_value("won")
         run(page)
-    assert response.value.ok
-    expect(page.locator("#run")).to_have_text("Run")
-    assert "serial=True" in copied(page, "Python")
-
-
-def test_a_mean_and_a_leaderboard(page, server_url):
-    visit(page, server_url)
-    upload(page, EXAMPLE_TABLES / "answers.csv")
-    choose(page, job="mean", value="passed", cluster="question")
-    page.get_by_label("Require").fill("mean > 0.99")
-    page.get_by_text("More options").click()
-    page.get_by_label("Tags").fill("model=new")
-    run(page)
-    expect(report(page)).to_contain_text("model: new")
-    assert 'failures="1"' in downloaded(page, "JUnit")
-    choose(page, job="compare")
-    for name in ("passed", "old_passed"):
-        page.locator("#option-value").get_by_text(name, exact=True).click()
-    run(page)
-    expect(report(page).get_by_role("img", name="differences chart")).to_be_visible()
-    assert assert_commands_repeat_it(page, EXAMPLE_TABLES)["tied"] == ["passed"]
-
-
-def test_the_page_asks_for_a_key_and_keeps_it_out_of_commands(page):
-    with running_server(api_keys="open-sesame") as server:
-        visit(page, server.url)
-        expect(page.get_by_label("API key")).to_be_hidden()
-        page.get_by_role("button", name="Weather tree").click()
-        for key, refusal in (("wrong", "A key is needed"), ("open-sesame", "not valid")):
-            expect(page.get_by_role("alert")).to_contain_text(refusal)
-            expect(page.get_by_label("API key")).to_be_focused()
-            page.get_by_label("API key").fill(key)
-            page.keyboard.press("Enter")
-        expect(report(page)).to_contain_text("Decision tree for play")
-        assert_commands_repeat_it(page, EXAMPLE_TABLES, SCORECARDS_API_KEY="open-sesame")
-        assert "sesame" not in page.content()
-
-
-def test_a_report_leaves_the_notebook_around_it_alone(page):
-    notebook = "<h1>a</h1><p class='note bad'>b<table><tr><td>c</table><svg><path d='M0 0'/></svg>"
-    styles = """() => [document.body, ...document.querySelectorAll("#notebook *")].map((each) =>
-        [...each.computedStyleMap()].filter(([name]) => !/origin/.test(name)).join())"""
-    page.set_content(f"<!doctype html><div id=notebook>{notebook}</div><div id=cell></div>")
-    before = page.evaluate(styles)
-    page.evaluate("html => { cell.innerHTML = html }", samples.diabetes()._repr_html_())
-    expect(page.locator("#cell h1")).to_have_css("font-size", "26px")
-    assert page.evaluate(styles) == before
-
-
-@pytest.mark.parametrize("filler", ["<script>", "WM", "oq", "Bd 08", "日本語", "$x^2$ [b]"])
-def test_the_flow_chart_keeps_text_in_its_boxes_and_boxes_on_the_page(page, filler):
-    names = [f"{place}{filler * place}" for place in range(1, 9)]
-    bits = {
-        name: [names[-1 - (row >> at & 1)] for row in range(256)] for at, name in enumerate(names)
-    }
-    grown = scorecards.tree(bits | {"target": [names[row // 32] for row in range(256)]})
-    page.set_viewport_size({"width": 800, "height": 600})
-    page.set_content(scorecards.render(grown, "html"))
-    spilling = """texts => texts.filter((text) => text.getBoundingClientRect().right
-        > text.parentNode.querySelector("rect").getBoundingClientRect().right)
-        .map((text) => text.textContent)"""
-    boxed = page.locator(".flowchart g:has(> title) text")
-    assert boxed.count() > 30
-    assert boxed.evaluate_all(spilling) == []
-    assert page.locator("figure .scroll").evaluate("at => at.scrollWidth <= at.clientWidth")
+        assert answer(page, tmp_path)["expected"]["precision"] == pytest.approx(3 / 4)

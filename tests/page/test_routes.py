@@ -9,12 +9,18 @@ def test_columns_are_listed_with_their_values_if_few(server_url):
     assert answer.json() == {
         "rows": 100,
         "columns": [
-            {"name": "id", "kind": "numeric"},
-            {"name": "y", "kind": "numeric", "values": [0, 1]},
+            {"name": "id", "kind": "numeric", "range": [0, 99]},
+            {"name": "y", "kind": "numeric", "values": [0, 1], "range": [0, 1]},
             {"name": "ok", "kind": "categorical", "values": ["no", "yes"]},
             {"name": "odd", "kind": None},
         ],
     }
+
+
+def test_columns_of_lists_are_marked(server_url):
+    for table in ({"json": [{"p": [0.1, 0.9], "n": 1}]}, {"content": 'p,n\n"[0.1, 0.9]",1\n'}):
+        columns = httpx.post(f"{server_url}/v1/columns", **table).json()["columns"]
+        assert [column.get("lists") for column in columns] == [True, None]
 
 
 def test_columns_need_a_table(server_url):

@@ -10,7 +10,7 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import TableRequest
 from scorecards.contract.results.columns import ColumnListing, Columns
 from scorecards.jobs import Job
-from scorecards.tables import Table, load_table
+from scorecards.tables import Table, holds_vectors, load_table
 
 _MOST_VALUES = 20
 
@@ -31,16 +31,18 @@ def run(request: ColumnsRequest, limits: Limits) -> Columns:
 
 def _listing(table: Table, name: str) -> ColumnListing:
     checkpoint()
+    lists = None
     try:
-        column = table.column(name, "table").feature()
+        given = table.column(name, "table")
+        lists = holds_vectors(given) or None
+        column = given.feature()
     except InputError:
         # One odd column must not hide the others, which may be all that a job needs.
-        return ColumnListing(name=name, kind=None)
+        return ColumnListing(name=name, kind=None, lists=lists)
     if isinstance(column, Labels):
-        few = len(column.values) <= _MOST_VALUES
-        return ColumnListing(
-            name=name, kind="categorical", values=[*column.values] if few else None
-        )
+        labels = [*column.values] if len(column.values) <= _MOST_VALUES else None
+        return ColumnListing(name=name, kind="categorical", values=labels, lists=lists)
     distinct = np.unique(column[~np.isnan(column)])
     values = [*map(canonical, distinct.tolist())] if len(distinct) <= _MOST_VALUES else None
-    return ColumnListing(name=name, kind="numeric", values=values)
+    ends = distinct[[0, -1]].tolist() if distinct.size else None
+    return ColumnListing(name=name, kind="numeric", values=values, range=ends)

@@ -1,7 +1,7 @@
 // The public API, as the page uses it.
 
-/** A refusal by the service, or a failure to reach it. */
-class Problem extends Error {
+/** A refusal, by the service or by the page, or a failure to reach the service. */
+export class Problem extends Error {
   constructor({ detail, status, errors = [] }) {
     super(detail);
     Object.assign(this, { status, errors });
@@ -13,8 +13,9 @@ export const session = { key: "" };
 /** Relative to the page, so that it also works under a proxy's prefix. */
 export const address = (route) => new URL(`.${route}`, document.baseURI).href;
 
-export async function get(route, init = {}) {
-  const response = await fetch(address(route), init).catch((error) => {
+export async function ask(route, init = {}) {
+  const headers = session.key ? { Authorization: `Bearer ${session.key}` } : {};
+  const response = await fetch(address(route), { headers, ...init }).catch((error) => {
     if (error.name === "AbortError") throw error;
     const detail =
       "The request did not get through. Check that the server is up, and choose the file again " +
@@ -28,25 +29,24 @@ export async function get(route, init = {}) {
 }
 
 /** Send `files`, a list of [part, file], and `options` to a job's route. */
-export function post({ route, files, options }, signal) {
+export function post({ route, files, options = {} }, signal) {
   const body = new FormData();
   // Without the type that the browser guessed from its name, a file's own bytes say what it is.
   for (const [part, file] of files) body.append(part, file.slice(), part);
   body.append("options", JSON.stringify(options));
-  const headers = session.key ? { Authorization: `Bearer ${session.key}` } : {};
-  return get(route, { method: "POST", body, headers, signal });
+  return ask(route, { method: "POST", body, signal });
 }
 
 /** By job: its route, its formats, whether it reads a table, and its other options. */
 export async function operations() {
-  const { paths } = await (await get("/openapi.json")).json();
+  const { paths } = await (await ask("/openapi.json")).json();
   const posts = Object.entries(paths).filter(([, path]) => path.post);
   return Object.fromEntries(
-    posts.map(([route, { post }]) => [post.operationId, read(route, post)]),
+    posts.map(([route, { post }]) => [post.operationId, operation(route, post)]),
   );
 }
 
-function read(route, { parameters, requestBody }) {
+function operation(route, { parameters, requestBody }) {
   const { table, ...files } = requestBody.content["multipart/form-data"].schema.properties;
   const parts = Object.entries(files).map(([name, schema]) => ({ name, schema, file: true }));
   return {
@@ -56,3 +56,5 @@ function read(route, { parameters, requestBody }) {
     options: [...parts, ...parameters.filter(({ name }) => name !== "format")],
   };
 }
+
+export const catalogue = async () => (await (await ask("/v1/catalogue")).json()).metrics;

@@ -3,6 +3,7 @@
 import { address, session } from "./api.js";
 
 const KEY_VARIABLE = "SCORECARDS_API_KEY";
+const server = () => address("/").slice(0, -1);
 
 /** One word for a POSIX shell. */
 const word = (text) => (/^[\w@.,:/=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
@@ -23,6 +24,18 @@ export function curl({ route, files, options }) {
   ].join(" \\\n  ");
 }
 
+export function cli({ job, files, options }) {
+  const path = ({ name }) => (name.startsWith("-") ? `./${name}` : name);
+  const isInput = ([part]) => ["table", "summaries"].includes(part);
+  const others = files.filter((each) => !isInput(each)).map(([part, file]) => [part, path(file)]);
+  const flags = [...others, ...Object.entries(options), ["url", server()]].flatMap(
+    ([name, value]) =>
+      [value].flat().map((each) => `--${name.replaceAll("_", "-")} ${word(String(each))}`),
+  );
+  const inputs = files.filter(isInput).map(([, file]) => word(path(file)));
+  return [["scorecards", job, ...inputs].join(" "), ...flags].join(" \\\n  ");
+}
+
 /** JSON's strings, numbers and lists are Python's too. */
 function literal(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
@@ -40,11 +53,12 @@ export function python({ job, files, options }) {
     ...(key ? ["import os", ""] : []),
     "import scorecards",
     "",
-    `client = scorecards.Client(${literal(address("/").slice(0, -1))}${key})`,
+    `client = scorecards.Client(${literal(server())}${key})`,
     `result = client.${job}(`,
     ...[...inputs, ...Object.entries(options)].map(
       ([name, value]) => `    ${name}=${literal(value)},`,
     ),
     ")",
+    "print(result)",
   ].join("\n");
 }

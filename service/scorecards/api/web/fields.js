@@ -1,107 +1,109 @@
-// An option's description → its control in the form, and the form → options.
+// A job and what was entered → its fields: what each offers, and what each would send.
 
-import { element } from "./dom.js";
-import { HINTS, MANY_COLUMNS, MODELS, ONE_COLUMN } from "./jobs.js";
+import { Facts } from "./facts.js";
+import { JOBS } from "./jobs.js";
+import { NOTES } from "./notes.js";
+import { OPTIONS } from "./options.js";
+import { IDLE, NEEDED } from "./rules.js";
 
-/** A labelled control for `option`, showing `values[option.name]`. */
-export function field(option, columns, values) {
-  const { name, description = "" } = option;
-  const title = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
-  const control = controlFor(option, columns, values);
-  control.id = `option-${name}`;
-  control.setAttribute("aria-describedby", `hint-${name}`);
-  // A comparison takes several of what a scorecard takes one of, and describes them itself.
-  const ofModels = option.schema.type === "array" && MODELS.includes(name);
-  const help = (ofModels ? null : HINTS[name]) ?? description.replaceAll("`", "");
-  const hint = element("p", { className: "hint", id: `hint-${name}` }, help);
-  const properties = { className: "field" };
-  if (!control.matches(".choices")) {
-    return element(
-      "div",
-      properties,
-      element("label", { htmlFor: control.id }, title),
-      control,
-      hint,
-    );
+/** The job's options in the API, and the page's own, each with its label and hint. */
+export function optionsOf(job, { options }) {
+  const inApi = (name) => options.some((each) => each.name === name);
+  const own = Object.keys(OPTIONS).filter((name) => inApi(OPTIONS[name].with));
+  const all = [
+    ...options.filter(({ name }) => name !== "include"),
+    ...own.map((name) => ({ name })),
+  ];
+  return all.map(({ name, description = "", schema = {}, file }) => ({
+    name,
+    schema,
+    file,
+    label: name[0].toUpperCase() + name.slice(1).replaceAll("_", " "),
+    hint: description.replaceAll("`", ""),
+    many: schema.type === "array",
+    choices: schema.enum,
+    blank: "Default",
+    ...OPTIONS[name],
+    ...JOBS[job].options?.[name],
+  }));
+}
+
+/**
+ * Each option with the choices `offered`, the value that is `used`, the rule by which it is `idle`, and
+ * a `note`; and what is still `needed` before the job can run.
+ */
+export function resolve({ job, options, values, contents, catalogue }) {
+  const used = {};
+  const form = new Facts(job, used, contents, catalogue);
+  const fields = new Map(options.map((each) => [each.name, { ...each, value: values[each.name] }]));
+  const use = (name, value) =>
+    value?.length || value === true ? (used[name] = value) : delete used[name];
+  const narrow = () => fields.forEach((field) => use(field.name, amongChoices(field, form)));
+
+  fields.forEach((field) => use(field.name, field.value));
+  narrow();
+  for (const rule of IDLE) {
+    const affected = rule.names
+      .map((name) => fields.get(name))
+      .filter((each) => each && !each.idle);
+    if (affected.length && rule.when(form)) {
+      for (const field of affected) {
+        Object.assign(field, { idle: rule, setAside: form.has(field.name) });
+        delete used[field.name];
+      }
+    }
   }
-  const further = name === "by" ? [crossing()] : [];
-  return element("fieldset", properties, element("legend", {}, title), control, ...further, hint);
-}
-
-function crossing() {
-  const placeholder = "or cross two: sex*age";
-  return element("input", { type: "text", name: "by", placeholder, ariaLabel: "Crossed columns" });
-}
-
-function controlFor({ name, schema, file }, columns, values) {
-  const names = columns.map((column) => column.name);
-  const many = schema.type === "array";
-  const chosen = [values[name] ?? []].flat().map(String);
-  const required = name !== "actual_table";
-  if (file) return element("input", { type: "file", name, multiple: many, required });
-  if (name in ONE_COLUMN && !many) return select(name, names, chosen, "None");
-  if (name in ONE_COLUMN || MANY_COLUMNS.includes(name)) return checkboxes(name, names, chosen);
-  if (schema.items?.enum) return checkboxes(name, schema.items.enum, chosen);
-  if (schema.enum) return select(name, schema.enum, chosen, "Default");
-  if (schema.type === "boolean") return select(name, ["true", "false"], chosen, "Default");
-  if (name === "positive_label") {
-    const truth = columns.find((column) => column.name === (values.actual ?? values.target));
-    if (truth?.values) return select(name, truth.values.map(String), chosen, "Default");
+  narrow();
+  for (const field of fields.values()) {
+    field.used = used[field.name];
+    field.hidden = isHidden(field);
+    field.note = noteOn(field, form);
   }
-  const typed = { name, value: chosen.join("\n"), spellcheck: false, autocapitalize: "off" };
-  return element(many ? "textarea" : "input", {
-    ...typed,
-    ...(many ? { rows: 2 } : { type: "text" }),
-  });
+  return { fields, needed: firstNeed(fields, form) };
 }
 
-function select(name, choices, chosen, blank) {
-  const options = choices.map((each) => new Option(each, each, false, chosen.includes(each)));
-  return element("select", { name }, new Option(blank, ""), ...options);
+/** What was typed loses its outer spaces, and in a list its blank lines. */
+function tidied(value, { many, verbatim }) {
+  if (typeof value !== "string" || verbatim) return value;
+  return many ? (value.match(/\S(.*\S)?/g) ?? []) : value.trim();
 }
 
-function checkboxes(name, choices, chosen) {
-  const boxes = choices.map((value) => {
-    const box = element("input", {
-      type: "checkbox",
-      name,
-      value,
-      checked: chosen.includes(value),
-    });
-    return element("label", {}, box, value);
-  });
-  return element("div", { className: "choices" }, ...boxes);
+/** Lists the field's choices as [value, label], and gives as much of its value as they allow. */
+function amongChoices(field, form) {
+  if (field.of) return wordsFor(field, form);
+  const given = typeof field.choices === "function" ? field.choices(form, field) : field.choices;
+  const value = form.used[field.name];
+  field.offered = Array.isArray(given)
+    ? given.map((each) => [each, each])
+    : given && Object.entries(given);
+  if (!field.offered) return tidied(value, field);
+  const allowed = new Set(field.offered.map(([each]) => each));
+  const chosen = [value ?? []].flat();
+  field.lost = [...(field.lost ?? []), ...chosen.filter((each) => !allowed.has(each))];
+  return field.many
+    ? [...allowed].filter((each) => chosen.includes(each))
+    : allowed.has(value) && value;
 }
 
-/** What the form says: the `options` that were given, and `files` as a list of [part, file]. */
-export function read(form, described) {
-  const entries = new FormData(form);
-  const request = { options: {}, files: [] };
-  for (const { name, schema, file } of described) {
-    let given = entries.getAll(name);
-    if (form.elements[name]?.type === "textarea") given = given[0].split(/\s*\n\s*/);
-    given = given.filter((value) => (file ? value.name : value));
-    if (file) request.files.push(...given.map((each) => [name, each]));
-    else if (given.length) request.options[name] = typed(given, schema);
-  }
-  return request;
+function wordsFor(field, form) {
+  field.columns = field.fewest <= form.columnsIn(field.of).length ? form.columnsIn(field.of) : [];
+  const read = field.read(field.columns, form);
+  return field.columns.map((column, at) => field.value?.get(column)?.trim() ?? read[at]);
 }
 
-function typed(given, schema) {
-  if (schema.type === "array") return given;
-  if (schema.type === "boolean") return given[0] === "true";
-  const types = [schema, ...(schema.anyOf ?? [])].flatMap(({ type }) => type);
-  const numeric = types.includes("number") || types.includes("integer");
-  const [text] = given;
-  // Text that a number would change, such as the label 007, is left for the service to read.
-  return numeric && Number.isFinite(+text) && String(+text) === text ? +text : text;
+function isHidden({ of, used, idle, setAside }) {
+  if (of) return !used;
+  return Boolean(idle) && !idle.shown && !(setAside && idle.why);
 }
 
-/** The columns whose names give their role away. */
-export function guesses(columns) {
-  const found = Object.entries(ONE_COLUMN).map(([option, usual]) => {
-    const named = (name) => columns.find((column) => column.name.trim().toLowerCase() === name);
-    return [option, usual.map(named).find(Boolean)?.name];
-  });
-  return Object.fromEntries(found);
+function noteOn(field, form) {
+  if (field.idle) return `${field.setAside ? "Not used. " : ""}${field.idle.why ?? ""}`;
+  return NOTES[field.name]?.(form, field.name) || "";
+}
+
+function firstNeed(fields, form) {
+  const offered = (name) => fields.has(name) && !fields.get(name).idle;
+  return NEEDED.map((need) => ({ ...need, names: need.names.filter(offered) })).find(
+    ({ names, when }) => names.length && !form.has(...names) && when(form),
+  );
 }

@@ -1,106 +1,124 @@
-// What the page knows of the jobs. Their options, with their help, come from the OpenAPI document.
+// The layout: each job's first fields, and the questions that reveal the rest.
 
-const SCORING = ["by", "require", "include"];
+const MODELS = "One column for each model.";
+const PREFIXES = {
+  hint: "One model on each line: its name and the prefix of its columns, as in forest=p_.",
+  choices: null,
+};
+const SETS = "A column of labels, or a pattern such as has_* for a column of 0 and 1 for each.";
+const WATCHED = {
+  features: { label: "Columns to watch", hint: "If none is ticked, all but those like an ID." },
+  categorical: { hint: "Numbers that are codes, such as a shop's, to count value by value." },
+};
+const SPLIT_ON = {
+  features: { label: "Columns to split on", hint: "If none is ticked, all but those like an ID." },
+  categorical: { hint: "Numbers that are codes, such as a shop's, to split value by value." },
+};
 
-/** By name: a title, and the options shown before "More options". */
+/** `first` is always shown. `options` says where this job differs from options.js. */
 export const JOBS = {
   classification: {
     title: "Score a classifier",
-    main: ["actual", "score", "predicted", "probabilities", "positive_label", ...SCORING],
-  },
-  regression: { title: "Score a regression", main: ["actual", "predicted", ...SCORING] },
-  mean: {
-    title: "Average a value",
-    main: ["value", "baseline_value", "better", "cluster", "by", "require"],
-  },
-  compare: {
-    title: "Compare many models",
-    main: ["actual", "score", "predicted", "value", "rank_by", "by"],
-  },
-  splits: { title: "Rank the features", main: ["target", "exclude", "criterion", "bins"] },
-  tree: {
-    title: "Grow a decision tree",
-    main: ["target", "exclude", "max_depth", "ccp_alpha", "folds"],
-  },
-  drift: { title: "Look for drift", main: ["reference", "features"] },
-  predict: { title: "Apply a saved tree", main: ["tree", "keep"] },
-  profile: { title: "Save a profile for drift", main: ["features"] },
-  merge: { title: "Merge saved summaries", main: ["summaries", "require"] },
-};
-
-/** The options that come first under "More options". */
-export const NEXT = [
-  ...["threshold", "baseline_score", "baseline_predicted", "baseline_probabilities"],
-  ...["monotonic", "min_bin_share", "time", "window", "serial", "cluster"],
-  ...["missing", "weight", "count"],
-];
-
-/** The options that name one column, each with the names that such a column usually has. */
-const TRUTH = ["actual", "target", "label", "y_true", "y", "class", "outcome"];
-export const ONE_COLUMN = {
-  actual: TRUTH,
-  target: TRUTH,
-  score: ["score", "y_score", "probability", "proba"],
-  predicted: ["predicted", "prediction", "y_pred"],
-  value: ["value"],
-  baseline_value: [],
-  baseline_score: [],
-  baseline_predicted: [],
-  weight: [],
-  count: [],
-  time: [],
-  cluster: [],
-};
-export const MODELS = ["score", "predicted", "probabilities", "value"];
-export const MANY_COLUMNS = ["by", "features", "exclude", "categorical", "keep"];
-
-/** Help for the options whose description in the API speaks of forms that a page cannot send. */
-export const HINTS = {
-  actual: "The truth.",
-  target: "What is to be explained: classes or numbers.",
-  by: "Columns whose segments are each scored on their own.",
-  include: "",
-  probabilities: "The prefix of the classes' columns, such as p_.",
-  baseline_probabilities: "The prefix of another model's probabilities, to compare with.",
-  predicted: "The predicted value or label.",
-  score: "Higher means more likely positive.",
-  require: "Checks, one on each line, such as roc_auc.low >= 0.8 or each.mae <= 5.",
-  tags: "What was scored, one on each line, such as model=churn.",
-  reference: "The table to compare with, or a saved profile.",
-  tree: "The JSON that growing a tree gave.",
-  summaries: "The JSON of scorecards that were run with their summary included.",
-};
-
-export const EXAMPLES = {
-  "Churn model": {
-    file: "churn.csv",
-    job: "classification",
+    first: ["actual", "predicted", "score", "probabilities", "positive_label"],
     options: {
-      actual: "churned",
-      score: "score",
-      by: ["plan", "region"],
-      time: "time",
-      window: "1w",
-      require: ["roc_auc.low >= 0.7", "each.accuracy >= 0.7"],
-      include: ["weak_spots"],
-      features: ["plan", "region", "tenure_months", "support_calls"],
+      predicted: { hint: "The predicted label." },
+      score: {
+        hint: "Higher means more likely positive. For a column per class, choose None.",
+      },
     },
   },
-  "Iris classes": {
-    file: "iris.csv",
-    job: "classification",
-    options: { actual: "species", probabilities: "p_" },
+  regression: {
+    title: "Score a regression",
+    first: ["actual", "predicted"],
   },
-  "Diabetes regression": {
-    file: "diabetes.csv",
-    job: "regression",
-    options: { actual: "progression", predicted: "predicted", baseline_predicted: "old_predicted" },
+  multilabel: {
+    title: "Score sets of labels",
+    first: ["actual", "predicted", "probabilities"],
+    options: {
+      actual: {
+        hint: SETS,
+        choices: (form) => [...form.truths, ...(form.has("actual_table") ? [] : form.patterns)],
+      },
+      predicted: { choices: (form) => [...form.names, ...form.patterns] },
+      baseline_predicted: { choices: (form) => [...form.names, ...form.patterns] },
+      probabilities: { hint: "A column for each label, or one of lists." },
+      threshold: { hint: "A label is predicted from this probability up. 0.5 by default." },
+    },
   },
-  "Weather tree": { file: "weather.csv", job: "tree", options: { target: "play" } },
-  "Churn drift": {
-    file: "churn_later.csv",
-    reference: "churn.csv",
-    job: "drift",
-    options: { features: ["plan", "region", "tenure_months", "support_calls", "score"] },
+  ranking: {
+    title: "Score a ranking",
+    first: ["query", "actual", "score", "k"],
+    options: {
+      actual: { label: "Relevance", hint: "0 or more. Above 0 is relevant." },
+      score: { hint: "The highest is ranked first. An item with none was not retrieved." },
+    },
   },
+  mean: { title: "Average a value", first: ["value", "better"] },
+  compare: {
+    title: "Compare many models",
+    first: [
+      ...["output", "actual", "score", "predicted", "probabilities", "quantiles", "value"],
+      ...["better", "positive_label", "rank_by"],
+    ],
+    options: {
+      score: { label: "Scores", hint: MODELS, choices: (form) => form.numbers },
+      predicted: { label: "Predictions", hint: MODELS },
+      value: { label: "Values", hint: MODELS },
+      probabilities: PREFIXES,
+      quantiles: PREFIXES,
+    },
+  },
+  drift: { title: "Look for drift", first: ["reference"], options: WATCHED },
+  profile: { title: "Save a profile for drift", first: [], options: WATCHED },
+  splits: { title: "Rank the features", first: ["target", "positive_label"], options: SPLIT_ON },
+  tree: { title: "Grow a decision tree", first: ["target"], options: SPLIT_ON },
+  predict: { title: "Apply a saved tree", first: ["tree", "keep"] },
+  merge: { title: "Merge saved summaries", first: ["summaries"] },
 };
+
+/** An option goes under the first question that lists it, or else under the last. */
+export const QUESTIONS = [
+  {
+    ask: "Leave out some columns?",
+    jobs: ["drift", "profile", "splits", "tree"],
+    options: ["exclude", "features", "categorical"],
+  },
+  { ask: "Does it predict quantiles?", options: ["quantiles"] },
+  {
+    ask: "Compare with another model?",
+    options: [
+      ...["baseline_predicted", "baseline_score", "baseline_probabilities"],
+      ...["baseline_quantiles", "baseline_value", "baseline_threshold"],
+    ],
+  },
+  { ask: "Must it pass checks?", options: ["require", "min_segment_rows"] },
+  {
+    ask: "Set or choose a threshold?",
+    options: ["threshold", "optimize", "subject_to", "cost_fp", "cost_fn"],
+  },
+  {
+    ask: "Where is it weak?",
+    options: ["by", "crossed", "gaps", "weak_spots", "weak_spot_metric", "features", "categorical"],
+  },
+  { ask: "Follow it over time?", options: ["time", "window", "timezone"] },
+  { ask: "Compare with earlier data?", options: ["reference"] },
+  { ask: "Cut the features into bins?", options: ["bins", "monotonic", "min_bin_share"] },
+  {
+    ask: "Limit the tree's size?",
+    options: ["max_depth", "min_samples_leaf", "min_samples_split", "min_gain", "ccp_alpha"],
+  },
+  { ask: "Test it on unseen rows?", options: ["folds"] },
+  { ask: "Split in another way?", options: ["task", "criterion", "branching"] },
+  { ask: "Do rows belong together?", options: ["cluster", "serial"] },
+  { ask: "Is the truth in another file?", options: ["actual_table", "id"] },
+  { ask: "Are rows weighted?", options: ["weight", "count"] },
+  { ask: "Are values missing?", options: ["missing", "unjudged", "missing_values"] },
+  {
+    ask: "Anything else?",
+    options: [
+      ...["title", "tags", "score_is", "positive_label", "labels", "separator", "min_psi"],
+      ...["beta", "top_k", "tweedie_power", "metrics", "confidence", "resamples", "seed"],
+      ...["summary", "curves", "rows"],
+    ],
+  },
+];

@@ -1,7 +1,9 @@
-// The right-hand side: the answer with its tools, or the problem.
+// The right-hand side: the answer, with its tools.
 
 import * as commands from "./commands.js";
-import { byId, element } from "./dom.js";
+import { button, byId, element } from "./dom.js";
+import { reveal } from "./form.js";
+import { mentions } from "./wording.js";
 
 const MOST_JSON_SHOWN = 20_000;
 const FORMATS = {
@@ -20,22 +22,62 @@ const FORMATS = {
 const languages = [...document.querySelectorAll("[data-language]")];
 let shown = null;
 
-export function showAnswer(request, body, download) {
-  shown = request;
+/** `focus` is false if nobody asked for the run, and may be busy in the form. */
+export function showAnswer(request, body, { download, fields, focus }) {
+  shown = { ...request, body };
+  const ready = () => {
+    offerRemedies(fields);
+    announce(focus);
+  };
   const isReport = request.formats.includes("html");
   byId("report").hidden = !isReport;
   byId("json").hidden = isReport;
-  if (isReport) byId("report").srcdoc = body;
+  if (isReport) showReport(body, ready);
   else byId("json").textContent = shortened(JSON.stringify(JSON.parse(body), null, 2));
-  const buttons = request.formats.map((format) =>
-    element("button", { type: "button", onclick: () => download(format) }, FORMATS[format][0]),
-  );
+  const buttons = request.formats.map((each) => button(FORMATS[each][0], () => download(each)));
   byId("downloads").replaceChildren(byId("downloads-label"), ...buttons);
   showFiles(request.files.map(([, file]) => file));
-  showCode(languages.find((button) => button.ariaExpanded === "true"));
+  showCode(languages.find((each) => each.ariaExpanded === "true"));
   byId("welcome").hidden = true;
   byId("answer").hidden = false;
-  if (!isReport) announce();
+  if (!isReport) ready();
+}
+
+/** The frame is as tall as its report, so that it needs no scroll bar. */
+function showReport(html, ready) {
+  const frame = byId("report");
+  frame.srcdoc = html;
+  frame.onload = () => {
+    const { body } = frame.contentDocument;
+    const fit = () => (frame.style.height = `${body.offsetHeight + 1}px`);
+    new ResizeObserver(fit).observe(body);
+    fit();
+    ready();
+  };
+}
+
+/** A warning advises in the API's words, so lead to each field that it names. */
+function offerRemedies(fields) {
+  const { hidden, contentDocument: report } = byId("report");
+  const warnings = hidden
+    ? JSON.parse(shown.body).warnings?.map(({ message }) => message)
+    : [...report.querySelectorAll(".warnings li")].map(({ textContent }) => textContent);
+  const named = (warnings ?? []).flatMap((text) =>
+    mentions(text, fields).map(({ field }) => field),
+  );
+  const offered = [...new Set(named)].filter(({ hidden }) => !hidden);
+  const buttons = offered.map(({ name, label }) => button(label, () => reveal(name)));
+  byId("remedies").replaceChildren(byId("remedies-label"), ...buttons);
+  byId("remedies").hidden = !buttons.length;
+}
+
+/** A verdict must not pass for that of a form which has changed since. */
+export function markIfStale({ job, options, files }) {
+  const same =
+    JSON.stringify([job, options, files.length]) ===
+      JSON.stringify([shown?.job, shown?.options, shown?.files.length]) &&
+    files.every(([, file], at) => file === shown.files[at][1]);
+  byId("stale").hidden = same;
 }
 
 /** The commands read files by name, and those of an example are not on the reader's disk yet. */
@@ -48,8 +90,9 @@ function showFiles(files) {
   byId("needs").replaceChildren("Run it in the folder that holds ", ...listed, ".");
 }
 
-function announce() {
+function announce(focus) {
   byId("status").textContent = "The result is ready.";
+  if (!focus) return;
   byId("outcome").focus({ preventScroll: true });
   const { top } = byId("outcome").getBoundingClientRect();
   if (top < 0 || top > innerHeight / 3) byId("outcome").scrollIntoView();
@@ -69,44 +112,18 @@ function shortened(json) {
 export function save(blob, job, format) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: `${job}.${FORMATS[format][1]}` }).click();
-  URL.revokeObjectURL(href);
-}
-
-export function showProblem({ message, errors = [] }) {
-  const places = errors.filter(({ row, line }) => row || line).map(place);
-  const list = places.length > 1 ? [element("ul", {}, ...places)] : [];
-  const heading = element("strong", {}, "That did not work");
-  byId("problem").replaceChildren(heading, element("p", {}, message), ...list);
-  byId("problem").hidden = false;
-  byId("welcome").hidden = true;
-  byId("problem").scrollIntoView({ block: "nearest" });
-  for (const { field } of errors) {
-    const control = byId(`option-${field}`);
-    control?.setAttribute("aria-invalid", "true");
-    control?.closest("details")?.setAttribute("open", "");
-  }
-}
-
-function place({ row, line, value }) {
-  const where = line ? `Line ${line}` : `Row ${row}`;
-  return element("li", {}, value ? `${where}: ${value}` : where);
-}
-
-export function clearProblem() {
-  byId("problem").hidden = true;
-  byId("welcome").hidden = !byId("answer").hidden;
-  for (const control of document.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // A browser may start to read it later.
 }
 
 function showCode(chosen) {
-  for (const button of languages) button.ariaExpanded = button === chosen;
+  for (const each of languages) each.ariaExpanded = each === chosen;
   byId("code").hidden = !chosen;
   byId("copy").textContent = "Copy";
   if (chosen) byId("command").textContent = commands[chosen.dataset.language](shown);
 }
 
-for (const button of languages) {
-  button.onclick = () => showCode(button.ariaExpanded === "true" ? null : button);
+for (const each of languages) {
+  each.onclick = () => showCode(each.ariaExpanded === "true" ? null : each);
 }
 
 byId("copy").onclick = async () => {
@@ -118,13 +135,4 @@ byId("copy").onclick = async () => {
     getSelection().selectAllChildren(byId("command"));
     byId("copy").textContent = "Now press Ctrl+C";
   }
-};
-
-// The frame is as tall as its report, so that the page has one scroll bar.
-byId("report").onload = ({ target: frame }) => {
-  const { body } = frame.contentDocument;
-  const fit = () => (frame.style.height = `${body.offsetHeight + 1}px`);
-  new ResizeObserver(fit).observe(body);
-  fit();
-  if (shown) announce();
 };

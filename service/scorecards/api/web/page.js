@@ -1,132 +1,216 @@
-// The left-hand side: choosing a file, a job and its options, and sending them.
+// What was chosen, and what happens when it changes.
 
-import { get, operations, post, session } from "./api.js";
-import { byId, element } from "./dom.js";
-import { field, guesses, read } from "./fields.js";
-import { EXAMPLES, JOBS, NEXT } from "./jobs.js";
-import { clearAnswer, clearProblem, save, showAnswer, showProblem } from "./outcome.js";
+import { Problem, ask, catalogue, operations, post, session } from "./api.js";
+import { button, byId, oneStop } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import { optionsOf, resolve } from "./fields.js";
+import { contents } from "./files.js";
+import { draw, layOut, reveal } from "./form.js";
+import { guess } from "./guess.js";
+import { JOBS } from "./jobs.js";
+import { clearAnswer, markIfStale, save, showAnswer } from "./outcome.js";
+import { clearProblem, showProblem } from "./problem.js";
+import { obstacle, toRequest } from "./request.js";
 
-const form = byId("request");
-const state = { operations: {}, table: null, columns: [] };
+const WORKING = "Working…";
+const SECOND_TABLES = ["actual_table", "reference"];
+
+const state = {
+  operations: {},
+  catalogue: [],
+  job: "classification",
+  jobIsChosen: false,
+  table: null,
+  isExample: false,
+  contents: {}, // Of each file, by part.
+  chosen: {}, // What was entered. It outranks the guesses, and outlives the file.
+  form: { fields: new Map() },
+};
 let running = new AbortController();
 
-const operation = () => state.operations[byId("job").value];
+const operation = () => state.operations[state.job];
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function setJob(job) {
+  state.job = byId("job").value = job;
+  state.options = optionsOf(job, operation());
+  clearProblem();
+  layOut(job, state.options);
+}
+
+/** Those of all the files, each name once. */
+function knownColumns() {
+  const columns = ["reference", "table", "actual_table"].flatMap(
+    (part) => state.contents[part]?.columns ?? [],
+  );
+  return [...new Map(columns.map((each) => [each.name, each])).values()];
+}
+
+function refresh(edited) {
+  const values = { ...guess(knownColumns()).valuesFor(state.job), ...state.chosen };
+  state.form = resolve({ ...state, values });
+  draw(state.form.fields, enter, edited);
+  byId("options").hidden = operation().readsTable && !state.contents.table;
+  byId("go").hidden = operation().readsTable && !state.table;
+  markIfStale(request());
+}
+
+function enter(name, value) {
+  state.chosen[name] = value;
+  refresh(name);
+  if (state.form.fields.get(name).file) attempt(readFiles);
+}
+
+function request() {
+  const { route, formats, readsTable } = operation();
+  const { options, files } = toRequest(state.form.fields);
+  return {
+    job: state.job,
+    route,
+    formats,
+    options,
+    files: readsTable ? [["table", state.table], ...files] : files,
+  };
+}
 
 /** Do `work` in place of any that is under way, and show what goes wrong. */
-async function attempt(work) {
+async function attempt(work, { asked = true } = {}) {
   running.abort();
   const { signal } = (running = new AbortController());
   clearProblem();
-  byId("outcome").ariaBusy = true;
-  byId("run").textContent = byId("status").textContent = "Working…";
+  showBusy(true);
   try {
     await work(signal);
   } catch (problem) {
     if (signal.aborted) return;
     clearAnswer();
-    showProblem(problem);
-    if (problem.status === 401) askForKey(work);
+    if (problem.status === 401) askForKey(() => attempt(work, { asked }));
+    else showProblem(problem, state.form.fields, { focus: asked });
   }
-  byId("outcome").ariaBusy = false;
-  byId("run").textContent = "Run";
+  if (!signal.aborted) showBusy(false);
+}
+
+function showBusy(busy) {
+  byId("outcome").ariaBusy = busy;
+  if (busy || byId("status").textContent === WORKING)
+    byId("status").textContent = busy ? WORKING : "";
 }
 
 function askForKey(retry) {
-  byId("unlock").hidden = false;
-  byId("key").focus();
-  byId("unlock").onsubmit = (event) => {
+  byId("field-key").hidden = false;
+  const detail = session.key ? "The server does not know this key." : "This server needs a key.";
+  showProblem(new Problem({ detail, errors: [{ field: "key" }] }), new Map(), { focus: true });
+  byId("field-key").onsubmit = (event) => {
     event.preventDefault();
     session.key = byId("key").value.trim();
-    byId("unlock").hidden = true;
-    attempt(retry);
+    byId("field-key").hidden = true;
+    retry();
   };
 }
 
-/** The job's options, in two lists: those always shown, and those under "More options". */
-function optionLists() {
-  const { options } = operation();
-  const named = (names) => names.flatMap((name) => options.filter((each) => each.name === name));
-  const main = named(JOBS[byId("job").value].main);
-  return [main, [...new Set([...named(NEXT), ...options])].filter((each) => !main.includes(each))];
-}
-
-function showOptions(values) {
-  const fields = (options) => options.map((each) => field(each, state.columns, values));
-  const [main, more] = optionLists();
-  byId("options").hidden = operation().readsTable && !state.table;
-  byId("main-options").replaceChildren(...fields(main));
-  byId("more-options").replaceChildren(...fields(more));
-  countHiddenOptions();
-}
-
-function countHiddenOptions() {
-  const { length } = Object.keys(read(form, optionLists()[1]).options);
-  byId("more-count").textContent = length ? `(${length} set)` : "";
-}
-
-/** Of what was entered for one job, only the column of the truth means the same in the next. */
-function changeJob() {
-  const truth = (byId("option-actual") ?? byId("option-target"))?.value;
-  showOptions({ ...guesses(state.columns), ...(truth && { actual: truth, target: truth }) });
-}
-
-function changeOption({ target: { name, value } }) {
-  const positive = operation().options.find((option) => option.name === "positive_label");
-  if (positive && ["actual", "target"].includes(name)) {
-    const offered = field(positive, state.columns, { [name]: value });
-    byId("option-positive_label").parentElement.replaceWith(offered);
+/** Wait until the form shows the columns of every file that has been chosen. */
+async function readFiles(signal) {
+  if (state.table && operation().readsTable) await readTable(signal);
+  for (const part of SECOND_TABLES) {
+    const [file] = state.chosen[part] ?? [];
+    const found = file && (await contents(part, file));
+    signal.throwIfAborted();
+    state.contents[part] = found;
   }
-  countHiddenOptions();
+  if (!state.catalogue.length) state.catalogue = await catalogue();
+  signal.throwIfAborted();
+  refresh();
 }
 
-async function open(table, signal) {
-  Object.assign(state, { table, columns: [] });
-  clearAnswer();
-  showOptions({});
+async function readTable(signal) {
+  const found = await contents("table", state.table).catch((problem) => {
+    if (!signal.aborted) byId("table-note").textContent = "Choose or drop another file";
+    throw problem;
+  });
+  signal.throwIfAborted();
+  const { rows, columns } = found;
+  byId("table-note").textContent = `${counted(rows, "row")}, ${counted(columns.length, "column")}`;
+  // A corrected file keeps the form. One that shares no column with the last begins anew.
+  const before = state.contents.table?.columns;
+  const related = before?.some((old) => columns.some(({ name }) => name === old.name));
+  if (before && !related) forget();
+  if (!related && !state.jobIsChosen) setJob(guess(columns).job);
+  state.contents.table = found;
+  refresh();
+}
+
+const forget = () => Object.assign(state, { chosen: {}, contents: {}, jobIsChosen: false });
+
+function setTable(table, isExample) {
+  if (isExample || state.isExample || !operation().readsTable) forget();
+  if (!operation().readsTable) setJob("classification");
+  Object.assign(state, { table, isExample });
   byId("table-name").textContent = table.name;
-  byId("table-note").textContent = "Choose or drop another file";
-  const request = { route: "/v1/columns", files: [["table", table]], options: {} };
-  const { rows, columns } = await (await post(request, signal)).json();
-  state.columns = columns;
-  const size = `${counted(rows, "row")}, ${counted(columns.length, "column")}`;
-  byId("table-note").textContent = byId("status").textContent = size;
-  showOptions(guesses(columns));
+  byId("table-note").textContent = "Reading…";
+  byId("examples").hidden = !isExample;
+  clearAnswer();
+  refresh();
 }
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-async function run(signal) {
-  const { route, formats, readsTable } = operation();
-  const request = { job: byId("job").value, route, formats, ...read(form, optionLists().flat()) };
-  if (readsTable) request.files.unshift(["table", state.table]);
-  const answer = (format, signal) =>
-    post({ ...request, options: { ...request.options, format } }, signal);
-  const download = (format) =>
-    attempt(async (signal) =>
-      save(await (await answer(format, signal)).blob(), request.job, format),
+/** Run at once, unless a choice is lacking or did not survive the change of file. */
+function open(table) {
+  setTable(table, false);
+  const work = async (signal) => {
+    await readFiles(signal);
+    const lost = [...state.form.fields.values()].filter(
+      (field) => field.lost?.length && !field.hidden,
     );
-  const response = await answer(formats.includes("html") ? "html" : "json", signal);
-  showAnswer(request, await response.text(), download);
+    for (const { name } of lost) reveal(name, { focus: false });
+    if (!lost.length && !obstacle(state.form)) return run(signal, { asked: false });
+    byId("status").textContent = "The file has been read. Choose its columns.";
+  };
+  attempt(work, { asked: false });
 }
 
-async function runExample({ file, reference, job, options }, signal) {
-  const fetched = async (name) =>
-    new File([await (await get(`/web/examples/${name}`, { signal })).blob()], name);
-  byId("job").value = job;
-  await open(await fetched(file), signal);
-  showOptions(options);
-  if (reference) {
-    const chosen = new DataTransfer();
-    chosen.items.add(await fetched(reference));
-    byId("option-reference").files = chosen.files;
-  }
+async function run(signal, { asked = true } = {}) {
+  await readFiles(signal);
+  const problem = obstacle(state.form);
+  if (problem) throw problem;
+  const sent = request();
+  const answer = (format, signal) =>
+    post({ ...sent, options: { ...sent.options, format } }, signal);
+  const download = (format) =>
+    attempt(async (signal) => save(await (await answer(format, signal)).blob(), sent.job, format));
+  const response = await answer(sent.formats.includes("html") ? "html" : "json", signal);
+  showAnswer(sent, await response.text(), { download, fields: state.form.fields, focus: asked });
+  markIfStale(request());
+}
+
+async function runExample({ job, files, values }, signal) {
+  const fetched = async ([part, name]) => {
+    const response = await ask(`/web/examples/${name}`, { signal });
+    return [part, [new File([await response.blob()], name)]];
+  };
+  const { table, ...others } = Object.fromEntries(
+    await Promise.all(Object.entries(files).map(fetched)),
+  );
+  setJob(job);
+  setTable(table[0], true);
+  Object.assign(state, { jobIsChosen: true, chosen: { ...values, ...others } });
   await run(signal);
 }
 
+/** Of what was entered for one job, only the column of the truth means the same in the next. */
+function changeJob(job) {
+  const truth = state.chosen.actual ?? state.chosen.target;
+  Object.assign(state, {
+    jobIsChosen: true,
+    chosen: truth ? { actual: truth, target: truth } : {},
+  });
+  state.contents = { table: state.contents.table };
+  setJob(job);
+  refresh();
+  attempt(readFiles, { asked: false });
+}
+
 function listen() {
-  const take = ([file]) => file && attempt((signal) => open(file, signal));
   byId("table").onchange = ({ target }) => {
-    take(target.files);
+    if (target.files.length) open(target.files[0]);
     target.value = ""; // So that choosing the same file again, after mending it, counts as a change.
   };
   document.ondragover =
@@ -136,24 +220,28 @@ function listen() {
         if (event.target.type === "file" || !event.dataTransfer.types.includes("Files")) return;
         event.preventDefault();
         document.body.classList.toggle("dragging", event.type === "dragover");
-        if (event.type === "drop") take(event.dataTransfer.files);
+        if (event.type === "drop") open(event.dataTransfer.files[0]);
       };
-  byId("job").onchange = changeJob;
-  form.onchange = changeOption;
-  form.onsubmit = (event) => {
+  byId("job").onchange = ({ target }) => changeJob(target.value);
+  byId("request").onsubmit = (event) => {
     event.preventDefault();
     attempt(run);
   };
+  // A browser counts what lies under the sticky bar as in view.
+  byId("request").addEventListener("keyup", ({ key, target }) => {
+    if (key === "Tab" && target.id !== "run") target.scrollIntoView({ block: "nearest" });
+  });
 }
 
 attempt(async () => {
   state.operations = await operations();
   byId("job").append(...Object.entries(JOBS).map(([name, { title }]) => new Option(title, name)));
   for (const [title, example] of Object.entries(EXAMPLES)) {
-    const onclick = () => attempt((signal) => runExample(example, signal));
-    byId("examples").append(element("button", { type: "button", onclick }, title));
+    byId("examples").append(button(title, () => attempt((signal) => runExample(example, signal))));
   }
-  showOptions({});
+  oneStop(byId("examples"));
+  setJob(state.job);
+  refresh();
   listen();
-  byId("status").textContent = "";
+  byId("request").inert = false;
 });

@@ -16,6 +16,10 @@ class ColumnListing(Record):
     """`null` if it cannot be read as either. A job that uses it says why."""
     values: list[Label] | None = None
     """Its distinct values, if there are at most 20."""
+    range: list[float] | None = None
+    """Its lowest and highest number."""
+    lists: bool | None = None
+    """`true` if it holds a list in each row, such as every class's probability."""
 
 
 @dataclass(frozen=True, kw_only=True)

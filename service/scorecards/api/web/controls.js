@@ -1,0 +1,103 @@
+// A field → its control. Each calls `set` with the new value.
+
+import { button, element, oneStop } from "./dom.js";
+
+export function control(field, set) {
+  if (field.file) return filePicker(field, set);
+  if (field.of) return wordPerColumn(field, set);
+  if (field.schema.type === "boolean") return tickBox(field, set);
+  if (field.offered) return field.many ? tickList(field, set) : select(field, set);
+  return textBox(field, set);
+}
+
+const common = ({ name, idle }) => ({ id: `option-${name}`, disabled: Boolean(idle) });
+const VERBATIM = { spellcheck: false, autocapitalize: "off", autocomplete: "off" };
+
+function tickBox(field, set) {
+  const onchange = ({ target }) => set(target.checked);
+  return element("input", { ...common(field), type: "checkbox", checked: field.value, onchange });
+}
+
+function select(field, set) {
+  const choices = new Map([["", field.blank], ...field.offered]);
+  const options = [...choices].map(
+    ([value, label]) => new Option(label, value, false, value === field.value),
+  );
+  return element(
+    "select",
+    { ...common(field), onchange: ({ target }) => set(target.value) },
+    ...options,
+  );
+}
+
+function textBox(field, set) {
+  const { name, many, suggest, value = "" } = field;
+  const properties = {
+    ...common(field),
+    ...VERBATIM,
+    value,
+    oninput: ({ target }) => set(target.value),
+  };
+  if (many) return element("textarea", { ...properties, rows: 2 });
+  const input = element("input", { ...properties, type: "text" });
+  if (!suggest) return input;
+  input.setAttribute("list", `suggest-${name}`);
+  const list = element(
+    "datalist",
+    { id: `suggest-${name}` },
+    ...suggest.map((each) => new Option(each)),
+  );
+  return element("div", {}, input, list);
+}
+
+function tickList(field, set) {
+  const { id, disabled } = common(field);
+  const chosen = new Set([field.value ?? []].flat());
+  const box = (value, checked) => element("input", { type: "checkbox", value, checked, disabled });
+  const boxes = field.offered.map(([value]) => box(value, chosen.has(value)));
+  const all = box(
+    "",
+    boxes.every(({ checked }) => checked),
+  );
+  const onchange = ({ target }) => {
+    if (target === all) for (const each of boxes) each.checked = all.checked;
+    all.checked = boxes.every(({ checked }) => checked);
+    set(boxes.filter(({ checked }) => checked).map(({ value }) => value));
+  };
+  const labels = boxes.map((each) => element("label", {}, each, each.value));
+  if (field.all && boxes.length > 5)
+    labels.unshift(element("label", { className: "all" }, all, "All"));
+  return oneStop(element("div", { id, role: "group", className: "choices", onchange }, ...labels));
+}
+
+/** Folded, so that a hundred classes are neither a wall nor a hundred stops. */
+function wordPerColumn({ name, columns = [], used = [], value }, set) {
+  const typed = new Map(value);
+  const summary = element("summary", {}, used.join(", "));
+  const inputs = used.map((word, at) => {
+    const oninput = ({ target }) => {
+      set(typed.set(columns[at], target.value));
+      summary.textContent = inputs.map((each) => each.value).join(", ");
+    };
+    return element("input", { ...VERBATIM, type: "text", value: word, oninput });
+  });
+  const rows = inputs.map((input, at) =>
+    element("label", {}, element("span", {}, columns[at]), input),
+  );
+  return element("details", { id: `option-${name}`, className: "words" }, summary, ...rows);
+}
+
+function filePicker(field, set) {
+  const { many, value: files = [] } = field;
+  const onchange = ({ target }) => target.files.length && set([...target.files]);
+  const input = element("input", { ...common(field), type: "file", multiple: many, onchange });
+  const names =
+    files.map(({ name }) => name).join(", ") || `Choose or drop ${many ? "files" : "a file"}`;
+  const picker = element("div", { className: "picker" }, names, input);
+  return element(
+    "div",
+    { className: "file" },
+    picker,
+    ...(files.length ? [button("Remove", () => set([]))] : []),
+  );
+}

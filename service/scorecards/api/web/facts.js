@@ -1,0 +1,179 @@
+// What follows from the files and from the options in use. Rules and lists of choices read it.
+
+import { hasClasses, isProbability } from "./guess.js";
+
+const USUAL_PAIRS = [
+  ["0", "1"],
+  ["-1", "1"],
+  ["false", "true"],
+  ["no", "yes"],
+];
+const namesOf = (columns) => [...new Set(columns.map(({ name }) => name))];
+
+export class Facts {
+  /** `contents` are the files' by part, and `catalogue` lists every metric. */
+  constructor(job, used, contents, catalogue) {
+    Object.assign(this, { job, used, contents, catalogue });
+  }
+
+  /** Whether any of these options is in use. */
+  has(...names) {
+    return names.some((name) => name in this.used);
+  }
+
+  is(...jobs) {
+    return jobs.includes(this.job);
+  }
+
+  /** What a leaderboard's models give. */
+  get output() {
+    return this.used.output ?? "score";
+  }
+
+  /** Whether the model, or with "baseline_" the baseline, has something that a threshold cuts. */
+  hasScores(whose = "") {
+    return this.has(`${whose}score`, `${whose}probabilities`);
+  }
+
+  /** Whether a regression predicts one number for each row. Its median may stand in. */
+  get hasPoints() {
+    const hasMedian = this.used.quantiles_levels?.some((level) => +level === 0.5);
+    return this.task === "regression" && (this.has("predicted") || hasMedian);
+  }
+
+  get hasSavedReference() {
+    return this.has("reference") && this.contents.reference?.saved;
+  }
+
+  /** The columns that are ticked for one model. A leaderboard's are of many. */
+  columnsIn(option) {
+    return Array.isArray(this.used[option]) && !this.is("compare") ? this.used[option] : [];
+  }
+
+  columnsOf(...parts) {
+    return parts.flatMap((part) =>
+      part === "table" || this.has(part) ? (this.contents[part]?.columns ?? []) : [],
+    );
+  }
+
+  column(option) {
+    const columns = this.columnsOf("actual_table", "table", "reference");
+    const own = columns.filter(({ name }) => name === this.used[option]);
+    // The truth of new rows may be blank so far.
+    return own.find(({ values }) => values?.length !== 0) ?? own[0];
+  }
+
+  get names() {
+    return namesOf(this.columnsOf("table", "actual_table"));
+  }
+
+  /** New rows may have no truth yet, and then only the reference has its column. */
+  get truths() {
+    if (this.has("actual_table")) return namesOf(this.columnsOf("actual_table"));
+    return namesOf(this.columnsOf("table", "reference"));
+  }
+
+  /** Drift may have to leave out a column that only the reference has. */
+  get features() {
+    const names = this.is("drift") ? namesOf(this.columnsOf("table", "reference")) : this.names;
+    return names.filter((name) => name !== this.used.target);
+  }
+
+  /** Such as has_* or *_true, where it stands for several columns of 0 and 1. */
+  get patterns() {
+    const isFlag = ({ values }) => values?.every((each) => [0, 1].includes(Number(each)));
+    const names = namesOf(this.columnsOf("table").filter(isFlag)).filter((name) =>
+      name.includes("_"),
+    );
+    const all = names.flatMap((name) => [name.replace(/_.*/, "_*"), name.replace(/.*_/, "*_")]);
+    return [...new Set(all.filter((each, at) => all.indexOf(each) < at))];
+  }
+
+  get keys() {
+    const theirs = namesOf(this.columnsOf("actual_table"));
+    return namesOf(this.columnsOf("table")).filter((name) => theirs.includes(name));
+  }
+
+  /** A column of no kind has a stray word among its numbers, which the job will point out. */
+  get numbers() {
+    const columns = this.columnsOf("table", "actual_table");
+    return namesOf(columns.filter(({ kind, lists }) => kind !== "categorical" && !lists));
+  }
+
+  get numbersOrLists() {
+    const columns = this.columnsOf("table", "actual_table");
+    return namesOf(columns.filter(({ kind, lists }) => kind !== "categorical" || lists));
+  }
+
+  get truth() {
+    return this.column("actual") ?? this.column("target");
+  }
+
+  /** The truth's values as text, if they are few. */
+  get classes() {
+    const { missing_values: missing = [] } = this.used;
+    return this.truth?.values?.map(String).filter((value) => !missing.includes(value));
+  }
+
+  /** As the catalogue names it. */
+  get task() {
+    if (this.is("classification")) return this.#kindOfClasses;
+    if (this.is("splits", "tree")) {
+      const asNumbers =
+        this.used.task === "regression" || !(this.has("task") || hasClasses(this.truth));
+      return asNumbers ? "regression" : this.#kindOfClasses;
+    }
+    if (!this.is("compare")) return this.job;
+    if (this.output === "value") return "mean";
+    if (this.output === "quantiles") return "regression";
+    const ranking = this.catalogue.find(({ name }) => name === this.used.rank_by);
+    const ofNumbers = ranking ? ranking.tasks.includes("regression") : !hasClasses(this.truth);
+    return this.output === "predicted" && ofNumbers ? "regression" : this.#kindOfClasses;
+  }
+
+  get #kindOfClasses() {
+    const fits = (pair) => this.classes?.every((label) => pair.includes(label.toLowerCase()));
+    return this.has("positive_label") || USUAL_PAIRS.some(fits) ? "binary" : "multiclass";
+  }
+
+  get classifies() {
+    return ["binary", "multiclass"].includes(this.task);
+  }
+
+  /** Whether they lie outside [0, 1]. */
+  hasRawScores(whose = "") {
+    const columns = this.columnsOf("table").filter(({ range }) => range);
+    const chosen = [this.used[`${whose}score`]].flat();
+    return columns.some((each) => chosen.includes(each.name) && !isProbability(each));
+  }
+
+  /** Those that the options in use can give. A merge's are not known until it has run. */
+  metrics(tasks = [this.task]) {
+    const given = (inputs) =>
+      this.has(...inputs.split(" | ")) || (inputs === "predicted" && this.hasPoints);
+    const suits = (each) =>
+      tasks.some((task) => each.tasks.includes(task)) &&
+      each.inputs.every(given) &&
+      // Labels alone give an AUC only for two classes.
+      (!/auc|gini/.test(each.name) || this.hasScores() || tasks.includes("binary"));
+    return this.is("merge") ? this.catalogue : this.catalogue.filter(suits);
+  }
+
+  /** Predicted whole numbers may be classes or amounts, and the metric that ranks them decides. */
+  get rankings() {
+    if (this.output !== "predicted") return this.metrics();
+    const { truth } = this;
+    return this.metrics([hasClasses(truth) && this.#kindOfClasses, truth?.range && "regression"]);
+  }
+
+  canBeWeakIn(metric) {
+    const lacksChances = (whose) =>
+      this.hasRawScores(whose) || (this.has(`${whose}predicted`) && !this.hasScores(whose));
+    if (metric === "log_loss" && ["", "baseline_"].some(lacksChances)) return false;
+    return this.metrics().some(({ name }) => name === metric);
+  }
+
+  get criteria() {
+    return this.classifies ? ["gini", "entropy", "gain_ratio"] : ["variance"];
+  }
+}

@@ -1,0 +1,153 @@
+// Which options go together. In a sentence, {name} stands for that option's field.
+
+const OUTPUTS = ["predicted", "score", "probabilities", "value", "quantiles"];
+export const BASELINES = OUTPUTS.map((name) => `baseline_${name}`);
+const NEED_ROWS = [
+  ...BASELINES,
+  "cluster",
+  "serial",
+  "optimize",
+  "resamples",
+  "weak_spots",
+  "rows",
+];
+const OF_FEATURES = ["drift", "profile", "splits", "tree"];
+const BINARY = "It needs a {positive_label}.";
+
+const rule = (names, when, why) => ({ names, when, why });
+const needs = (names, ...others) =>
+  rule(names, (form) => !form.has(...others), `It needs {${others.join("} or {")}}.`);
+const yields = (names, ...others) =>
+  others.map((other) => rule(names, (form) => form.has(other), `It cannot go with {${other}}.`));
+const eitherOr = (one, other) => [yields([other], one), yields([one], other)].flat();
+const where = (holds, ...rules) =>
+  rules.flat().map((each) => ({ ...each, when: (form) => holds(form) && each.when(form) }));
+const only = (jobs, ...rules) => where((form) => form.is(...jobs), ...rules);
+const except = (jobs, ...rules) => where((form) => !form.is(...jobs), ...rules);
+
+/**
+ * An option is idle `when` a rule says so: it is not offered and not sent. If it has a value, the
+ * page says `why`; with no reason given it just goes. Each rule sees what the earlier ones left.
+ */
+export const IDLE = [
+  // The truth and the predictions.
+  only(
+    ["compare"],
+    OUTPUTS.map((name) => rule([name], (form) => name !== form.output)),
+  ),
+  rule(["actual", "actual_table"], (form) => form.task === "mean"),
+  rule(["better"], (form) => form.task !== "mean"),
+  needs(["id"], "actual_table"),
+  only(["classification"], eitherOr("score", "probabilities")),
+  needs(["baseline_quantiles"], "quantiles"),
+  rule(["tweedie_power", "rows"], (form) => !form.hasPoints, "It needs predicted numbers."),
+
+  // Classes.
+  rule(["task"], (form) => form.truth?.kind === "categorical"),
+  except(
+    ["multilabel"],
+    rule(["positive_label", "labels", "beta"], (form) => !form.classifies, "It is for classes."),
+  ),
+  rule(["positive_label"], (form) => !form.truth),
+  only(
+    ["classification"],
+    rule(["baseline_score"], (form) => form.task !== "binary" && !form.has("score"), BINARY),
+  ),
+  eitherOr("baseline_score", "baseline_probabilities"),
+  rule(["top_k"], (form) => form.task !== "multiclass", "It is for many classes."),
+  needs(["top_k"], "probabilities"),
+  needs(["score_is"], "score"),
+  needs(["score_is"], "predicted"),
+  rule(["score_is"], (form) => form.classes?.length !== 2, "It is for two classes."),
+  rule(
+    ["score_is"],
+    (form) => form.hasRawScores() || form.hasRawScores("baseline_"),
+    "The scores are not chances.",
+  ),
+
+  // A threshold that is typed or chosen must cut both models, so it displaces their labels.
+  rule(
+    ["threshold", "optimize", "baseline_threshold", "cost_fp", "cost_fn"],
+    (form) => !["binary", "multilabel"].includes(form.task),
+    BINARY,
+  ),
+  needs(["threshold", "optimize"], "score", "probabilities"),
+  yields(["threshold", "optimize"], "score_is"),
+  eitherOr("threshold", "optimize"),
+  needs(["subject_to"], "optimize"),
+  needs(["baseline_threshold"], "baseline_score", "baseline_probabilities"),
+  rule(
+    ["predicted", "score_is"],
+    (form) => form.has("threshold", "optimize"),
+    "The threshold cuts the scores instead.",
+  ),
+  rule(
+    ["baseline_predicted"],
+    (form) =>
+      form.hasScores("baseline_") && form.has("threshold", "optimize", "baseline_threshold"),
+    "The threshold cuts the baseline's scores instead.",
+  ),
+  rule(["labels"], (form) => form.has("probabilities_classes", "baseline_probabilities_classes")),
+
+  // Segments and weak spots.
+  rule(["crossed"], (form) => !(form.used.by?.length > 1)),
+  rule(["weak_spots"], (form) => form.is("merge")),
+  needs(["weak_spot_metric"], "weak_spots"),
+  except(
+    OF_FEATURES,
+    needs(["features"], "weak_spots"),
+    needs(["categorical"], "by", "weak_spots"),
+  ),
+
+  // Time, and rows that belong together.
+  where(
+    (form) => form.hasSavedReference,
+    rule(["cluster", "serial"], () => true, "It needs the reference's rows, not their summary."),
+    rule(["categorical"], (form) => form.is("drift"), "The saved profile has settled that."),
+    rule(
+      ["window", "timezone"],
+      (form) => form.is("drift") && form.contents.reference.windowed,
+      "The saved profile has its own.",
+    ),
+  ),
+  yields(["serial"], "cluster"),
+  { ...needs(["serial"], "time"), shown: true },
+  yields(["cluster"], "serial"),
+  needs(["window", "timezone"], "time"),
+  except(["merge"], needs(["gaps"], "by"), needs(["min_segment_rows"], "by", "window")),
+
+  // The JSON's further sections.
+  rule(["curves"], (form) => !form.is("classification", "regression")),
+  yields(["summary"], ...NEED_ROWS),
+
+  // Bins.
+  needs(["monotonic", "min_bin_share"], "bins"),
+  rule(["monotonic"], (form) => form.task === "multiclass" && form.classes?.length !== 2, BINARY),
+  rule(["branching"], (form) => form.used.bins > 2, "{bins} asks for more than two."),
+].flat();
+
+/** Before a job can run, one of `names` must be given `when` this says so, if any is offered. */
+export const NEEDED = [
+  // These are never left to the API, which would take the column of the option's own name.
+  ...[["query"], ["actual"], ["target"], OUTPUTS].map((names) => rule(names, () => true)),
+  ...["tree", "summaries", "id"].map((name) => rule([name], () => true)),
+  rule(["reference"], (form) => form.is("drift")),
+  rule(["rank_by"], (form) => form.has("predicted")),
+  rule(
+    ["positive_label"],
+    (form) =>
+      form.task === "multiclass" &&
+      (form.has("score") ||
+        (form.classes?.length === 2 && (form.hasScores() || form.hasScores("baseline_")))),
+    "It says which class a high score stands for.",
+  ),
+  rule(["cost_fp"], (form) => form.has("cost_fn")),
+  rule(["cost_fn"], (form) => form.has("cost_fp")),
+  ...["", "baseline_"].map((whose) =>
+    rule(
+      ["threshold", "optimize", `${whose}predicted`, `${whose}threshold`],
+      (form) => form.has("weak_spots") && form.classifies && form.hasRawScores(whose),
+      "Weak spots are about wrong labels, and these scores are not probabilities.",
+    ),
+  ),
+];

@@ -1,0 +1,46 @@
+// Sentences in the page's words: an option is called by its field's label, and leads there.
+
+import { element } from "./dom.js";
+
+const QUOTED = /(?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/;
+const OURS = /\{(?<ours>\w+)\}/;
+const THEIRS = /`?\b(?<name>[a-z]+(?:_[a-z]+)*)\b(?:=(?<value>\w+))?`?/;
+const TOKEN = new RegExp([QUOTED, OURS, THEIRS].map(({ source }) => source).join("|"), "g");
+
+// Many options are also plain words, such as `by` and `time`. These mark one as the option.
+const BEFORE = /\b(?:in|as|give|set|with|needs|add|out) $/i;
+const AFTER = /^(?:[.,:;]|$| or | and | too\b| instead\b)/;
+
+/** Where `text` names one of `fields`. What it quotes is the user's own, and stays as it is. */
+export function mentions(text, fields, atFault) {
+  return [...text.matchAll(TOKEN)].flatMap(({ 0: whole, index: start, groups }) => {
+    const { ours, name, value } = groups;
+    const field = fields.get(ours ?? (name === "include" ? value : name));
+    if (!field) return [];
+    const [before, after] = [text.slice(0, start), text.slice(start + whole.length)];
+    const isSubject =
+      (name === atFault && /(^|[:.] )$/.test(before)) || /^(\.\S.*?)? \((column|item) /.test(after);
+    const isOption =
+      /[{`=_]/.test(whole) || isSubject || (BEFORE.test(before) && AFTER.test(after));
+    const choice = new Map(field.offered).get(value) ?? value;
+    const label =
+      value && name !== "include" && value !== "true" ? `${field.label}: ${choice}` : field.label;
+    return isOption ? [{ field, label, start, end: start + whole.length }] : [];
+  });
+}
+
+/** `text` as nodes. A field that is on offer is a link, which calls `go(name)`. */
+export function sentence(text, fields, go, atFault) {
+  const nodes = [];
+  let done = 0;
+  for (const { field, label, start, end } of mentions(text, fields, atFault)) {
+    const plain = field.hidden || field.name === atFault;
+    const link = { type: "button", className: "link", onclick: () => go(field.name) };
+    nodes.push(
+      text.slice(done, start),
+      plain ? element("b", {}, label) : element("button", link, label),
+    );
+    done = end;
+  }
+  return [...nodes, text.slice(done)].filter(Boolean);
+}
