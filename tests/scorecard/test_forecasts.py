@@ -13,6 +13,8 @@ from sklearn import metrics as sk
 
 import scorecards
 from scorecards import InputError
+from scorecards.contract.limits import Limits
+from scorecards.jobs import REGRESSION
 from tests.scorecard import oracles
 from tests.scorecard.samples import close, ends
 from tests.scorecard.test_summaries import _changed, _paths
@@ -227,6 +229,7 @@ def test_a_row_that_lacks_one_level_follows_missing():
         ({"quantiles": "rate"}, "no column is named by that and a level"),
         ({"quantiles": "q", "baseline_quantiles": {0.1: "old_q0.1"}}, "same levels"),
         ({"predicted": "rate", "baseline_quantiles": "q"}, "give those too"),
+        ({"quantiles": "q", "require": "delta.pinball < 0"}, "or baseline_quantiles"),
         ({"predicted": "rate", "metrics": "pinball"}, "pinball needs quantiles"),
         ({"predicted": "rate", "require": "d2 > 0"}, "d2 needs tweedie_power"),
         ({"predicted": "rate", "tweedie_power": 0.5}, "give 0, or 1 and above"),
@@ -280,6 +283,15 @@ def test_any_damage_to_a_summary_gives_a_scorecard_or_a_refusal():
                     [_changed(summary, path, value), summary], include="summary"
                 )
                 assert json.loads(json.dumps(card.to_dict(), allow_nan=False))["rows"] == 12
+
+
+def test_a_summary_of_many_levels_and_groups_is_limited():
+    quantiles = {level / 21: [1, 2] for level in range(1, 21)}
+    options = {"actual": [1, 2], "quantiles": quantiles, "by": {"shop": ["a", "b"]}}
+    request = REGRESSION.request.parse(options | {"include": "summary"})
+    assert REGRESSION.run(request, Limits(max_histograms=6)).summary
+    with pytest.raises(scorecards.LimitError, match="fewer levels"):
+        REGRESSION.run(request, Limits(max_histograms=5))
 
 
 def test_a_prefix_takes_the_median_that_is_predicted_too():

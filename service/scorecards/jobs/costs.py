@@ -17,6 +17,7 @@ _CELLS_DRAWN_IN_FULL = 25_000_000
 """They take about three seconds."""
 _FEWEST_DRAWS = 400
 _COST_WITH_A_BASELINE = 3
+_LEVELS_A_HISTOGRAM = 10
 
 
 def drawn_cells(task: Task, groups: Sequence[Group]) -> int:
@@ -41,6 +42,10 @@ def enforce_summary(task: Task, groups: Sequence[Group], limits: Limits) -> None
     what = "histograms in the summary (classes × segments and windows)"
     remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
     limits.enforce("max_histograms", histograms, what, remedy)
+    levels = len(task.setup.quantiles) * sum(group.size > 0 for group in groups)
+    what = f"histograms' worth of quantiles in the summary ({_LEVELS_A_HISTOGRAM} levels to one)"
+    remedy = "Ask for fewer levels, segments or windows."
+    limits.enforce("max_histograms", levels / _LEVELS_A_HISTOGRAM, what, remedy)
 
 
 def enforce_labels(task: Task, groups: Sequence[Group], limits: Limits) -> None:
