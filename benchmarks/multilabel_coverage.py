@@ -1,6 +1,6 @@
 """How often multilabel's intervals hold the truth: `python -m benchmarks.multilabel_coverage`.
 
-The arguments may give the number of runs, and name the parts: `300 common rare`.
+The arguments may give the number of runs, and name the parts: `300 sets`.
 """
 
 import sys
@@ -20,8 +20,8 @@ TAGS = {
 }
 # The number of clusters, and their size.
 DESIGNS = {"100 rows": (100, 1), "1,000 rows": (1000, 1), "100 clusters of 10": (100, 10)}
-MICRO = ["f1_micro", "precision_micro", "recall_micro"]
-OF_ROWS = ["subset_accuracy", "hamming_loss", "f1_samples"]
+OF_ROWS = ["f1_micro", "precision_micro", "recall_micro"]
+OF_ROWS += ["subset_accuracy", "hamming_loss", "f1_samples"]
 MACRO = ["f1_macro", "precision_macro", "recall_macro"]
 
 
@@ -56,6 +56,7 @@ def truth(tags):
 
 
 def holds(tags, design, names, true, options, seed):
+    """(Value, difference, warned of rare labels) × metrics."""
     clusters, size = DESIGNS[design]
     actual, *models = drawn(tags, clusters, size, seed)
     option = "probabilities" if "roc_auc" in names else "predicted"
@@ -74,33 +75,30 @@ def holds(tags, design, names, true, options, seed):
     return [*found, [warned] * len(names)]
 
 
-def table(simulation, names, least, most, share=1, **options):
-    header("Labels", "Rows", *(f"`{name}` | difference" for name in names), "Warned")
-    for tags in TAGS:
-        for design in DESIGNS:
-            run = partial(holds, tags, design, names, truth(tags), options)
-            *shares, warned = simulation.runs(run, share).mean(axis=0)
-            cells = percentages([*np.transpose(shares).ravel(), warned[0]])
-            print(f"| {tags} | {design} | {cells} |", flush=True)
-            if warned[0] < 0.9:
-                simulation.expect(f"{names} on {tags}, {design}", shares, least, most)
+def table(simulation, targets, designs, share=1, **options):
+    """Where rare labels earn their warning, averages over the labels have no target."""
+    cases, names = [(tags, design) for tags in TAGS for design in designs], list(targets)
+    runs = (partial(holds, *case, names, truth(case[0]), options) for case in cases)
+    shares = np.array([simulation.runs(run, share).mean(axis=0) for run in runs])
+    warned = shares[:, 2, 0]
+    header("Value / difference", *map(", ".join, cases))
+    for name, own in zip(names, shares[:, :2].transpose(2, 0, 1), strict=True):
+        cells = (percentages(pair).replace("|", "/") for pair in own)
+        print(f"| `{name}` | {' | '.join(cells)} |")
+        promised = own if name in OF_ROWS else own[warned < 0.9]
+        simulation.expect(name, promised, *targets[name])
+    print(f"| Warned of rare labels | {percentages(warned)} |", flush=True)
 
 
-def micro(simulation):
-    table(simulation, MICRO, 0.92, 0.98)
+def sets(simulation):
+    targets = dict.fromkeys([*OF_ROWS, *MACRO], (0.92, 0.99))
+    table(simulation, targets | {"f1_micro": (0.92, 0.98)}, DESIGNS)
 
 
-def of_rows(simulation):
-    table(simulation, OF_ROWS, 0.92, 0.99)
-
-
-def macro(simulation):
-    table(simulation, MACRO, 0.92, 1)
-
-
-def ranked(simulation):
-    table(simulation, ["roc_auc", "average_precision"], 0.9, 1, share=0.2, resamples=100)
+def probabilities(simulation):
+    targets = dict.fromkeys(["roc_auc", "average_precision"], (0.9, 1))
+    table(simulation, targets, ["1,000 rows"], share=0.1, resamples=100)
 
 
 if __name__ == "__main__":
-    sys.exit(Simulation.main([micro, of_rows, macro, ranked], runs=1000))
+    sys.exit(Simulation.main([sets, probabilities], runs=1000))

@@ -23,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 import scorecards
 from benchmarks.binning import binning
 from benchmarks.leaderboard import leaderboard
+from benchmarks.multilabel import multilabel, tags_fit
 from benchmarks.plain_service import binary_metrics
 from benchmarks.racing import Race, medians, milliseconds, race
 from benchmarks.ranking import ranking
@@ -268,7 +269,7 @@ def peak_gigabytes(pid):
 
 
 def main(names):
-    parts = [binary, http, regression, multiclass, ranking, tree, binning]
+    parts = [binary, http, regression, multiclass, multilabel, ranking, tree, binning]
     parts += [segments, options, monitoring, leaderboard, growth]
     print("| Work | Ours | Beside | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
     met = []
@@ -282,6 +283,8 @@ def main(names):
         times = f"{milliseconds(each.ours)} | {each.peer} | {milliseconds(each.theirs)}"
         print(f"| {each.work} | {times} | {shown}{'' if each.met else ', missed'} |", flush=True)
         met.append(each.met)
+    if not names or "multilabel" in names:
+        met.append(tags_fit())
     if not names or "footprint" in names:
         met.append(footprint())
     return 0 if all(met) else 1

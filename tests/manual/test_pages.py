@@ -31,6 +31,7 @@ PAGES = [
     "docs/http.md",
     "docs/mean.md",
     "docs/monitoring.md",
+    "docs/multilabel.md",
     "docs/python.md",
     "docs/ranking.md",
     "docs/quantiles.md",

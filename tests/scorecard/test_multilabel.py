@@ -289,6 +289,13 @@ def test_labels_times_groups_are_bounded():
         MULTILABEL.run(request, Limits(max_histograms=20))
     with pytest.raises(scorecards.LimitError, match="6 distinct labels"):
         MULTILABEL.run(request, Limits(max_classes=5))
+    unranked = request.model_copy(update={"metrics": ("f1_macro",)})
+    assert len(MULTILABEL.run(unranked, Limits(max_histograms=20)).segments) == 3
+    summarised = MULTILABEL.request.parse(
+        {"actual": ["a,b,c"], "predicted": ["d"], "include": "summary"}
+    )
+    with pytest.raises(scorecards.LimitError, match="6 pairs of labels"):
+        MULTILABEL.run(summarised, Limits(max_listed_rows=5))
 
 
 @pytest.mark.parametrize(
@@ -298,6 +305,7 @@ def test_labels_times_groups_are_bounded():
         (["cat;dog", "bird"], "';'"),
         (["a,b", "b,c"], "','"),
         (["jazz, folk", "folk, ska", "jazz"], "','"),
+        (["a, m, x, z", "b, x, z", "c, d, m, z", "e, f"], "','"),
         (["1,2", "2,3", "1", "3"], "','"),
         (["['a', 'b']", "['a']"], None),
     ],
@@ -314,6 +322,7 @@ def test_classification_warns_of_joined_tags(labels, separator):
     "labels",
     [
         ["Paris, France", "Lyon, France", "Paris, Texas", "Rome"],
+        ["Paris, France", "Lyon, Rhône, France", "France"],
         ["Washington, DC", "Seattle, Washington", "Austin, Texas"],
         ["Yes, always", "Yes, sometimes", "Yes", "No"],
         ["(0,10]", "(10,20]", "(20,30]"],

@@ -18,6 +18,8 @@ _CELLS_DRAWN_IN_FULL = 25_000_000
 _FEWEST_DRAWS = 400
 _COST_WITH_A_BASELINE = 3
 _LEVELS_A_HISTOGRAM = 10
+# A row may have every label, so a label's curve is seldom empty, and costs more than a class's.
+_CURVE_LIMITS = {"multiclass": "max_curves", "multilabel": "max_histograms"}
 
 
 def drawn_cells(task: Task, groups: Sequence[Group]) -> int:
@@ -48,20 +50,13 @@ def enforce_summary(task: Task, groups: Sequence[Group], limits: Limits) -> None
     limits.enforce("max_histograms", levels / _LEVELS_A_HISTOGRAM, what, remedy)
 
 
-def enforce_labels(task: Task, groups: Sequence[Group], limits: Limits) -> None:
-    """Each group ranks its rows once for every label. Counts cost only the labels that occur."""
-    curves = len(task.setup.probability_labels) * sum(group.size > 0 for group in groups)
-    what = "ROC curves (labels × segments and windows)"
-    remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
-    limits.enforce("max_histograms", curves, what, remedy)
-
-
 def enforce_curves(task: Task, plan: Plan, groups: Sequence[Group], limits: Limits) -> None:
-    if task.name == "multiclass" and ranks_groups(task, plan):
+    if task.name in _CURVE_LIMITS and ranks_groups(task, plan):
         columns = len(task.setup.probability_labels) * (2 if task.baseline_inputs else 1)
         curves = columns * sum(group.size > 0 for group in groups)
         remedy = "Ask for fewer segments or windows, or leave the AUCs out of metrics."
-        limits.enforce("max_curves", curves, "ROC curves (classes × segments and windows)", remedy)
+        what = "ROC curves (classes × segments and windows)"
+        limits.enforce(_CURVE_LIMITS[task.name], curves, what, remedy)
 
 
 def enforce_listed_rows(rows: int, limits: Limits) -> None:

@@ -11,7 +11,6 @@ from scorecards.jobs.costs import (
     drawn_cells,
     draws_for_a_group,
     enforce_curves,
-    enforce_labels,
     enforce_summary,
 )
 from scorecards.metrics import METRICS
@@ -219,8 +218,6 @@ def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits
             "Ask for fewer segments or windows, or for metrics=accuracy.",
         )
     enforce_curves(task, plan, groups, limits)
-    if task.name == "multilabel":
-        enforce_labels(task, groups, limits)
     if task.classes and (task.clustered or plan.serial):
         # Each class's own intervals take a pass through the rows.
         work = task.classes.count * groups[0].size

@@ -89,7 +89,7 @@ def units_of(data: Dataset, plan: Plan) -> Units | None:
 def ranks_groups(task: Task, plan: Plan) -> bool:
     """Whether each segment and window sorts its scores, which is much work for many classes."""
     ranked = any(metric.source.statistic == "rankings" for metric in plan.metrics)
-    return task.name != "multiclass" or ranked or bool(plan.bootstrapped)
+    return task.name not in ("multiclass", "multilabel") or ranked or bool(plan.bootstrapped)
 
 
 def batches_of(task: Task, groupings: Sequence[Grouping]) -> list[Batch]:

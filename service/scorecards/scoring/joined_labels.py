@@ -30,10 +30,10 @@ def _joined_by(separator: str, texts: list[str]) -> list[str]:
     joined = [text for text, own in parts.items() if len(own) > 1]
     if tight := [text for text in joined if not _MAY_BE_PROSE.search(text)]:
         return tight
-    # A tag turns up alone, or first in one label and later in another. A city or country does not.
-    places: dict[str, set[str]] = defaultdict(set)
+    # Tags turn up alone, or in other places. Of a city and its country, at most one does.
+    places: dict[str, set[int | None]] = defaultdict(set)
     for own in parts.values():
         for place, part in enumerate(own):
-            places[part].add("alone" if len(own) == 1 else "later" if place else "first")
-    loose = [text for text in joined if all(len(places[part]) > 1 for part in parts[text])]
+            places[part].add(place if len(own) > 1 else None)
+    loose = [text for text in joined if sum(len(places[part]) > 1 for part in parts[text]) > 1]
     return loose if 2 * len(loose) >= len(joined) else []

@@ -212,6 +212,11 @@ class Means(Statistic):
     def mean(self, term: int) -> Floats:
         return np.asarray(self.moments.mean[term])
 
+    @property
+    def carrying(self) -> Floats:
+        """The effective number of rows behind a ratio of these means, if some rows add more."""
+        return self.moments.size
+
     @abstractmethod
     def with_unseen(self, share: Floats) -> Sequence[Self]:
         """What it would be if a `share` of the rows, none yet seen, were right or far off."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from scorecards.contract.columns import Floats, Ints, Weights
-from scorecards.statistics.arithmetic import weighted
+from scorecards.statistics.arithmetic import effective_size, weighted
 from scorecards.statistics.confusion import Outcomes
 from scorecards.statistics.marks import FN, FP, OUTCOMES, TP
 from scorecards.statistics.moments import Means, Moments, Terms
@@ -49,6 +49,15 @@ class Overlaps(Means):
         """Of all the labels together, for each unit of weight."""
         tp, fp, fn = map(self.mean, (TP, FP, FN))
         return Outcomes(tp, fp, fn, self.labels - tp - fp - fn)
+
+    @property
+    def carrying(self) -> Floats:
+        """Kish's size, with each row weighed by the labels in its two sets too."""
+        moments, labels = self.moments, np.zeros(TERMS.count)
+        labels[[TP, FP, FN]] = 2, 1, 1
+        mean, offset = labels @ moments.mean, labels @ moments.offset
+        squares = labels @ (labels @ moments.scatter) + mean * (2 * offset + mean * moments.squares)
+        return np.minimum(effective_size(moments.weight * mean, squares), moments.size)
 
     def merge(self, other: Self) -> Self:
         return type(self)(self.moments.merge(other.moments), self.empty + other.empty, self.labels)

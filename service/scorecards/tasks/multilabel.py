@@ -14,9 +14,11 @@ from scorecards.contract.limits import Limits
 from scorecards.contract.requests.multilabel import SEPARATOR, MultilabelRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.wanted import ColumnNames
+from scorecards.scoring.grouping import Grouping
 from scorecards.scoring.task import BASELINE, DEFAULT_THRESHOLD, MODEL, Setup, Task
 from scorecards.statistics.dataset import Dataset
-from scorecards.statistics.marks import Marks, Members
+from scorecards.statistics.label_counts import MOST_LABELS_WITH_PAIRS
+from scorecards.statistics.marks import OUTCOMES, Marks, Members
 from scorecards.statistics.tagger import Tagger
 from scorecards.tables import Column
 from scorecards.tables.list_text import as_vectors
@@ -83,7 +85,19 @@ def read(request: MultilabelRequest, limits: Limits) -> Reading:
     task = Task(setup=setup, classes=setup.classes(ordered(labels)), baseline_threshold=theirs)
     models = dict(zip((MODEL, BASELINE), taggers, strict=False))
     data = Dataset.of(np.ones(selection.weights.size, np.int8), models, selection.weights)
-    return reader.reading(task, data, selection)
+    reading = reader.reading(task, data, selection)
+    if reader.for_summary:
+        _enforce_pairs(taggers[0], reading.groupings, limits)
+    return reading
+
+
+def _enforce_pairs(tagger: Tagger, groupings: Sequence[Grouping], limits: Limits) -> None:
+    """Each group of a summary lists the pairs of marks that share a row. This is the most."""
+    sizes, marks = tagger.marks.rows.sizes, OUTCOMES * min(tagger.classes, MOST_LABELS_WITH_PAIRS)
+    in_rows = int(sizes @ (sizes - 1)) // 2
+    pairs = sum(min(in_rows, len(each.groups) * marks**2 // 2) for each in groupings)
+    remedy = "Ask for fewer segments or windows."
+    limits.enforce("max_listed_rows", pairs, "pairs of labels to list in the summary", remedy)
 
 
 def _read_outputs(

@@ -10,7 +10,7 @@ from scorecards.contract.columns import Floats
 from scorecards.statistics.arithmetic import across_cores, sum_among
 from scorecards.statistics.caching import cached_property
 from scorecards.statistics.models import Classifier
-from scorecards.statistics.ranking import Rankings
+from scorecards.statistics.ranking import Areas, Rankings
 from scorecards.statistics.runs import Block
 from scorecards.uncertainty import shapes
 from scorecards.uncertainty.estimator import Estimator
@@ -40,9 +40,12 @@ class AreaEstimator(Estimator):
     def _class_shares(self) -> Floats:
         """Metrics × classes × groups: how much each class's area counts."""
         areas = self.statistics[0].areas
-        ones = np.eye(len(areas.auc))[..., None]
-        each_alone = replace(areas, auc=ones, support=areas.support[:, None])
-        return np.array([metric(each_alone) for metric in self.metrics])
+        # Give a class the area 1 and one other 0: the odds of their mean go by its weight.
+        support = np.array(np.broadcast_arrays(areas.support, areas.support.sum(axis=0)))
+        beside_another = Areas(np.array([1.0, 0.0])[:, None, None], support)
+        means = np.array([metric(beside_another) for metric in self.metrics])
+        odds = means / (1 - means)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def _model(self, name: str) -> Classifier:
         model = self.design.data.models[name]

@@ -132,8 +132,8 @@ class LabelEstimator(Estimator):
         down, up = np.maximum(bias, 0), np.maximum(-bias, 0)
         if self.paired:
             shown, hidden = (np.add(*both) for both in list(zip(*doubts, strict=True))[:2])
-            # What the labels hide is taken to cancel between the models as what they show does.
-            hidden = hidden * np.fmin(variance / shown, 1) + 2 * doubts[0].one_row
+            # What the labels hide cancels between the models too, but less than what they show.
+            hidden = hidden * np.fmin(np.sqrt(variance / shown), 1) + 2 * doubts[0].one_row
             error = np.sqrt(effect * (variance * bessel(size) + hidden))
             unknown = doubts[0].undefined - doubts[1].undefined
             ends = value - down - np.maximum(-unknown, 0), value + up + np.maximum(unknown, 0)

@@ -80,17 +80,21 @@ class MeanEstimator(Estimator):
         (errors, flat), dependence = self._errors(), self.dependence
         means, metrics, values, ranges = self._means[0], self.metrics, self.values, self.ranges
         value, paired, size = self.value, self.paired, means.moments.size
-        errors *= np.sqrt(dependence.design_effect)
-        degrees, of_units = dependence.with_degrees(size - 1), dependence.degrees
+        by_delta = np.array([[metric.interval is Method.DELTA] for metric in metrics])
+        # A few rows that carry much of a ratio draw it to themselves, which hides their spread.
+        carrying = np.where(by_delta, np.fmin(np.fmax(means.carrying, 2), size), size)
+        hidden = np.where(carrying < size, bessel(carrying) / bessel(size), 1)
+        errors *= np.sqrt(dependence.design_effect * hidden)
+        degrees = dependence.with_degrees(carrying - 1)
         rows = size / np.where(flat, dependence.worst, np.maximum(dependence.design_effect, 1))
         overflowed = flat & np.any([each.moments.overflowed for each in self._means], axis=0)
         unsure = (flat | (rows < ENOUGH_ROWS)) & ~overflowed & np.isfinite(value)
-        by_delta = np.array([[metric.interval is Method.DELTA] for metric in metrics])
         method = np.where(by_delta, *(("paired_delta", "paired_t") if paired else ("delta", "t")))
         skewness = np.nan * value if paired else self._skewness()
         correlations = np.array([[m.range == SIGNED_UNIT] for m in metrics]) & (np.abs(value) < 1)
         of_rows = np.array([[metric.interval is Method.WILSON] for metric in metrics])
         shares = of_rows | (by_delta & [[metric.range == UNIT] for metric in metrics])
+        of_shares = np.where(of_rows, dependence.degrees, degrees)
 
         def intervals(alpha: float) -> Intervals:
             found = shapes.student(value, errors, degrees, method, alpha)
@@ -106,7 +110,7 @@ class MeanEstimator(Estimator):
                 # A share of something else, such as labels, may rest on several for each row.
                 most = np.where(of_rows, rows, np.inf)
                 as_many = np.fmin(value * (1 - value) / errors**2 * bessel(size), most)
-                found = found.unless(shares, shapes.wilson(value, as_many, of_units, alpha))
+                found = found.unless(shares, shapes.wilson(value, as_many, of_shares, alpha))
             if not unsure.any():
                 return found
             if paired:
