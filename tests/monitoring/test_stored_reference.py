@@ -67,6 +67,19 @@ def test_a_reference_may_be_a_scorecard_a_list_or_a_file(tmp_path):
         same(scorecards.classification(NOW, reference=each, **READING, **JUDGING), expected)
 
 
+def test_merge_reads_a_reference_table_as_its_summaries_were_read():
+    table = {
+        "actual": [1, 0, 0, 1, 1],
+        "predicted": [1, 0, 0, 0, 1],
+        "score": [0.9, 0.8, 0.7, 0.6, -9],
+    }
+    options = {"score_is": "predicted", "missing_values": -9, "missing": "drop"}
+    kept = scorecards.classification(table, include="summary", **options).summary
+    reference = scorecards.merge([kept], reference=table).reference
+    assert reference.rows == 4
+    assert reference.metrics["brier"] == close((0.1**2 + 0.2**2 + 0.3**2 + 0.6**2) / 4)
+
+
 def test_the_client_sends_either(server_url):
     client = scorecards.Client(server_url)
     expected = scorecards.classification(NOW, reference=EARLIER, **READING, **JUDGING)

@@ -11,7 +11,7 @@ from scipy import fft, signal, stats
 from scipy.special import expit
 from sklearn import metrics as sk
 
-from scorecards import InputError, classification, regression, tree
+from scorecards import InputError, classification, mean, regression, tree
 from scorecards.metrics import METRICS
 from tests.scorecard.samples import any_request, close, ends, score, take
 
@@ -268,3 +268,17 @@ def test_a_count_is_that_many_rows_of_the_cluster(case, data):
     assert ends(exact) == close(
         ends({name: repeated.intervals[name] for name in exact}), 1e-6, 1e-9
     )
+
+
+@pytest.mark.parametrize("instants", [1, 3, 50, 10**9])
+@pytest.mark.parametrize("rows", [2, 127, 1000])
+def test_equal_weights_cut_time_as_no_weights_do(rows, instants):
+    random = np.random.default_rng(rows)
+    table = {
+        "value": random.normal(size=rows),
+        "time": 10**9 + random.integers(instants, size=rows),
+    }
+    plain, weighted = (
+        mean(table, time="time", serial=True, weight=x) for x in (None, np.ones(rows))
+    )
+    assert ends(plain.intervals) == close(ends(weighted.intervals))

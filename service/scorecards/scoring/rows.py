@@ -9,10 +9,11 @@ import numpy as np
 from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Bools, Floats, Ints
 from scorecards.scoring.evaluation import Evaluation, groups_at_once
-from scorecards.scoring.grouping import Group, Grouping
+from scorecards.scoring.grouping import Batch, Group, Grouping
 from scorecards.scoring.one_class import rows_against_rest
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.task import MODEL, Task
+from scorecards.statistics.arithmetic import across_cores
 from scorecards.statistics.dataset import Dataset
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.ranking import Ranking
@@ -81,15 +82,22 @@ class Rows:
         model = self.data.models[MODEL]
         assert isinstance(model, Classifier)
         data = Dataset.of(classes, {MODEL: Classifier(2, None, model.scores)}, self.data.weights)
+
+        def in_order(batch: Batch) -> Ranking:
+            checkpoint()
+            found: Ranking = (
+                batch.of(data).sample(["rankings"]).statistics[MODEL]["rankings"].by_class[0]
+            )
+            return found
+
         first = 0
         for grouping in self.groupings:
             wanted = [each.size and isinstance(each.key, kind) for each in grouping.groups]
             places = first + np.flatnonzero(wanted)
-            for batch in grouping.batches(groups_at_once(self.task)) if len(places) else ():
-                checkpoint()
-                statistics = batch.of(data).sample(["rankings"]).statistics[MODEL]
-                own, places = np.split(places, [len(batch.groups)])
-                yield own, statistics["rankings"].by_class[0]
+            batches = grouping.batches(groups_at_once(self.task)) if len(places) else []
+            for scores in across_cores(in_order, batches, data.weights.size):
+                own, places = np.split(places, [len(scores.positives.runs)])
+                yield own, scores
             first += len(grouping.groups)
 
     def rows_with_scores(self) -> Floats:

@@ -92,6 +92,9 @@ class Task:
     columns: dict[str, str] = field(default_factory=dict)
     categorical: tuple[str, ...] = ()
     """The columns of `by` that keep their numbers apart, however many there are."""
+    missing_values: tuple[str, ...] = ()
+    score_is_predicted: bool = False
+    """How the columns were read, so that `merge` can read a reference table alike."""
     cuts: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The edges of those columns of `by` that were cut into ranges."""
     clustered: bool = False

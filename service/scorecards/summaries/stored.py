@@ -258,6 +258,8 @@ class _Summary(Stored):
     zero_or_one: bool | None = None
     columns: dict[Text, Text]
     categorical: Spelled = Field(default_factory=list)
+    missing_values: Spelled | None = None
+    score_is: Literal["predicted"] | None = None
     queries: StoredQuerySketch | None = None
     whole: _Group
     segments: list[_Segment] = Field(fail_fast=True)
@@ -280,6 +282,8 @@ class _Summary(Stored):
             zero_or_one=bool(self.zero_or_one),
             columns=self.columns,
             categorical=tuple(self.categorical),
+            missing_values=tuple(self.missing_values or ()),
+            score_is_predicted=bool(self.score_is),
             queries=self.queries.load() if self.queries else None,
         )
         by = {frozenset(names): names for names in setup.by}
@@ -326,6 +330,8 @@ def store_summary(summary: Summary) -> dict[str, Any]:
         zero_or_one=task.zero_or_one or None,
         columns=task.columns,
         categorical=list(task.categorical),
+        missing_values=sorted(task.missing_values) or None,
+        score_is="predicted" if task.score_is_predicted else None,
         queries=StoredQuerySketch.of(task.queries) if task.queries else None,
         whole=_Group.of(groups[None]),
         segments=[

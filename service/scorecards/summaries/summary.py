@@ -160,6 +160,8 @@ def merge(summaries: Sequence[Summary]) -> Summary:
         are_probabilities=all(each.task.are_probabilities for each in summaries),
         zero_or_one=all(each.task.zero_or_one for each in summaries),
         categorical=tuple(sorted(categorical)),
+        missing_values=tuple(sorted({x for each in summaries for x in each.task.missing_values})),
+        score_is_predicted=all(each.task.score_is_predicted for each in summaries),
         queries=QuerySketch.merged(sketches) if sketches else None,
     )
     parts: dict[Key, list[GroupSummary]] = defaultdict(list)

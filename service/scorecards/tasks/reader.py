@@ -147,6 +147,8 @@ class Reader:
             baseline_inputs=tuple(self.baseline()),
             columns=self.inputs.columns,
             categorical=tuple(sorted(segments.categorical)),
+            missing_values=self.request.missing_values,
+            score_is_predicted=getattr(self.request, "score_is", None) == "predicted",
             cuts=segments.cuts,
             clustered=self.request.cluster is not None,
         )

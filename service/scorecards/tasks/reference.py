@@ -45,6 +45,8 @@ def options_of(task: Task, kind: type[ScorecardRequest]) -> dict[str, Any]:
     options |= {name: name for name in setup.inputs}
     options |= {"weight": "weight"} if setup.weighted else {}
     options |= {"time": "time"} if setup.window else {}
+    options |= {"score_is": "predicted"} if task.score_is_predicted else {}
+    options["missing_values"] = task.missing_values
     for role, column in task.columns.items():
         option, _, part = role.partition(".")
         so_far = options.get(option)

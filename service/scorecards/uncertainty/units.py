@@ -11,6 +11,7 @@ from scorecards.statistics.runs import Runs, renumbered
 
 _STRETCHES = 128
 _LONG_STRETCHES = 12
+_SLOTS = 2**14
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Units:
     @classmethod
     def of_time(cls, time: Floats, weights: Weights, groups: Runs) -> Self:
         """Stretches of equal weight. Rows of the same instant stay together."""
+        if len(groups) == 1 and weights.combined is None:
+            return cls.of_clusters(_even_stretches(time), groups, serial=True)
         in_order = Distribution.of(time, weights, groups, keep_rows=True)
         instants = in_order.distinct()
         totals = instants.runs.broadcast(instants.total)
@@ -50,3 +53,17 @@ class Units:
         places = np.arange(len(groups.owner)) - groups.spread(groups.firsts)
         longer = self.of_clusters(places * _LONG_STRETCHES // groups.spread(groups.sizes), groups)
         return type(self)(longer.codes.take(self.codes), longer.groups)
+
+
+def _even_stretches(time: Floats) -> Ints:
+    """Those of one unweighted group, in a third of the time that it takes to rank its rows."""
+    in_order = np.sort(time)
+    edges = in_order[-(-np.arange(1, _STRETCHES) * len(time) // _STRETCHES) - 1]
+    scale = _SLOTS / (in_order[-1] - in_order[0] or 1)
+    slots, of_edges = (((each - in_order[0]) * scale).astype(np.intp) for each in (time, edges))
+    edges_in = np.bincount(of_edges, minlength=_SLOTS + 1)
+    # Only a slot that holds an edge has rows on both sides of one.
+    codes: Ints = np.where(edges_in > 0, -1, edges_in.cumsum()).take(slots)
+    unsure = np.flatnonzero(codes < 0)
+    codes[unsure] = edges.searchsorted(time[unsure])
+    return codes
