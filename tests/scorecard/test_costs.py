@@ -100,3 +100,29 @@ def test_many_summaries_merge_to_the_whole(shards):
     merged, expected = scorecards.merge(summaries), oracles.regression(**table)
     assert merged.metrics == close({name: expected[name] for name in merged.metrics})
     assert ends(merged.intervals) == close(ends(scorecards.regression(**table).intervals), 1e-6)
+
+
+def test_a_reference_counts_its_segments_and_windows_together_and_its_curves_twice():
+    table = {"actual": [0, 1, 2], "shop": list("abb"), "at": [1_700_000_000, *[1_700_003_600] * 2]}
+    table |= {f"p_{label}": column for label, column in enumerate(np.eye(3))}
+    options = {"table": table, "reference": table, "probabilities": "p_", "by": "shop"}
+    options |= {"time": "at", "window": "1h"}
+    assert run(CLASSIFICATION, options, max_segments=4, max_histograms=24).reference.rows == 3
+    for limit, amount in {"max_segments": 3, "max_histograms": 23}.items():
+        with pytest.raises(scorecards.LimitError, match=f"reference.*{limit.upper()}"):
+            run(CLASSIFICATION, options, **{limit: amount})
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_short_segments_summed_together_get_exactly_what_each_gets_alone(weight):
+    random = np.random.default_rng(0)
+    columns = dict(zip(("actual", "predicted", "w"), random.random((3, 1500)), strict=True))
+    columns |= {"shop": random.integers(120, size=1500), "label": random.integers(2, size=1500)}
+    for job, options in {
+        scorecards.regression: {},
+        scorecards.classification: {"actual": "label", "score": "actual", "predicted": "label"},
+    }.items():
+        card = job(columns, by="shop", categorical="shop", weight=weight, **options)
+        for segment in card.segments[::30]:
+            own = {name: x[columns["shop"] == segment.where["shop"]] for name, x in columns.items()}
+            assert segment.metrics == job(own, weight=weight, **options).metrics

@@ -59,6 +59,17 @@ def enforce_curves(task: Task, plan: Plan, groups: Sequence[Group], limits: Limi
         limits.enforce(_CURVE_LIMITS[task.name], curves, what, remedy)
 
 
+def enforce_reference(task: Task, plan: Plan, groups: Sequence[Group], limits: Limits) -> None:
+    """A reference doubles the work, and more than doubles the answer."""
+    filled = sum(group.size > 0 for group in groups[1:])
+    remedy = "Ask for fewer segments or windows."
+    limits.enforce("max_segments", filled, "segments and windows in the reference", remedy)
+    if len(task.setup.probability_labels) > 2 and ranks_groups(task, plan):
+        curves = 2 * len(task.setup.probability_labels) * filled
+        what = "ROC curves with a reference (2 × classes × segments and windows)"
+        limits.enforce("max_histograms", curves, what, remedy)
+
+
 def enforce_listed_rows(rows: int, limits: Limits) -> None:
     remedy = "Leave out include=rows, or send the rows in parts."
     limits.enforce("max_listed_rows", rows, "rows to list in the answer", remedy)

@@ -11,6 +11,7 @@ from scorecards.jobs.costs import (
     drawn_cells,
     draws_for_a_group,
     enforce_curves,
+    enforce_reference,
     enforce_summary,
 )
 from scorecards.metrics import METRICS
@@ -31,6 +32,8 @@ _RESAMPLES_FOR_A_CHECK = (200, 1000)
 _ROWS_RESAMPLED_FOR_A_CHECK = 50_000_000
 # Resampling a group of any size costs about as much as this many rows.
 _ROWS_PER_GROUP = 2000
+# Likewise, the intervals of one class on dependent rows.
+_ROWS_PER_CLASS = 40_000
 
 
 def make_plan(request: JudgingOptions, task: Task, groups: Sequence[Group], limits: Limits) -> Plan:
@@ -96,6 +99,7 @@ def plan_for_reference(plan: Plan, reference: Scorable, limits: Limits, *, has_r
         checks=(),
         group_draws=draws_for_a_group(task, groups, checks),
     )
+    enforce_reference(task, own_plan, groups, limits)
     _enforce_cell_budget(own_plan, task, groups, limits)
     return _with_bootstrap(own_plan, task, groups, limits, plan.resamples)
 
@@ -220,8 +224,9 @@ def _enforce_cell_budget(plan: Plan, task: Task, groups: Sequence[Group], limits
     enforce_curves(task, plan, groups, limits)
     if task.classes and (task.clustered or plan.serial):
         # Each class's own intervals take a pass through the rows.
-        work = task.classes.count * groups[0].size
-        limits.enforce("max_resampled_rows", work, "rows × classes", "Group the rare classes.")
+        work = task.classes.count * (groups[0].size + _ROWS_PER_CLASS)
+        what = f"rows in all classes' intervals (classes × (rows + {_ROWS_PER_CLASS:,}))"
+        limits.enforce("max_resampled_rows", work, what, "Group the rare classes.")
 
 
 def _with_bootstrap(

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -67,14 +67,19 @@ class Moments:
     ) -> Self:
         """`values` gives a fresh terms × rows array, and works through `width` values a row."""
 
-        def of_block(block: Block) -> list[tuple[Any, ...]]:
+        def of_block(block: Block) -> list[Floats]:
             found, own = values(block), weights[block.rows]
-            return [_sums(terms, found, own, run) for run in block.runs.slices]
+            if len(block.runs) == 1:
+                return _sums(terms, found, own, slice(None))
+            runs, items = zip(*block.runs.of_each_size(), strict=True)
+            order = np.concatenate(runs).argsort()
+            parts = zip(*(_sums(terms, found, own, each) for each in items), strict=True)
+            return [np.concatenate(each, axis=-1).take(order, axis=-1) for each in parts]
 
         step = block_rows(width)
-        pieces = (piece for block in groups.blocks(step) for piece in of_block(block))
         weight, squares, mean, offset, products, cubes = (
-            np.array(each).T for each in zip(*pieces, strict=True)
+            np.concatenate(each, axis=-1)
+            for each in zip(*map(of_block, groups.blocks(step)), strict=True)
         )
         scatter = np.zeros((terms.count, *mean.shape))
         scatter[terms.pairs] = scatter[terms.pairs[::-1]] = products
@@ -158,32 +163,37 @@ class Moments:
         return np.asarray(self.cubes[3] / variance**1.5)
 
 
-def _sums(terms: Terms, block: Floats, weights: Weights, run: slice) -> tuple[Any, ...]:
-    """Of one run of a block, which it centres in place: what `Moments.of` lays out."""
-    values = block[:, run]
-    skewed = values[terms.skewed]
+def _sums(terms: Terms, block: Floats, weights: Weights, items: Ints | slice) -> list[Floats]:
+    """Of some runs of one size, which it may centre in place: what `Moments.of` lays out."""
+
+    def by_run(of_rows: Floats) -> Floats:
+        return of_rows[..., None, items] if isinstance(items, slice) else of_rows.take(items, -1)
+
+    values = by_run(block)
+    skewed, (runs, size) = values[terms.skewed], values.shape[1:]
     if weights.combined is None or weights.squares is None:
-        weight = squares = float(values.shape[1])
-        mean = np.einsum("tr->t", values) / weight
-        values -= mean[:, None]
-        scaled, offset, cubes = values, np.zeros(terms.count), dot(skewed * skewed, skewed)
+        weight = squares = np.full(runs, float(size))
+        mean = np.einsum("tgr->tg", values) / size
+        values -= mean[..., None]
+        scaled, offset, cubes = values, np.zeros_like(mean), dot(skewed * skewed, skewed)
     else:
-        own, squared = weights.combined[run], weights.squares[run]
-        weight, squares = own.sum(), squared.sum()
-        shares = own / unit_for(weight)
-        mean = dot(values, shares) / shares.sum()
-        values -= mean[:, None]
-        scaled, cubed = values * squared, squared / weight / weight * (squared / own / weight)
-        offset, weighted = scaled.sum(axis=1), skewed * cubed
+        own, squared = by_run(weights.combined), by_run(weights.squares)
+        weight, squares = own.sum(axis=1), squared.sum(axis=1)
+        total = weight[:, None]
+        shares = own / unit_for(total)
+        mean = dot(values, shares) / shares.sum(axis=1)
+        values -= mean[..., None]
+        scaled, cubed = values * squared, squared / total / total * (squared / own / total)
+        offset, weighted = scaled.sum(axis=2), skewed * cubed
         powers = np.ones_like(cubed), skewed, skewed * skewed
-        sums = [np.full(len(skewed), cubed.sum()), *(dot(weighted, x) for x in powers)]
-        cubes = np.array(sums).T
+        zeroth = np.broadcast_to(cubed.sum(axis=1), skewed.shape[:2])
+        cubes = np.array([zeroth, *(dot(weighted, x) for x in powers)])
     products = dot(scaled, values)
     if terms.partners:
         # Twice as fast as one product of such flat matrices.
         covariances = (dot(values[others], scaled[term]) for term, others in terms.partners)
         products = np.concatenate([products, *covariances])
-    return weight, squares, mean, offset, products, cubes
+    return [weight, squares, mean, offset, products, cubes]
 
 
 @dataclass(frozen=True)

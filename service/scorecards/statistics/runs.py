@@ -14,6 +14,7 @@ ScalarT = TypeVar("ScalarT", bound=np.generic)
 
 _SHORT_RUN = 200
 """A call of numpy for each run costs more than a slow pass over so many items."""
+_TINY_RUN, _FEW_RUNS = 20, 50
 
 
 class Runs:
@@ -60,6 +61,18 @@ class Runs:
         """Where the items of these runs lie. Of many classes, most runs are empty."""
         return [*map(slice, self.firsts[runs].tolist(), (self.lasts[runs] + 1).tolist())]
 
+    def of_each_size(self) -> Iterator[tuple[Ints, Ints | slice]]:
+        """Some runs of one size, with their items' places: runs × items, or a lone run's slice.
+
+        Many short runs then take few calls of numpy. Empty ones are left out.
+        """
+        order = self.filled[self.sizes[self.filled].argsort(kind="stable")]
+        for runs in np.split(order, np.flatnonzero(np.diff(self.sizes[order])) + 1):
+            if len(runs) > 1 and (size := self.sizes[runs[0]]) < _SHORT_RUN:
+                yield runs, self.firsts[runs, np.newaxis] + np.arange(size)
+            else:
+                yield from zip(runs[:, np.newaxis], self.slices_of(runs), strict=True)
+
     @cached_property
     def owner(self) -> Ints:
         """The run that each item is in."""
@@ -105,6 +118,12 @@ class Runs:
     def sums_from(self, values: Floats) -> Floats:
         """For each item, the sum from there to the end of its run. A 0 follows each run."""
         sums = np.zeros(len(values) + len(self))
+        if len(values) < _TINY_RUN * (len(self.filled) - _FEW_RUNS):
+            for runs, items in self.of_each_size():
+                places = np.r_[items] if isinstance(items, slice) else items
+                back = places.reshape(len(runs), -1)[:, ::-1]
+                sums[back + runs[:, np.newaxis]] = values[back].cumsum(axis=1)
+            return sums
         for shift, run in zip(self.filled.tolist(), self.slices_of(self.filled), strict=True):
             values[run][::-1].cumsum(out=sums[shift:][run][::-1])
         return sums
