@@ -181,7 +181,7 @@ def test_labels_may_hold_brackets_and_in_a_list_anything():
 def test_null_is_missing_and_empty_is_not(entry, tmp_path):
     table = pl.DataFrame({"actual": ["a", None, "", "b"], "predicted": ["a", "a", "", "?"]})
     table.write_csv(path := tmp_path / "tags.csv")
-    as_lists = {"actual": [["a"], None, [], ["b"]], "predicted": [["a"], ["a"], [], ["b", None]]}
+    as_lists = {"actual": [["a"], np.nan, [], ["b"]], "predicted": [["a"], ["a"], [], ["b", None]]}
     for source in (table, path, as_lists):
         card = entry.multilabel(source, missing="drop", missing_values="?")
         assert (card.rows, card.dropped) == (2, {"actual": 1, "predicted": 1})
@@ -218,6 +218,7 @@ def test_the_truth_may_come_in_another_table(entry, tmp_path):
         ("which probabilities lacks", {"probabilities": {"a": [1, 0], "c": [0, 0]}}),
         ("only one of them has 'c'", {"actual": {"a": [1, 0], "b": [0, 0]}, "labels": [*"abc"]}),
         ("share none", {"predicted": [[3], [4]]}),
+        ("has no columns", {"actual": {}}),
         ("twice", {"labels": ["a", "b", "a"]}),
         ("no curves", {"include": "curves"}),
         ("baseline_probabilities", {"baseline_threshold": 0.3}),

@@ -97,6 +97,7 @@ def test_rows_with_no_labels_at_all():
     card = scorecards.multilabel(actual=["", ""], predicted=[[], []], include="summary")
     assert (card.rows, card.metrics["subset_accuracy"], card.classes) == (2, 1, [])
     assert card.metrics["f1_micro"] is card.metrics["hamming_loss"] is None
+    assert scorecards.multilabel(actual=["", ""], predicted=["", ""], cluster=[1, 2]).classes == []
     other = scorecards.multilabel(actual=["a"], predicted=["a,b"], include="summary")
     assert scorecards.merge([card, other]).metrics["hamming_loss"] == close(1 / 6)
 
@@ -335,6 +336,9 @@ def test_honest_labels_earn_no_such_warning(labels):
     assert not messages(scorecards.classification(actual=labels, predicted=labels), "joined_labels")
 
 
-def test_a_wrong_separator_earns_the_warning_too():
-    card = scorecards.multilabel(actual=["a|b", "a"], predicted=["b", "a"])
-    assert "separator='|'" in messages(card, "joined_labels")[0]
+@pytest.mark.parametrize("separator", "| ")
+def test_a_wrong_separator_earns_the_warning_too(separator):
+    card = scorecards.multilabel(actual=[f"a{separator}b", "a"], predicted=["b", "a"])
+    assert f"separator={separator!r}" in messages(card, "joined_labels")[0]
+    tags = ["machine learning,learning", "deep learning,new york"]
+    assert not messages(scorecards.multilabel(actual=tags, predicted=tags), "joined_labels")

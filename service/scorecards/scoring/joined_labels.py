@@ -6,18 +6,17 @@ from collections.abc import Iterable
 
 from scorecards.contract.labels import Label, spelled
 
-_SEPARATORS = "|;,"
 _LIST = re.compile(r"""[\[({]\s*(['"].*['"]\s*,?\s*)?[\])}]""", re.DOTALL)
 # A space after the separator, brackets or digits: places, ranges and amounts are written so.
 _MAY_BE_PROSE = re.compile(r"[|;,]\s|[\[\]()]|\d,\d")
 
 
-def joined_labels(labels: Iterable[Label]) -> tuple[str, list[str]]:
+def joined_labels(labels: Iterable[Label], separators: str) -> tuple[str, list[str]]:
     """The separator and the labels that seem joined by it. It is empty for lists as text."""
     texts = [spelled(label) for label in labels]
     if lists := [text for text in texts if _LIST.fullmatch(text)]:
         return "", lists
-    for separator in _SEPARATORS:
+    for separator in separators:
         if found := _joined_by(separator, texts):
             return separator, found
     return "", []
@@ -28,7 +27,7 @@ def _joined_by(separator: str, texts: list[str]) -> list[str]:
         return []
     parts = {x: [p for part in x.split(separator) if (p := part.strip())] for x in texts}
     joined = [text for text, own in parts.items() if len(own) > 1]
-    if tight := [text for text in joined if not _MAY_BE_PROSE.search(text)]:
+    if tight := [x for x in joined if separator != " " and not _MAY_BE_PROSE.search(x)]:
         return tight
     # Tags turn up alone, or in other places. Of a city and its country, at most one does.
     places: dict[str, set[int | None]] = defaultdict(set)

@@ -59,6 +59,8 @@ def confusion_table(confusion: Confusion, classes: Classes, setup: Setup) -> Con
 
 
 def class_scores(whole: Design, classes: Classes, setup: Setup, alpha: float) -> list[ClassScores]:
+    if not classes.shown:
+        return []
     statistics, options = whole.sample.statistics[MODEL], setup.metric_options
     rates = (rate.bound("binary", options) for rate in AVERAGED if set(rate.options) <= {*options})
     # Only closed-form intervals: resampling for each of 10,000 classes would take seconds.

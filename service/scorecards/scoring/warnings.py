@@ -96,7 +96,7 @@ def _of_labels(classes: Classes) -> Iterator[tuple[str, str]]:
 
 
 def _of_joined_labels(labels: Iterable[Label], task: Task) -> Iterator[tuple[str, str]]:
-    separator, joined = joined_labels(labels)
+    separator, joined = joined_labels(labels, "|;, " if task.name == "multilabel" else "|;,")
     if not joined or (task.name == "multilabel" and task.setup.labels):
         return
     option = f" with separator={separator!r}" if separator else ""

@@ -55,6 +55,10 @@ def _mixed(values: Sequence[Any], origin: Origin) -> Column:
     unreadable = {kind for kind, example in examples.items() if not _can_spell(example)}
     if all(is_nested(example) for example in examples.values() if example is not None):
         return NestedColumn(origin, len(values), lambda: values, from_list)
+    # pandas marks a missing list with NaN.
+    cells = [None if isinstance(value, float) and np.isnan(value) else value for value in values]
+    if all(cell is None or is_nested(cell) for cell in cells):
+        return NestedColumn(origin, len(cells), lambda: cells, from_list)
     rows = np.array([type(value) in unreadable for value in values])
     problem, remedy = "is not a single number, label or time", "Give one plain value for each row."
     raise origin.refusal(

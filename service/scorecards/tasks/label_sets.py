@@ -74,6 +74,8 @@ def read_sets(inputs: Inputs, request: MultilabelRequest, field: str, given: Any
     if isinstance(given, ColumnNames):
         given = dict(zip(_named(field, given, listed), given, strict=True))
     if isinstance(given, Mapping):
+        if not given:
+            raise bad_option(field, f"{field} has no columns. Give one for each label.")
         return _of_columns(*columns_by_label(inputs, field, given), inputs)
     if len(frame_columns(given) or ()) > 1:
         columns = as_matrix(given, field, request.missing_values)
