@@ -92,6 +92,11 @@ def test_a_small_window_gets_room_for_its_own_noise():
     assert sum(each.drifted for each in result.windows) <= 5
 
 
+def test_a_small_windows_noise_does_not_hide_a_large_shift():
+    steady = scorecards.profile(weeks(0, np.divide(SHIFTS, 3)), **WEEKLY)
+    assert sum(each.drifted for each in drift(weeks(9, [1] * 20, 100), steady).windows) >= 18
+
+
 def test_a_partial_window_gets_more_room_and_has_no_say_in_the_reference():
     table = weeks(9, [1.5, 1.5])
     result = drift(head(table, 900))

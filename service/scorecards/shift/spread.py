@@ -52,12 +52,14 @@ class Spread:
         """The p-value and noise floor of a window, whose rows cover this share of its time."""
         sizes = counts.sum(axis=1)
         # A larger window than the reference's gets no less room: their noise may hide an excess.
-        noise = max(float(mean_noise(sizes, counts[0] / sizes[0])), self.noise)
-        beyond_noise = self.excess / covered + self.cycle * (1 - covered)
-        expected = max(beyond_noise + noise, np.finfo(float).eps)
+        extra = max(float(mean_noise(sizes, counts[0] / sizes[0])) - self.noise, 0)
+        # A smaller one's extra noise is spread over all the bins, so most of it hardly varies.
+        unsure = extra / math.sqrt(max(counts.shape[1] - 2, 1))
+        usual = self.excess / covered + self.cycle * (1 - covered) + self.noise
+        offset, scale = extra - unsure, max(usual + unsure, np.finfo(float).eps)
         freedom = self.directions, self.directions * (self.windows - 1)
-        p_value = special.fdtrc(*freedom, psi_terms(counts).sum() / expected)
-        return float(p_value), float(expected * special.fdtri(*freedom, NOISE_LEVEL))
+        p_value = special.fdtrc(*freedom, max(psi_terms(counts).sum() - offset, 0) / scale)
+        return float(p_value), float(offset + scale * special.fdtri(*freedom, NOISE_LEVEL))
 
 
 def _cycle(column: ColumnProfile) -> float:
