@@ -91,6 +91,37 @@ def test_part_of_a_window_is_marked_and_given_more_room():
     assert window.change.intervals["mean"].high == near(expected[1])
 
 
+def in_batches(table, minutes, seed):
+    """Each day's rows come from a job that starts between 03:00 and 03:30."""
+    random, days = np.random.default_rng(seed), (table["time"] - MONDAY) // DAY
+    starts = MONDAY + days * DAY + 3 * 3600 + random.integers(1800, size=days.max() + 1)[days]
+    return table | {"time": starts + random.integers(60 * minutes + 1, size=len(days))}
+
+
+@pytest.mark.parametrize("minutes", [0, 5])
+@pytest.mark.parametrize("days", [1, 3])
+def test_a_nightly_batch_is_a_whole_day_and_a_day_of_its_week(minutes, days):
+    now, earlier = in_batches(values([9], 6, days), minutes, 1), values(LEVELS)
+    options = {"reference": in_batches(earlier, minutes, 2), "time": "time", "min_segment_rows": 10}
+    daily = scorecards.mean(now, window="1d", **options).windows
+    assert not any(window.partial for window in daily)
+    error = np.std(np.repeat(LEVELS, 7), ddof=1) * np.sqrt(1 + 1 / 42)
+    expected = stats.t.interval(0.95, 41, 9 - np.mean(LEVELS), error)
+    assert daily[-1].change.intervals["mean"].high == near(expected[1])
+    [week] = scorecards.mean(now, window="1w", **options).windows
+    assert week.partial
+    # Three nights span two days, of the six from a week's first night to its last.
+    error = np.std(LEVELS, ddof=1) * np.sqrt({1: 7, 3: 3}[days] + 1 / 6)
+    expected = stats.t.interval(0.95, 5, 9 - np.mean(LEVELS), error)
+    assert week.change.intervals["mean"].high == pytest.approx(expected[1], rel=0.01)
+
+
+def test_a_lone_week_of_weekdays_is_whole_if_the_references_are_like_it():
+    for days, partial in ((5, False), (7, True)):
+        card = scorecards.mean(values([9], 6, 5), reference=values(LEVELS, days=days), **WEEKLY)
+        assert card.windows[0].partial == partial
+
+
 def test_a_window_whose_later_days_await_their_labels_is_partial():
     now = weeks(9, 3)
     now = labelled_only(now, now["time"] < MONDAY + 72 * DAY)

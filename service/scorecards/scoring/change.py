@@ -1,6 +1,6 @@
 """Sets each group beside its counterpart in the reference."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +10,8 @@ from scorecards.contract.columns import Floats, Ints
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.evaluation import Evaluation
 from scorecards.scoring.expected import Expected
-from scorecards.scoring.grouping import counterparts
+from scorecards.scoring.extents import Extent
+from scorecards.scoring.grouping import Group, counterparts
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.task import EXPECTED, MODEL, REFERENCE
 from scorecards.scoring.values import Values
@@ -30,12 +31,14 @@ class Windows:
     """The share of each window's time that its rows cover."""
 
     @classmethod
-    def of(cls, evaluation: Evaluation, period: Period | None) -> Self:
+    def of(
+        cls, evaluation: Evaluation, period: Period | None, reference: Evaluation | None = None
+    ) -> Self:
         """There are none without a period, though a reference's summary may hold some."""
         groups = evaluation.groups if period else []
         places = np.flatnonzero([isinstance(group.key, int) for group in groups])
-        extents = {x.key: x.extent for x in groups if x.extent and isinstance(x.key, int)}
-        partial: dict[Any, float] = period.partly_covered(extents) if period else {}
+        extents = _extents(groups), _extents(reference.groups if reference else [])
+        partial: dict[Any, float] = period.partly_covered(*extents) if period else {}
         covered = np.array([partial.get(groups[place].key, 1.0) for place in places])
         return cls(places, evaluation.estimates.rows[places], covered)
 
@@ -49,6 +52,10 @@ class Windows:
         found = np.full(groups, (shares * shares / self.covered).sum())
         found[self.places] = 1 / self.covered
         return found
+
+
+def _extents(groups: Sequence[Group]) -> dict[int, Extent]:
+    return {x.key: x.extent for x in groups if x.extent and isinstance(x.key, int)}
 
 
 @np.errstate(all="ignore")
@@ -72,9 +79,8 @@ def with_change(
     delta = replace(delta, bounds=np.where(is_binned, bounds, np.nan))
     windows = Windows.of(reference, period)
     typical = windows.typical(plan)
-    variance = (
-        Windows.of(now, period).variance(len(places)) + windows.variance(len(reference.groups))[0]
-    )
+    variance = Windows.of(now, period, reference).variance(len(places))
+    variance += windows.variance(len(reference.groups))[0]
     numbers = theirs.values[MODEL,].numbers
     ranges = np.array([metric.range for metric in plan.metrics], dtype=np.float64).T[..., None]
     between, widest = (

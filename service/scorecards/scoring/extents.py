@@ -13,6 +13,8 @@ _MOSTLY_WHOLE = 0.8
 """For a window between two others, which only an outage or late labels can cut short."""
 # Of rows that arrive at random, one gap in a hundred is so many times the mean.
 _LONG_GAP = 4.6
+_BURST = 1 / 8
+"""Of a window: the longest that one batch takes."""
 
 
 class Extent(NamedTuple):
@@ -47,28 +49,51 @@ class Extent(NamedTuple):
         return type(self)(*ends, step, self.rows + other.rows)
 
 
-def covered(extents: Sequence[Extent], starts: Ints, lengths: Ints) -> Floats:
-    """The share of each window that its rows cover: exactly 1 if it is whole.
+class Routine(NamedTuple):
+    """How the rows of a usual window lie in it.
 
-    A window is whole if its rows start as early and end as late as those of the others, give or
-    take their spacing. So Monday to Friday is a whole week where no weekend has rows.
+    A window is whole if its rows start as early and end as late, give or take their spacing. So
+    Monday to Friday is a whole week where no weekend has rows.
     """
-    late, last, steps, rows = np.array(extents).T
-    if len(extents) > 1 and not steps.any():  # Such as dates in daily windows.
-        return np.ones(len(extents))
-    step = np.gcd.reduce(steps) or _unit_of(int(starts[0] + late[0]))
-    early, gap = lengths - last, (last - late).sum() / rows.sum()
-    spacing = step if gap <= 2 * step else _LONG_GAP * gap
-    if len(extents) > 1:
-        usually_late, usually_early = np.median(late[1:]), np.median(early[:-1])
-    else:
-        usually_late, usually_early = late[0] % step, step - late[0] % step
-    excess = np.array([late - usually_late, early - usually_early])
-    whole = np.maximum(lengths - usually_late - usually_early, 0) + spacing
-    shares = np.maximum(whole - excess.sum(axis=0, where=excess >= spacing), spacing) / whole
-    enough = np.full(len(extents), _MOSTLY_WHOLE)
-    enough[[0, -1]] = _NEARLY_WHOLE
-    return np.where(shares < enough, shares, 1)
+
+    late: float
+    early: float
+    """The seconds before the first row, and after the last."""
+    spacing: float
+    rows: float
+    is_one_batch: bool
+    """As from a nightly job in daily windows. When it runs, and for how long, means nothing."""
+
+    @classmethod
+    def of(cls, extents: Sequence[Extent], starts: Ints, lengths: Ints) -> Self:
+        late, last, steps, rows = np.array(extents).T
+        step = np.gcd.reduce(steps) or _unit_of(int(starts[0] + late[0]))
+        gap = (last - late).sum() / rows.sum()
+        spacing = step if gap <= 2 * step else _LONG_GAP * gap
+        if len(extents) == 1:
+            return cls(late[0] % step, step - late[0] % step, spacing, math.inf, False)
+        # The rows may begin inside the first window, and end inside the last.
+        begins, ends = float(np.median(late[1:])), float(np.median(last[:-1]))
+        early, usual_rows = float(np.median((lengths - last)[:-1])), float(np.median(rows[:-1]))
+        return cls(begins, early, spacing, usual_rows, ends - begins < _BURST * lengths.min())
+
+    def covered(self, extents: Sequence[Extent], lengths: Ints) -> Floats:
+        """The share of each window that its rows cover: exactly 1 if it is whole."""
+        if self.is_one_batch:
+            return np.ones(len(extents))
+        late, last, _, rows = np.array(extents).T
+        excess = np.array([late - self.late, lengths - last - self.early])
+        whole = np.maximum(lengths - self.late - self.early, 0) + self.spacing
+        lacking = excess.sum(axis=0, where=excess >= self.spacing)
+        shares = np.maximum(whole - lacking, self.spacing) / whole
+        enough = np.full(len(extents), _MOSTLY_WHOLE)
+        enough[[0, -1]] = _NEARLY_WHOLE
+        return np.where(shares < enough, np.maximum(shares, least_covered(rows / self.rows)), 1)
+
+
+def least_covered(share_of_usual_rows: Floats | float) -> Floats:
+    """A day's batch may take a minute of its week. It counts by its rows, up to a day's worth."""
+    return np.asarray(np.minimum(share_of_usual_rows, 1 / 7))
 
 
 def _unit_of(instant: int) -> int:

@@ -47,8 +47,8 @@ def build_scorecard(
     segments = [Segment(where=dict(g.key), **own) for g, own in keyed if isinstance(g.key, tuple)]
     windows = [_window(g, *bounds[g.key], own) for g, own in keyed if isinstance(g.key, int)]
     if reference:
-        shares = zip(windows, Windows.of(evaluation, period).covered.tolist(), strict=True)
-        windows = [replace(window, partial=share < 1) for window, share in shares]
+        shares = Windows.of(evaluation, period, reference).covered.tolist()
+        windows = [replace(x, partial=share < 1) for x, share in zip(windows, shares, strict=True)]
     scores = [Scores(**fields[0]), *segments, *windows]
     checks = [
         run_check(x, evaluation.estimates if x.code is None else of_classes[x.code], scores, plan)

@@ -12,7 +12,7 @@ from scorecards.contract.clock import DAY, Clock, as_seconds
 from scorecards.contract.columns import Ints, Times
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.zones import UTC
-from scorecards.scoring.extents import Extent, covered
+from scorecards.scoring.extents import Extent, Routine
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _LENGTH = re.compile(r"([1-9][0-9]{0,5})(mo|s|m|h|d|w)")
@@ -83,14 +83,25 @@ class Period:
         found = zip(span.tolist(), Extent.of_each(seconds, places, len(span)), strict=True)
         return {number: extent for number, extent in found if extent}
 
-    def partly_covered(self, extents: Mapping[int, Extent]) -> dict[int, float]:
-        """The windows of which the rows cover only part, with the share covered."""
+    def partly_covered(
+        self, extents: Mapping[int, Extent], of_reference: Mapping[int, Extent] = {}
+    ) -> dict[int, float]:
+        """The windows of which the rows cover only part, with the share covered.
+
+        One window cannot show what a whole one is like, so one like the reference's is whole too.
+        """
         if not extents:
             return {}
+        own, _, lengths = self._placed(extents)
+        routines = (Routine.of(*self._placed(each)) for each in (extents, of_reference) if each)
+        shares = np.max([each.covered(own, lengths) for each in routines], axis=0)
+        return {n: share for n, share in zip(extents, shares.tolist(), strict=True) if share < 1}
+
+    def _placed(self, extents: Mapping[int, Extent]) -> tuple[list[Extent], Ints, Ints]:
+        """With the start and the length of each one's window."""
         numbers = np.array(list(extents))
         starts = self._starts(numbers)
-        shares = covered(list(extents.values()), starts, self._starts(numbers + 1) - starts)
-        return {n: share for n, share in zip(extents, shares.tolist(), strict=True) if share < 1}
+        return list(extents.values()), starts, self._starts(numbers + 1) - starts
 
     def partial(self, times: Times) -> dict[int, float]:
         """The same, straight from the times."""
