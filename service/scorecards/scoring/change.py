@@ -102,6 +102,7 @@ def with_change(
         ours,
         values={**ours.values, (REFERENCE,): before, (MODEL, REFERENCE): delta},
         shapes={**ours.shapes, (MODEL, REFERENCE): [intervals]},
+        reference_rows=theirs.rows[places],
     )
 
 

@@ -33,13 +33,16 @@ def run_check(
         return CheckResult(require=check.text, status="inconclusive", detail="No row has a time.")
     own, fewest = groups[check.group], plan.fewest_rows
     status, detail = _judge(check, estimates, check.group, own, plan.alpha)
-    if not check.group:
-        return CheckResult(require=check.text, status=status, detail=f"{detail}.")
     rows = _rows_read(check, estimates, check.group)
-    if check.metric not in COUNTS and (cause := _shortfall(own, rows, fewest)):
+    cause = None if check.metric in COUNTS else _shortfall(own, rows, fewest)
+    if not check.group:
+        if cause and check.reads_reference:
+            status, detail = "inconclusive", f"In the table, {cause}"
+        return CheckResult(require=check.text, status=status, detail=f"{detail}.")
+    if status == "pass" and not cause:
+        cause = _too_few_for_harm(check, estimates, check.group, fewest)
+    if cause:
         status, detail = "inconclusive", cause
-    elif check.latest and check.seeks_harm and status == "pass" and rows < fewest:
-        status, detail = "inconclusive", f"under {fewest} rows are too few to show any harm"
     return CheckResult(
         require=check.text,
         status=status,
@@ -54,6 +57,17 @@ def _rows_read(check: Check, estimates: Estimates, place: int) -> int:
     with_scores = estimates.rows_with_scores if check.view == "expected" else None
     rows = estimates.rows[place]
     return int(rows if with_scores is None else np.fmax(with_scores[place], rows))
+
+
+def _too_few_for_harm(check: Check, estimates: Estimates, place: int, fewest: int) -> str | None:
+    """Why a check that passes unless harm is shown could hardly have failed here."""
+    if not (check.seeks_harm and (check.latest or check.view == "change")):
+        return None
+    reason = f"under {fewest} rows are too few to show any harm"
+    if estimates.rows[place] < fewest:
+        return reason
+    theirs = estimates.reference_rows if check.view == "change" else None
+    return f"in the reference, {reason}" if theirs is not None and theirs[place] < fewest else None
 
 
 def _judge(
@@ -87,6 +101,8 @@ def _in_each(
         status, detail = _judge(check, estimates, place, each, plan.alpha)
         if status == "fail":
             status, detail = _judge(check, estimates, place, each, alpha)
+        if status == "pass" and (cause := _too_few_for_harm(check, estimates, place, fewest)):
+            status, detail = "inconclusive", cause
         findings[status].append((_name(each), detail))
     findings["inconclusive"] += [(name, cause) for name, cause in small if cause]
     sentences = [f"It holds in {len(findings['pass'])} of {len(judged)} groups."]

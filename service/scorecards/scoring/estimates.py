@@ -31,6 +31,8 @@ class Estimates:
     """One for each batch of groups."""
     rows_with_scores: Floats | None = None
     """In each group, labelled or not, if there are expected values."""
+    reference_rows: Floats | None = None
+    """In each group's counterpart, if there is a reference."""
 
     @classmethod
     def of(cls, design: Design, plan: Plan) -> Self:
