@@ -13,7 +13,7 @@ from scorecards.contract.requests.reference import summaries_in
 from scorecards.contract.requests.scorecard import JudgingOptions, ScorecardRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.wanted import folded
-from scorecards.jobs.planning import plan_for_reference
+from scorecards.jobs.planning import as_used, plan_for_reference
 from scorecards.jobs.summaries import merged
 from scorecards.metrics.multilabel import hamming_loss
 from scorecards.scoring.change import Windows, with_change, with_expected
@@ -87,6 +87,8 @@ class Reference:
             if not any(check.reads_reference for check in plan.checks):
                 return now.estimates
             earlier = self._evaluated(self.earlier.against_rest(self._their_code(code)), plan)
+        if self.now.task.zero_or_one:  # The change is that of a share only if both means are.
+            plan = replace(plan, metrics=tuple(as_used(x, self.earlier.task) for x in plan.metrics))
         estimates = with_change(now, earlier, plan, self.now.task.setup.period, self._incomparable)
         return with_expected(estimates, self._expected, plan, code) if self._expected else estimates
 
