@@ -114,3 +114,40 @@ def test_missing_keys_match_nothing(entry):
 def test_a_join_that_is_refused(entry, change, words):
     with pytest.raises(InputError, match=words):
         entry.classification(**{"table": PREDICTIONS, "actual_table": TRUTH, "id": "id"} | change)
+
+
+@pytest.mark.parametrize(
+    ("job", "options", "metric", "expected"),
+    [
+        ("regression", {"predicted": "y"}, "mae", 3 / 4),
+        ("regression", {"quantiles": {0.5: "y"}}, "pinball", 3 / 8),
+        ("classification", {"predicted": "Y"}, "accuracy", 1 / 4),
+        ("classification", {"score": "y"}, "roc_auc", 1 / 6),
+        ("multilabel", {"predicted": "y"}, "subset_accuracy", 1 / 4),
+        ("ranking", {"score": "y", "query": "q", "k": 2}, "precision_at_k", 1 / 2),
+    ],
+)
+def test_a_prediction_named_like_the_truth_is_not_the_truth(job, options, metric, expected):
+    table = {"id": [1, 2, 3, 4], "q": [1] * 4, "y": [1, 1, 0, 0]}
+    joined = {"actual_table": {"id": [4, 3, 2, 1], "y": [1, 1, 1, 0]}, "id": "id", "actual": "y"}
+    score = getattr(scorecards, job)
+    assert score(table, **joined, **options).metrics[metric] == pytest.approx(expected)
+    with pytest.raises(InputError, match=r"In table: .* names the column 'y'"):
+        score({"id": table["id"], "q": table["q"]}, **joined, **options)
+
+
+def test_a_baseline_may_be_named_like_the_truth_but_not_in_a_reference():
+    table = {"id": [1, 2], "y": [2, 5], "new": [1, 2]}
+    joined = {"actual_table": {"id": [1, 2], "y": [1, 2]}, "id": "id", "actual": "y"}
+    card = scorecards.regression(table, **joined, predicted="new", baseline_predicted="y", by="y")
+    assert card.comparison.baseline["mae"] == 2
+    assert [each.where for each in card.segments] == [{"y": 1}, {"y": 2}]
+    with pytest.raises(InputError, match="both named 'y', but a reference is one table"):
+        scorecards.regression(table, **joined, predicted="y", reference=table)
+
+
+def test_the_truth_in_another_table_may_have_a_column_for_each_label():
+    truth = {"id": [2, 1], "is_a": [0, 1], "is_b": [1, 1]}
+    table = {"id": [1, 2], "predicted": ["a", "b"]}
+    card = scorecards.multilabel(table, actual_table=truth, id="id", actual="is_")
+    assert card.metrics["recall_micro"] == pytest.approx(2 / 3)

@@ -216,6 +216,19 @@ def test_a_run_is_joined_with_its_judgements():
     assert (card.segments[-1].where, card.segments[-1].rows) == ({"device": None}, 1)
 
 
+def test_a_missed_item_is_never_dropped_for_want_of_its_query():
+    run, judgements = {"id": [1], "query": ["a"], "score": [1]}, {"id": [1, 2], "actual": [1, 1]}
+    with pytest.raises(InputError, match=r"row 2 of actual_table .* which query it is of"):
+        ranking(run, actual_table=judgements, id="id", missing="drop")
+
+
+def test_a_relevance_named_score_is_not_taken_for_the_model():
+    table = {"query": [1, 1], "score": [1, 0], "bm25": [3, 4]}
+    with pytest.raises(InputError, match="'score' is the relevance"):
+        ranking(table, actual="score")
+    assert ranking(table, actual="score", score="bm25").metrics["mrr"] == 1 / 2
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

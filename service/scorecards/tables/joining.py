@@ -8,6 +8,7 @@ import numpy as np
 from scorecards.contract.columns import MISSING, Ints
 from scorecards.contract.errors import InputError, located
 from scorecards.contract.labels import ordered
+from scorecards.contract.wanted import Wanted, folded
 from scorecards.tables.arrays import to_column
 from scorecards.tables.parts import end_to_end
 from scorecards.tables.series import as_series
@@ -17,6 +18,7 @@ from scorecards.tables.typed.nested import NestedColumn, taken
 
 _PREDICTIONS, _TRUTH = "table", "actual_table"
 _OF_THE_ROW = ("query", "time", "by", "cluster", "weight", "count")
+_OF_A_MODEL = ("predicted", "score", "probabilities", "quantiles")
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,9 @@ class _JoinedPlaces(RowPlaces):
 def join_truth(predictions: Table, truth: Table, keys: Sequence[str], actual: str) -> Table:
     """The predictions in their order, and then the truths that have none.
 
-    A column that both tables have is the predictions', unless it is `actual`. A truth with no
-    prediction still has its own time and segment, or a day with no predictions would vanish.
+    A column that both tables have is the predictions', unless it is `actual`. A model's option
+    never reads the truth, even by the same name. A truth with no prediction still has its own time
+    and segment, or a day with no predictions would vanish.
     """
     ours, theirs = _key_codes(predictions, truth, keys)
     row_of_key = np.full(max(ours.max(initial=0), theirs.max(initial=0)) + 2, MISSING)
@@ -63,15 +66,20 @@ def join_truth(predictions: Table, truth: Table, keys: Sequence[str], actual: st
     own_rows = np.append(np.arange(len(ours)), np.full(len(left_over), MISSING))
     left = _Side(_PREDICTIONS, predictions, own_rows)
     right = _Side(_TRUTH, truth, np.append(matched, left_over))
-    actual = _column(truth, actual, "actual", _TRUTH).name or actual
-    sources = dict.fromkeys(predictions.names, (left, right))
-    sources |= {name: (right, left) for name in truth.names if not predictions.find(name)}
-    sources.pop(predictions.find(actual) or "", None)
-    sources[actual] = right, left
-    header = list(sources)
+    # Sets of labels may have a column for each.
+    if not any(map(Wanted(patterns=(actual,)).names, truth.names)):
+        _column(truth, actual, "actual", _TRUTH)
+    header = [*predictions.names, *(name for name in truth.names if not predictions.find(name))]
+
+    def is_from_truth(name: str, field: str) -> bool:
+        option = field.partition(".")[0].removeprefix("baseline_")
+        if folded(name) == folded(actual):
+            return option not in _OF_A_MODEL
+        return option == "actual" or not predictions.find(name)
 
     def read(place: int, origin: Origin) -> Column:
-        side, _ = sides = sources[header[place]]
+        sides = (right, left) if is_from_truth(header[place], origin.field) else (left, right)
+        side = sides[0]
         column = _column(side.table, header[place], origin.field, side.field)
         spellings, places = column.origin.missing_values, _JoinedPlaces(sides=sides)
         origin = Origin(origin.field, origin.name, spellings, places)

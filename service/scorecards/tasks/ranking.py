@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scorecards.contract.columns import MISSING, Bools, Floats, Index, Labels
-from scorecards.contract.errors import InputError
+from scorecards.contract.errors import InputError, bad_option
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.ranking import RankingRequest
 from scorecards.contract.results.base import Notice
@@ -32,8 +32,12 @@ def read(request: RankingRequest, limits: Limits) -> Reading:
     columns = {MODEL: inputs.items("score", request.score)}
     if request.baseline_score is not None:
         columns[BASELINE] = inputs.items("baseline_score", request.baseline_score)
+    _refuse_a_score_that_is_the_truth(request, inputs.columns)
+    relevance = _relevance(actual.items, request)
+    if request.actual_table is not None:
+        _refuse_missed_items_of_no_query(query, relevance, columns[MODEL])
     order, runs = _by_query(queries)
-    relevance = _relevance(actual.items, request)[order]
+    relevance = relevance[order]
     scores = {name: column.numbers()[order] for name, column in columns.items()}
 
     best = runs.reduce(np.maximum, relevance)  # NaN if any item's is.
@@ -67,6 +71,21 @@ class _Relevance(QueryColumn):
             "or set missing=drop to leave their queries out."
         )
         return self.items.refusal(lacking, code, problem, remedy)
+
+
+def _refuse_a_score_that_is_the_truth(request: RankingRequest, columns: dict[str, str]) -> None:
+    """Judgements often call their relevance `score`, which is also the model's default column."""
+    by_default = "score" not in request.model_fields_set and request.actual_table is None
+    if by_default and columns["score"] == columns.get("actual"):
+        detail = f"The column {columns['score']!r} is the relevance. Name the model's as score."
+        raise bad_option("score", detail)
+
+
+def _refuse_missed_items_of_no_query(query: QueryColumn, relevance: Floats, score: Column) -> None:
+    """Whatever `missing` says, since to drop them would reward the model for missing them."""
+    lost = (query.queries.labels.codes == MISSING) & (relevance > 0) & np.isnan(score.numbers())
+    remedy = "The model missed this relevant item, so actual_table must say which query it is of."
+    query.items.refuse_any(lost, "missing_value", "is missing", remedy)
 
 
 def _by_query(queries: Queries) -> tuple[Index, Runs]:

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from importlib import import_module
 from typing import Any
 
+from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.zones import UTC
@@ -16,6 +17,7 @@ from scorecards.tasks.reader import Reading
 def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Reading:
     """`task` is that of the table, whose defaults and chosen threshold the reference must share."""
     found = [name for name in request.prediction_options if name in task.columns]
+    _refuse_one_name_for_both(task, found)
     cut = {} if task.setup.threshold is None else {"threshold": task.setup.threshold}
     own = request.of_reference()
     own = own.model_copy(
@@ -36,6 +38,17 @@ def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Rea
     own = own.model_copy(update={"table": table, **timeless})
     reading: Reading = import_module(f"scorecards.tasks.{task.setup.job}").read(own, limits)
     return reading
+
+
+def _refuse_one_name_for_both(task: Task, outputs: list[str]) -> None:
+    """Two joined tables may each have a `y`. In a reference, that would make a perfect model."""
+    actual = task.columns.get("actual", "")
+    if "id" in task.columns and (same := [x for x in outputs if task.columns[x] == actual]):
+        detail = (
+            f"actual and {same[0]} are both named {shorten(actual)!r}, but a reference is one "
+            "table. Give them different names, or send the reference as a summary."
+        )
+        raise bad_option("reference", detail)
 
 
 def options_of(task: Task, kind: type[ScorecardRequest]) -> dict[str, Any]:
