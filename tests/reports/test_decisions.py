@@ -88,6 +88,13 @@ def test_every_check_is_shown_however_many_fail(format):
     assert [check for check in checks if check not in report] == []
 
 
+def test_a_warning_about_the_search_alone_stands_with_the_weak_spots():
+    card = shops([1], require="mae < 2", include="weak_spots")
+    opening, _, rest = render(card, "markdown").partition("### Weak spots")
+    assert "The check passed." in opening
+    assert "No search was made" in rest
+
+
 def test_a_gain_over_the_baseline_does_not_hide_a_loss():
     errors = np.where(np.arange(2_000) % 10 == 0, 20.0, 0)  # mae 2 and rmse 6.3, against 4.
     card = scorecards.regression(

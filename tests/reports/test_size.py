@@ -8,7 +8,7 @@ import pytest
 
 import scorecards
 from scorecards import reports
-from tests.reports import samples
+from tests.reports import gallery, samples
 
 MANY = 10_000
 NAMES = [f"name {place}" for place in range(MANY)]
@@ -76,6 +76,16 @@ def test_a_section_too_long_for_a_comment_is_named_in_its_place():
     comment = reports.render(long_names(), "markdown")
     assert len(comment) < 65_536
     assert comment.endswith("The JSON has them.\n\n- Rules\n")
+
+
+def test_hundreds_of_failing_windows_beside_a_reference_keep_their_charts():
+    card, first = gallery.monitored(), datetime(2026, 1, 1, tzinfo=UTC)
+    starts = [(first + timedelta(hours=hour)).isoformat() for hour in range(500)]
+    many = [replace(card.windows[at % 8], start=start) for at, start in enumerate(starts)]
+    checks = [replace(card.checks[0], failed=starts), card.checks[1]]
+    report = reports.render(replace(card, windows=many, checks=checks), "html")
+    assert len(report.encode()) < 500_000
+    assert "Left out" not in report
 
 
 def test_gauges_past_the_limit_are_counted_and_the_verdict_is_kept():

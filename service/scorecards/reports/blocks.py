@@ -137,6 +137,4 @@ class Report:
     warnings: Sequence[str] = ()
     findings: Sequence[Finding] = ()
     figures: Sequence[Figure] = ()
-    notes: Sequence[str] = ()
-    """Warnings that cast no doubt on the figures."""
     sections: Sequence[Section] = ()

@@ -46,7 +46,6 @@ def _opening(report: Report) -> Iterator[str]:
         f"**{_escaped(figure.name)}** {_cell(Cell(figure.value, figure.note))}"
         for figure in report.figures
     )
-    yield from (f"Note: {_escaped(note)}" for note in report.notes)
 
 
 def _section(section: Section) -> str:

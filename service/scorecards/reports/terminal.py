@@ -43,8 +43,6 @@ def _report(report: Report) -> Iterator[RenderableType]:
             yield from ("", _text(section.title, "bold cyan"))
             yield from [_text(section.lead)] if section.lead else []
             yield from body
-    if report.notes:
-        yield from ("", _text("Notes", "bold"), _bullets(report.notes))
     if report.findings:
         lines = (f"{each.title}: {each.subject} {each.detail}" for each in report.findings)
         yield from ("", _text("In short", "bold"), _bullets(lines))

@@ -40,8 +40,9 @@ def over_time(
     if level is not None:
         axes.axhline(level, color=GUIDE, linewidth=1, linestyle="--")
     width, size = (2, 5) if few else (1, 1.5)
-    axes.plot(places, expected, color=SERIES[1], lw=width, ls=":", marker="s", ms=size)
-    axes.plot(places, values, color=ACCENT, lw=width, marker="o", ms=size)
+    for series, style, ink in ((expected, "s:", SERIES[1]), (values, "o-", ACCENT)):
+        marked = None if few else _alone(series)
+        axes.plot(places, series, style, color=ink, lw=width, ms=size, markevery=marked)
     shown = (other if isnan(own) else own for own, other in zip(values, expected, strict=True))
     crossed = [value if fails else nan for value, fails in zip(shown, failing, strict=True)]
     axes.plot(places, crossed, color=BAD, linestyle="", marker="X", ms=11 if few else 5, mew=0)
@@ -54,6 +55,12 @@ def over_time(
 
 def _drawn(values: Iterable[float | None]) -> list[float]:
     return [nan if value is None else value for value in values]
+
+
+def _alone(values: Sequence[float]) -> list[bool]:
+    """Those that no line reaches. A marker for each of the others would double the bytes."""
+    gaps = [True, *map(isnan, values), True]
+    return [gaps[place] and gaps[place + 2] for place in range(len(values))]
 
 
 def _band(window: Window, metric: str, level: float | None) -> tuple[float, float]:

@@ -106,7 +106,7 @@ def _metric_columns(
         overall = card.metrics[first] or 0
         yield first, "r", [measured(group, first) for group in groups]
         points = [(group.metrics.get(first), group.intervals.get(first)) for group in groups]
-        yield f"{first} ┆ all rows: {text.number(overall)}", "g", common.whiskers(points, overall)
+        yield f"{first} ┆ overall: {text.number(overall)}", "g", common.whiskers(points, overall)
         if card.comparison:
             deltas = [difference(g.comparison, first) if g.comparison else Cell("") for g in groups]
             yield f"{first} − baseline", "r", deltas

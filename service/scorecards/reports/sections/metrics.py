@@ -75,7 +75,10 @@ def metrics(card: Scorecard) -> Section | None:
     note = text.sentences(_on_blank_intervals(card, first), _on_undefined(card, rest))
     folded = common.more(len(rest), "metric", [metric_table(card, rest)])
     blocks = [metric_table(card, first, note), *folded]
-    lead = "The rows are a sample: an interval is the range in which the true value plausibly lies."
+    lead = (
+        f"The {TASKS[card.task].row[1]} are a sample: an interval is the range in which the true "
+        "value plausibly lies."
+    )
     return Section("Metrics", blocks, lead if card.intervals else "")
 
 

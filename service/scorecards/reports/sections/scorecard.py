@@ -6,7 +6,7 @@ from itertools import groupby
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
-from scorecards.reports.blocks import Figure, Report
+from scorecards.reports.blocks import Cell, Figure, Report
 from scorecards.reports.sections import (
     baseline,
     checks,
@@ -21,7 +21,7 @@ from scorecards.reports.sections import (
     weak_spots,
     windows,
 )
-from scorecards.reports.sections.marks import TONES, Mark, Marks
+from scorecards.reports.sections.marks import TONES, Marks
 
 FINDINGS = (
     reference.finding,
@@ -33,6 +33,7 @@ FINDINGS = (
 SECTIONS = (
     checks.checks,
     metrics.metrics,
+    quantiles.quantiles,
     baseline.comparison,
     reference.change,
     reference.expected,
@@ -40,7 +41,6 @@ SECTIONS = (
     groups.segments,
     gaps.gaps,
     windows.windows,
-    quantiles.quantiles,
     classes.confusion,
     classes.by_class,
     curves.ranking,
@@ -48,27 +48,27 @@ SECTIONS = (
     checks.unmet_groups,
 )
 
-_HARMLESS = {"id_like_feature", "unusable_feature", "no_weak_spot_search", "weak_spots_by_accuracy"}
-"""The warnings that bear only on the search for weak spots. Any other may undermine the verdict."""
-
 
 def report(card: Scorecard) -> Report:
     marks = Marks(card)
-    warnings = common.warnings([each for each in card.warnings if each.code not in _HARMLESS])
+    warnings = common.warnings([each for each in card.warnings if not weak_spots.owns(card, each)])
     return Report(
         title=TASKS[card.task].title,
         facts=_facts(card),
         verdict=checks.verdict(card, len(warnings)),
         warnings=warnings,
         findings=common.sections_of(card, FINDINGS),
-        figures=[_figure(card, name, marks.of_metric(name)) for name in metrics.leading(card, 4)],
-        notes=common.warnings([each for each in card.warnings if each.code in _HARMLESS]),
+        figures=[_figure(card, name, marks) for name in metrics.leading(card, 4)],
         sections=common.sections_of(card, SECTIONS),
     )
 
 
 def _facts(card: Scorecard) -> list[str]:
     facts = common.row_facts(card.rows, card.dropped, TASKS[card.task].row)
+    if card.expected and not card.rows:
+        others = {cause: rows for cause, rows in card.dropped.items() if cause != "actual"}
+        nouns = ("row with no label", "rows with no label")
+        facts = common.row_facts(card.dropped.get("actual", 0), others, nouns)
     if card.clusters is not None:
         facts.append(text.counted(card.clusters, "cluster", "clusters"))
     elif any(each.method.endswith("_serial") for each in card.intervals.values()):
@@ -84,10 +84,11 @@ def _facts(card: Scorecard) -> list[str]:
     return facts
 
 
-def _figure(card: Scorecard, name: str, mark: Mark | None) -> Figure:
+def _figure(card: Scorecard, metric: str, marks: Marks) -> Figure:
+    name, cell, mark = metric, metrics.measured(card, metric), marks.of_metric(metric)
     if card.expected and not card.rows:
-        return Figure(f"expected {name}", text.number(card.expected[name]), "from the scores alone")
-    cell = metrics.measured(card, name)
+        name, mark = f"expected {metric}", marks.of_metric(metric, "expected")
+        cell = Cell(text.number(card.expected[metric]), "from the scores alone")
     if mark is None:
         return Figure(name, cell.text, cell.note)
     return Figure(f"{name} ({mark.word})", cell.text, cell.note, TONES[mark.status])

@@ -1,9 +1,11 @@
 """The places that a search found, where the model does worse."""
 
+from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
-from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
+from scorecards.reports.blocks import Cell, Finding, Items, Row, Section, Table
+from scorecards.reports.sections import common
 
 _LOSSES = {
     "mae": "Mean absolute error",
@@ -16,16 +18,25 @@ _LOSSES = {
 }
 """By `weak_spot_metric`."""
 _SEARCHED = {"recall": ("positive", "positives"), "specificity": ("negative", "negatives")}
+_NO_SEARCH = "no_weak_spot_search"
+_OF_THE_SEARCH = {_NO_SEARCH, "id_like_feature", "unusable_feature", "weak_spots_by_accuracy"}
+
+
+def owns(card: Scorecard, warning: Notice) -> bool:
+    """Whether it concerns only the search, and so casts no doubt on the verdict."""
+    return card.weak_spots is not None and warning.code in _OF_THE_SEARCH
 
 
 def weak_spots(card: Scorecard) -> Section | None:
     if card.weak_spots is None:
         return None
     than = "than the baseline" if card.comparison else "than elsewhere"
-    if any(warning.code == "no_weak_spot_search" for warning in card.warnings):
-        return Section("Weak spots", [], "No search was made: see the warning.")
+    warnings = [each for each in card.warnings if owns(card, each)]
+    notes = [Items(common.warnings(warnings))] if warnings else []
+    if any(warning.code == _NO_SEARCH for warning in warnings):
+        return Section("Weak spots", notes)
     if not card.weak_spots:
-        return Section("Weak spots", [], f"No place was found where it is clearly worse {than}.")
+        return Section("Weak spots", notes, f"No place was found where it is clearly worse {than}.")
     rows: list[Row] = [
         [
             text.rule(spot.rule),
@@ -37,12 +48,13 @@ def weak_spots(card: Scorecard) -> Section | None:
         for spot in card.weak_spots
     ]
     what = TASKS[card.task].row[1]
-    table = Table(["Where", f"All its {what}", _name(card), "Elsewhere", "p-value"], rows, "lrrrr")
+    loss = _name(card) + ", less the baseline's" * bool(card.comparison)
+    table = Table(["Where", f"All its {what}", loss, "Elsewhere", "p-value"], rows, "lrrrr")
     lead = (
         f"Here the model does worse {than}. The rules were found on half of the {what}. "
         "They are measured on the other half, which was held out from the search."
     )
-    return Section("Weak spots", [table], lead)
+    return Section("Weak spots", [table, *notes], lead)
 
 
 def worst(card: Scorecard) -> Finding | None:
@@ -52,17 +64,17 @@ def worst(card: Scorecard) -> Finding | None:
     inside = _loss(card, spot.loss, spot.held_out_rows)
     outside = _loss(card, spot.loss_elsewhere, spot.held_out_rows_elsewhere)
     size = text.counted(spot.rows, *TASKS[card.task].row)
+    beside = " against the baseline" * bool(card.comparison)
     detail = (
-        f"({size}) has {_name(card).lower()} {inside.text} "
-        f"{inside.note}, against {outside.text} elsewhere."
+        f"({size}) has {_name(card).lower()} {inside.text}{beside} {inside.note}, "
+        f"and {outside.text} elsewhere."
     )
     title = "Weak spot" if len(spots) == 1 else f"Worst of {len(spots)} weak spots"
     return Finding(title, text.rule(spot.rule), detail)
 
 
 def _name(card: Scorecard) -> str:
-    name = _LOSSES.get(card.weak_spot_metric or "", TASKS[card.task].loss)
-    return f"{name} − baseline" if card.comparison else name
+    return _LOSSES.get(card.weak_spot_metric or "", TASKS[card.task].loss)
 
 
 def _loss(card: Scorecard, loss: float, rows: int) -> Cell:

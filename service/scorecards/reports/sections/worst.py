@@ -77,7 +77,7 @@ def finding(
     if metric is None or (value := _figures(card, group).get(metric)) is None:
         return None
     if card.expected and not card.rows:
-        detail = f"{text.number(value)} against {text.number(card.expected[metric])} on all rows"
+        detail = f"{text.number(value)} against {text.number(card.expected[metric])} overall"
         return Finding(title, name_of(group), f"has expected {metric} {detail}.")
     interval, overall = group.intervals.get(metric), card.metrics[metric] or 0
     doubt = "That may be chance." if interval and interval.low <= overall <= interval.high else ""
@@ -126,4 +126,4 @@ def _evidence(card: Scorecard, group: Scores, mark: Mark) -> str:
 
 def _beside_all(card: Scorecard, group: Scores, metric: str) -> str:
     overall = text.number(card.metrics[metric])
-    return f"{metric} {measured(group, metric)} against {overall} on all rows"
+    return f"{metric} {measured(group, metric)} against {overall} overall"
