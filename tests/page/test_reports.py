@@ -6,8 +6,10 @@ from functools import cache
 
 import pypdfium2
 import pytest
+from playwright.sync_api import expect
 
 import scorecards
+from tests.page import driving
 from tests.page.browser import BROWSER, accessibility_faults
 from tests.reports import gallery
 from tests.reports.gallery import GALLERY
@@ -131,12 +133,23 @@ def printed(page):
     return "\n".join(x.get_text_bounded(MARGIN - 2, right=w - MARGIN + 2) for x, w in sheets)
 
 
+def unprinted(report, page):
+    cells = report.locator("td.r, .step, .items li, .findings dd").all_text_contents()
+    assert cells
+    return Counter(FIGURE.findall(" ".join(cells))) - Counter(FIGURE.findall(printed(page)))
+
+
 @every_report
 def test_everything_prints_though_it_is_folded(show, name):
     page = show(name)
-    paper = Counter(FIGURE.findall(printed(page)))
-    cells = page.locator("td.r, .step, .items li, .findings dd").all_text_contents()
-    assert Counter(FIGURE.findall(" ".join(cells))) - paper == {}
+    assert unprinted(page, page) == {}
+
+
+def test_the_web_page_prints_its_report_to_the_end(page, server_url):
+    driving.visit(page, server_url)
+    page.get_by_role("button", name="Churn model").click()
+    expect(page.locator("#status")).to_have_text("The result is ready.")
+    assert unprinted(driving.report(page), page) == {}
 
 
 def test_a_matrix_of_twelve_classes_prints_whole(show):

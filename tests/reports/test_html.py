@@ -135,7 +135,7 @@ def test_drift_names_the_columns_that_moved():
     drift = scorecards.drift({"a": same, "b": moved}, reference={"a": same, "b": same})
     report = read(drift)
     assert "Drifted 1 of 2 columns moved: b." in report.text
-    assert (report.row("a")[1], report.row("b")[1]) == ("within noise", "drifted")
+    assert (report.row("a")[1], report.row("b")[1]) == ("within noise", "drifted see why below")
 
 
 def test_a_full_report_is_one_small_file_that_asks_for_nothing():

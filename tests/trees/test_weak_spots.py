@@ -153,7 +153,7 @@ def test_too_few_positives_is_no_search():
     card = scorecards.classification(
         rare_positives(1000), include="weak_spots", weak_spot_metric="recall"
     )
-    assert "No search was made: see" in scorecards.render(card, "markdown")
+    assert "### Weak spots\n\n- No search was made" in scorecards.render(card, "markdown")
     assert "40 positive rows" in card.warnings[0].message
 
 

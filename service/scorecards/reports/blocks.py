@@ -99,6 +99,7 @@ class Items:
     """A list of sentences."""
 
     lines: Sequence[str]
+    are_warnings: bool = False
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ const FORMATS = {
 };
 
 const languages = [...document.querySelectorAll("[data-language]")];
+// A frame is cut off on paper, so a copy of its report is printed, out of reach of the page's styles.
+const paper = byId("paper").attachShadow({ mode: "closed" });
 let shown = null;
 
 /** `focus` is false if nobody asked for the run, and may be busy in the form. */
@@ -52,6 +54,7 @@ function showReport(html, ready) {
     const fit = () => (frame.style.height = `${body.offsetHeight + 1}px`);
     new ResizeObserver(fit).observe(body);
     fit();
+    paper.replaceChildren(...[...body.querySelectorAll("main > *")].map((x) => x.cloneNode(true)));
     ready();
   };
 }

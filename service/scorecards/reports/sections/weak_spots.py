@@ -32,7 +32,7 @@ def weak_spots(card: Scorecard) -> Section | None:
         return None
     than = "than the baseline" if card.comparison else "than elsewhere"
     warnings = [each for each in card.warnings if owns(card, each)]
-    notes = [Items(common.warnings(warnings))] if warnings else []
+    notes = [Items(common.warnings(warnings), are_warnings=True)] if warnings else []
     if any(warning.code == _NO_SEARCH for warning in warnings):
         return Section("Weak spots", notes)
     if not card.weak_spots:
