@@ -134,7 +134,9 @@ async function readTable(signal) {
   const before = state.contents.table?.columns;
   const related = before?.some((old) => columns.some(({ name }) => name === old.name));
   if (before && !related) forget();
-  if (!related && !state.jobIsChosen) setJob(guess(columns).job);
+  const { job } = guess(columns);
+  const isUntouched = !state.jobIsChosen && !Object.keys(state.chosen).length;
+  if (isUntouched && job !== state.job) setJob(job);
   state.contents.table = found;
   refresh();
 }
