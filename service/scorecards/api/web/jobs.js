@@ -1,9 +1,11 @@
 // The layout: each job's first fields, and the questions that reveal the rest.
 
-const MODELS = "One column for each model.";
+const MODELS = { hint: "One column for each model.", fewest: 2, all: true };
 const PREFIXES = {
   hint: "One model on each line: its name and the prefix of its columns, as in forest=p_.",
   choices: null,
+  fewest: 2,
+  shape: { pattern: /=/, is: "a name, = and a prefix" },
 };
 const SETS = "A column of labels, or a pattern such as has_* for a column of 0 and 1 for each.";
 const WATCHED = {
@@ -61,9 +63,9 @@ export const JOBS = {
       ...["better", "positive_label", "rank_by"],
     ],
     options: {
-      score: { label: "Scores", hint: MODELS, choices: (form) => form.numbers },
-      predicted: { label: "Predictions", hint: MODELS },
-      value: { label: "Values", hint: MODELS },
+      score: { label: "Scores", ...MODELS, choices: (form) => form.numbers },
+      predicted: { label: "Predictions", ...MODELS },
+      value: { label: "Values", ...MODELS },
       probabilities: PREFIXES,
       quantiles: PREFIXES,
     },

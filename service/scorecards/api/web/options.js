@@ -2,11 +2,20 @@
 //
 // choices  What it may be: a list, {value: label}, or a function of the form's facts.
 // blank    What to call no choice.
+// shape    The `pattern` that each entry must have, and what that `is`.
+// fewest   How many entries it takes.
 // with     It is the page's own, and stands wherever the API has that option.
-// of       It holds a word for each column of that option, if there are the `fewest` or more.
+// of       It holds a word for each column of that option, once that has the `fewest`.
 // read     Reads those words from the columns' names.
 
 import { classOf, levelOf } from "./guess.js";
+
+const CHECK = {
+  pattern: /\S\s*[<>]=?\s*[-+]?[\d.]+(e[-+]?\d+)?$/i,
+  is: "a check: a metric, then <, <=, > or >=, then a number, as in recall >= 0.8",
+};
+const LEVEL = { pattern: /^0?\.\d*[1-9]\d*$/, is: "a level between 0 and 1, such as 0.9" };
+const TAG = { pattern: /=/, is: "a name, = and a text, as in model=churn" };
 
 const column = (label, hint) => ({ label, hint, choices: (form) => form.names, blank: "None" });
 const section = (label, hint) => ({ label, hint, with: "include", schema: { type: "boolean" } });
@@ -15,7 +24,7 @@ const probabilities = (label, hint) => {
 };
 const classes = (of, label) => ({ label, of, with: of, read: classOf, fewest: 2 });
 const quantiles = (label, hint) => ({ label, hint, many: true, choices: (form) => form.numbers });
-const levels = (of, label) => ({ label, of, with: of, read: levelOf, fewest: 1 });
+const levels = (of, label) => ({ label, of, with: of, read: levelOf, fewest: 1, shape: LEVEL });
 const named = (metrics) => metrics.map(({ name }) => name);
 const ranks = ({ better, interval }) => ["higher", "lower"].includes(better) && interval;
 const countsLabels = ({ interval }) => ["wilson", "resampled_cells"].includes(interval);
@@ -75,7 +84,7 @@ export const OPTIONS = {
   baseline_value: column("Baseline value", "The other model's value."),
   baseline_threshold: { label: "Baseline threshold", hint: "If it differs from the model's." },
 
-  require: { label: "Checks", hint: "One on each line. All must pass." },
+  require: { label: "Checks", shape: CHECK, hint: "One on each line. All must pass." },
   min_segment_rows: { label: "Smallest segment", hint: "Checks skip those of fewer rows: 30." },
   threshold: {
     label: "Threshold",
@@ -87,7 +96,11 @@ export const OPTIONS = {
     blank: "None",
     choices: (form) => named(form.metrics().filter(ranks).filter(countsLabels)),
   },
-  subject_to: { label: "Subject to", hint: "One check on each line, as in precision.low >= 0.9." },
+  subject_to: {
+    label: "Subject to",
+    shape: CHECK,
+    hint: "One check on each line, as in precision.low >= 0.9.",
+  },
   cost_fp: { label: "Cost of a false positive", hint: "" },
   cost_fn: { label: "Cost of a false negative", hint: "With both, the result has a cost." },
 
@@ -168,7 +181,11 @@ export const OPTIONS = {
   summaries: { label: "Summaries", hint: "The JSON of scorecards that were saved with a summary." },
 
   title: { label: "Title", hint: "" },
-  tags: { label: "Tags", hint: "What was scored, one on each line, as in model=churn." },
+  tags: {
+    label: "Tags",
+    shape: TAG,
+    hint: "What was scored, one on each line, as in model=churn.",
+  },
   tweedie_power: { label: "Tweedie power", hint: "Adds the deviance: 1 for counts, 2 for gamma." },
   min_psi: { label: "Least PSI", hint: "A smaller shift is not drift: 0.1 by default." },
   beta: { label: "Beta", hint: "Adds an F-score in which recall counts so many times precision." },

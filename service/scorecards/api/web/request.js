@@ -2,8 +2,6 @@
 
 import { Problem } from "./api.js";
 
-const COMPARISON = /\S\s*[<>]=?\s*[-+]?[\d.]+(e[-+]?\d+)?$/i;
-
 const inUse = (fields) => [...fields.values()].filter(({ used }) => used);
 const areLevels = ({ of }) => of.endsWith("quantiles");
 
@@ -47,10 +45,10 @@ export function obstacle({ fields, needed }) {
       return at(field.name, `These must be the same as under {${words[0].name}}.`);
     }
   }
-  for (const name of ["require", "subject_to"]) {
-    const line = fields.get(name)?.used?.find((each) => !COMPARISON.test(each));
-    const advice = "Write a metric, then <, <=, > or >=, then a number, as in recall >= 0.8.";
-    if (line) return at(name, `'${line}' is not a check. ${advice}`);
+  for (const { name, used, shape, fewest } of inUse(fields)) {
+    const odd = shape && used.find((each) => !shape.pattern.test(each));
+    if (odd) return at(name, `'${odd}' is not ${shape.is}.`);
+    if (used.length < fewest) return at(name, `Give ${fewest} or more.`);
   }
   return null;
 }

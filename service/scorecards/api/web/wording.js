@@ -8,23 +8,25 @@ const THEIRS = /`?\b(?<name>[a-z]+(?:_[a-z]+)*)\b(?:=(?<value>\w+))?`?/;
 const TOKEN = new RegExp([QUOTED, OURS, THEIRS].map(({ source }) => source).join("|"), "g");
 
 // Many options are also plain words, such as `by` and `time`. These mark one as the option.
-const BEFORE = /\b(?:in|as|give|set|with|needs|add|out) $/i;
-const AFTER = /^(?:[.,:;]|$| or | and | too\b| instead\b)/;
+const OBJECT_OF = /\b(?:in|as|of|and|give|set|use|with|needs|add|out|repeat) $/i;
+const ENDS_PHRASE = /^(?:[.,:;]|$| (?:or|and|too|instead|to name)\b)/;
+const SUBJECT_OF = /^(?:\.\S.*?)? (?:\(column |\(item |lacks\b|names the column|has the labels)/;
 
 /** Where `text` names one of `fields`. What it quotes is the user's own, and stays as it is. */
 export function mentions(text, fields, atFault) {
   return [...text.matchAll(TOKEN)].flatMap(({ 0: whole, index: start, groups }) => {
     const { ours, name, value } = groups;
-    const field = fields.get(ours ?? (name === "include" ? value : name));
-    if (!field) return [];
+    const own = ours ?? (name === "include" ? value : null);
+    const field = fields.get(own ?? name);
+    if (!field || (field.with && !own)) return [];
     const [before, after] = [text.slice(0, start), text.slice(start + whole.length)];
-    const isSubject =
-      (name === atFault && /(^|[:.] )$/.test(before)) || /^(\.\S.*?)? \((column|item) /.test(after);
     const isOption =
-      /[{`=_]/.test(whole) || isSubject || (BEFORE.test(before) && AFTER.test(after));
+      /[{`=_]/.test(whole) ||
+      (name === atFault && /(^|[:.] )$/.test(before)) ||
+      SUBJECT_OF.test(after) ||
+      (OBJECT_OF.test(before) && ENDS_PHRASE.test(after));
     const choice = new Map(field.offered).get(value) ?? value;
-    const label =
-      value && name !== "include" && value !== "true" ? `${field.label}: ${choice}` : field.label;
+    const label = value && !own && value !== "true" ? `${field.label}: ${choice}` : field.label;
     return isOption ? [{ field, label, start, end: start + whole.length }] : [];
   });
 }
