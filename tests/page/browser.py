@@ -8,6 +8,7 @@ import os
 import shutil
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -32,10 +33,13 @@ def program(name):
 
 @contextmanager
 def launched(name):
-    with sync_playwright() as playwright:
+    """Its `downloads` is the folder in which it saves files."""
+    with sync_playwright() as playwright, TemporaryDirectory() as downloads:
         # The channel drives a stock Firefox, over WebDriver BiDi.
         options = {"channel": "moz-firefox"} if name == "firefox" else {"args": _CHROMIUM_OFFLINE}
-        with closing(playwright[name].launch(executable_path=program(name), **options)) as browser:
+        options |= {"executable_path": program(name), "downloads_path": downloads}
+        with closing(playwright[name].launch(**options)) as browser:
+            browser.downloads = Path(downloads)
             yield browser
 
 

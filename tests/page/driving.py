@@ -78,9 +78,16 @@ def command(page, language):
 
 
 def downloaded(page, format):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=format, exact=True).click()
-    return download.value.path().read_text()
+    """Read from the disk: in Firefox, Playwright reports no download that a script starts."""
+    folder = page.context.browser.downloads
+    before = set(folder.iterdir())
+    page.get_by_role("button", name=format, exact=True).click()
+    for _ in range(600):
+        page.wait_for_timeout(50)
+        match [*set(folder.iterdir()) - before]:
+            case [saved] if saved.suffix not in (".part", ".crdownload") and saved.stat().st_size:
+                return saved.read_text()
+    raise AssertionError(f"No {format} was saved")
 
 
 def answer(page, folder):

@@ -13,7 +13,8 @@ def test_a_report_leaves_the_notebook_around_it_alone(page):
         .map((each) => getComputedStyle(each))
         .map((style) => [...style].filter((name) => !/origin|height|block-size/.test(name))
             .map((name) => style.getPropertyValue(name)).join())"""
-    page.set_content(f"<!doctype html><div id=notebook>{notebook}</div><div id=cell></div>")
+    start = "<!doctype html><html style='overflow-y: scroll'>"
+    page.set_content(f"{start}<div id=notebook>{notebook}</div><div id=cell></div>")
     before = page.evaluate(styles)
     page.evaluate("html => { cell.innerHTML = html }", samples.diabetes()._repr_html_())
     expect(page.locator("#cell h1")).to_have_css("font-size", "26px")
@@ -22,6 +23,9 @@ def test_a_report_leaves_the_notebook_around_it_alone(page):
 
 @pytest.mark.parametrize("filler", ["<script>", "WM", "oq", "Bd 08", "日本語", "$x^2$ [b]"])
 def test_the_flow_chart_keeps_text_in_its_boxes_and_boxes_on_the_page(page, filler):
+    page.set_content("<span style='font-size: 12px'>日</span>")
+    if "日" in filler and page.locator("span").bounding_box()["width"] > 12.5:
+        pytest.skip("no font has Japanese, and this browser draws wider boxes in its place")
     names = [f"{place}{filler * place}" for place in range(1, 9)]
     bits = {
         name: [names[-1 - (row >> at & 1)] for row in range(256)] for at, name in enumerate(names)
