@@ -32,6 +32,7 @@ PAGES = [
     "docs/mean.md",
     "docs/monitoring.md",
     "docs/multilabel.md",
+    "docs/page.md",
     "docs/python.md",
     "docs/ranking.md",
     "docs/quantiles.md",

@@ -103,6 +103,14 @@ GUESSES = {
         {"actual": "sold", "quantiles": ["q10", "q90"]},
     ),
     'y,pred\n"[1, 2]",[1]\n[2],[2]': ("multilabel", {"actual": "y", "predicted": "pred"}),
+    "price,rooms,pred_a,pred_b\n90.5,2,91,93.5\n300,3,290.5,280": (
+        "regression",
+        {"actual": "price", "predicted": "pred_a"},
+    ),
+    "y,score_a,score_b\n1,0.9,0.8\n0,0.1,0.2": (
+        "classification",
+        {"actual": "y", "score": "score_a"},
+    ),
     "task,value\na,3\nb,4": ("mean", {"value": "value"}),
     "ill,smokes,score\n1,0,0.9\n0,1,0.2": ("classification", {"score": "score"}),
 }

@@ -37,7 +37,11 @@ export function guess(columns) {
       .find(Boolean);
   const chances = columns.filter((each) => isProbability(each) && !isWhole(each));
   const quantiles = columns.filter(({ name }) => QUANTILE.test(name));
-  const [predicted, score, query, value] = ["predicted", "score", "query", "value"].map(named);
+  const starting = (start, among) => among.find(({ name }) => folded(name).startsWith(start));
+  const amounts = columns.filter((each) => !isProbability(each));
+  const predicted = named("predicted") ?? starting("pred_", amounts);
+  const score = named("score") ?? starting("score_", chances.length > 2 ? [] : chances);
+  const [query, value] = [named("query"), named("value")];
   const median = quantiles[Math.floor(quantiles.length / 2)];
   const actual =
     named("actual") ?? likeliestTruth(columns, predicted ?? median, score ?? chances[0]);
