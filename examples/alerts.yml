@@ -33,6 +33,14 @@ groups:
         annotations:
           summary: "{{ $labels.model }} has had no new rows for two weeks."
 
+      - alert: ModelInputsUndecided
+        expr: scorecard_drift_latest_inconclusive == 1
+        for: 3d
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.model }} has too few new rows to test for drift."
+
       - alert: ModelInputDrift
         expr: scorecard_drift_column_detected == 1
         labels:

@@ -79,7 +79,7 @@ def test_the_hook_sees_drift_at_once_and_decay_when_the_labels_come(runs):
 
 def test_every_gauge_in_the_rules_is_one_that_the_hook_writes(runs):
     named = set(re.findall(r"scorecard_\w+", (EXAMPLES / "alerts.yml").read_text()))
-    assert len(named) == 4
+    assert len(named) == 5
     assert named <= {name for name, *_ in series(runs[-1][1])}
 
 

@@ -219,6 +219,15 @@ def test_a_mean_of_zeros_and_ones_may_change_by_more_than_one():
     assert card.verdict == "fail"
 
 
+def test_an_expected_value_from_binned_scores_cannot_settle_a_close_check():
+    now, earlier = weeks(9, 1), weeks(0, 1, 14_000)
+    value = scorecards.classification(now, reference=earlier).expected["roc_auc"]
+    texts = [f"expected.roc_auc >= {value + step}" for step in (-0.005, -1e-6, 1e-6, 0.005)]
+    kept = scorecards.classification(earlier, include="summary")
+    found = [x.status for x in scorecards.classification(now, reference=kept, require=texts).checks]
+    assert found == ["pass", "inconclusive", "inconclusive", "fail"]
+
+
 def test_latest_with_no_times_is_inconclusive():
     now = weeks(9, 1) | {"time": [None] * 700}
     assert check(now, HARM, missing="drop").status == "inconclusive"

@@ -19,6 +19,9 @@ from scorecards.scoring.windows import Period
 from scorecards.uncertainty.change import BetweenWindows, change_intervals
 from scorecards.uncertainty.shapes import Intervals
 
+_MOVED_BY_BINS = 0.002
+"""How near an expected value from summaries lies to that from the rows. It is no hard bound."""
+
 
 @dataclass(frozen=True)
 class Windows:
@@ -129,6 +132,11 @@ def with_expected(
     own = estimates.values[MODEL,]
     is_same = np.isclose(between.numbers, own.numbers, rtol=1e-12, atol=0)
     between = replace(between, numbers=np.where(is_same, own.numbers, between.numbers))
+    if expected.is_binned:
+        doubt = _MOVED_BY_BINS * np.maximum(np.abs(of_all.numbers), 1)
+        lowest, highest = np.array([metric.range for metric in plan.metrics]).T[..., None]
+        ends = np.array([of_all.numbers - doubt, of_all.numbers + doubt])
+        of_all = replace(of_all, bounds=ends.clip(lowest, highest))
     found = {
         (EXPECTED,): of_all,
         (EXPECTED, REFERENCE): between.less(estimates.values[REFERENCE,], REFERENCE, ()),

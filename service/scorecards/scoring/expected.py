@@ -11,10 +11,10 @@ from typing import Self
 import numpy as np
 
 from scorecards.contract.checkpoint import checkpoint
-from scorecards.contract.columns import Floats, Weights
+from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.contract.results.base import Notice
 from scorecards.scoring.evaluation import groups_at_once
-from scorecards.scoring.grouping import Group, Grouping, counterparts
+from scorecards.scoring.grouping import Grouping, counterparts
 from scorecards.scoring.one_class import rows_against_rest
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.rows import Scorable
@@ -103,39 +103,46 @@ class Expected:
     rows: Floats
     """In each group, those that have a score."""
     warnings: list[Notice]
+    is_binned: bool
+    """Whether a summary had to bin any of the scores."""
 
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, now: Scorable, reference: Scorable, outcomes: Ranking) -> Self:
         """`outcomes` has the scores of the whole reference."""
         rows = now.rows_with_scores()
-        rates = _rates(now.all_groups, reference, outcomes)
+        of_segments = list(reference.segments_by_outcome())
+        rates = _rates(counterparts(now.all_groups, reference.all_groups), outcomes, of_segments)
         rates = [_NOT_KEPT if np.isnan(n) else own for n, own in zip(rows, rates, strict=True)]
         # A group that has no rates is pooled like any other, and then left out.
         usable = [OutcomeRates(*np.zeros((2, 1))) if isinstance(x, str) else x for x in rates]
-        labelled, unlabelled = (
-            [
-                pools
-                for places, scores in now.by_prediction(labelled=kind)
-                for pools in pooled(places, scores, [usable[place] for place in places])
-            ]
-            for kind in (True, False)
-        )
+        labelled: list[Pools] = []
+        unlabelled: list[Pools] = []
+        is_binned = any(_is_binned(x) for _, x in ((0, outcomes), *of_segments))
+        for pools in (labelled, unlabelled):
+            for places, scores in now.by_prediction(labelled=pools is labelled):
+                pools.extend(pooled(places, scores, [usable[place] for place in places]))
+                is_binned |= _is_binned(scores)
         of_all = Expectation.of(now, [*labelled, *unlabelled], rates)
         of_labelled = Expectation.of(now, labelled, rates) if unlabelled else of_all
-        return cls(of_all, of_labelled, rows, list(_warnings(outcomes, of_all.outside)))
+        return cls(of_all, of_labelled, rows, list(_warnings(outcomes, of_all.outside)), is_binned)
 
 
-def _rates(groups: list[Group], reference: Scorable, outcomes: Ranking) -> list[OutcomeRates | str]:
-    """For each group its own, or why it has none. A score may mean more in one segment."""
+def _rates(
+    groups: Ints, outcomes: Ranking, of_segments: Sequence[tuple[Ints, Ranking]]
+) -> list[OutcomeRates | str]:
+    """For these groups of the reference, or why not. A score may mean more in one segment."""
     has_both = len(outcomes.positives.values) and len(outcomes.negatives.values)
     rates = {0: OutcomeRates.of(centred(outcomes), 0) if has_both else _ONE_CLASS}
-    for places, scores in reference.segments_by_outcome():
+    for places, scores in of_segments:
         for own in np.flatnonzero(_smaller_class(scores) >= FEWEST_OF_A_CLASS).tolist():
             checkpoint()
             rates[places[own]] = OutcomeRates.of(scores, own)
-    places = counterparts(groups, reference.all_groups)
-    return [rates.get(place, _NO_RATES) for place in places.tolist()]
+    return [rates.get(place, _NO_RATES) for place in groups.tolist()]
+
+
+def _is_binned(scores: Ranking) -> bool:
+    return any(each.mixed.any() for each in scores.histograms)
 
 
 def _smaller_class(scores: Ranking) -> Floats:

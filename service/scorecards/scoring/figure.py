@@ -46,7 +46,8 @@ class Figure:
         contrast = _CONTRASTS.get(check.view, (MODEL,))
         values, place = estimates.values[contrast], (estimates.metrics.index(check.metric), group)
         if check.view == "expected":
-            return cls(float(values.numbers[place]), undefined=values.reasons[place])
+            bounds = tuple(values.bounds[:, *place].tolist())
+            return cls(float(values.numbers[place]), bounds=bounds, undefined=values.reasons[place])
         intervals = estimates.intervals(contrast, alpha)
         low, high = float(intervals.low[place]), float(intervals.high[place])
         width = high - low if low < 0 < high else 0
