@@ -21,6 +21,8 @@ TERMS = Terms(3, skewed=slice(OF_MODEL, None), joint=(range(3),))
 _SMALLEST_UNIT = 2.0**-1000
 # Within this of a ratio of 1 the closed form cancels, and so many terms of its series are exact.
 _NEAR, _SERIES_TERMS = 0.01, 7
+# An amount that is rarely above 0 is then many times its mean.
+_EVENT_OVER_MEAN = 100
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,17 @@ class Deviances(Means):
         matrix[OF_ORIGIN, CENTRED] = np.where(np.isfinite(slope), slope * scale, 0)
         shift = np.array([old - new, _of_constant(self.power, old, new), 0 * old])
         return self.moments.mapped(matrix, shift)
+
+    @property
+    def unseen_loss(self) -> Floats:
+        """Rows that are all 0 do not show what an event costs: a count of 1, or a claim."""
+        if not 1 <= self.power < 2:
+            return super().unseen_loss
+        exponent = 2 - self.power
+        # The one prediction that would have this deviance on rows of 0.
+        typical = (self.mean(OF_MODEL) * exponent / 2) ** (1 / exponent) * self.unit
+        event = np.ones_like(typical) if self.power == 1 else _EVENT_OVER_MEAN * typical
+        return np.where(self.actual.reach == 0, unit_deviance(self.power, event, typical), np.nan)
 
     def with_unseen(self, share: Floats) -> list[Self]:
         """A row that is far off has twice the error, and so four times the deviance."""

@@ -227,6 +227,11 @@ class Means(Statistic):
         """The effective number of rows behind a ratio of these means, if some rows add more."""
         return self.moments.size
 
+    @property
+    def unseen_loss(self) -> Floats:
+        """In a group that has none of the rare rows that carry a loss: that of one. Else NaN."""
+        return np.full_like(self.moments.weight, np.nan)
+
     @abstractmethod
     def with_unseen(self, share: Floats) -> Sequence[Self]:
         """What it would be if a `share` of the rows, none yet seen, were right or far off."""

@@ -95,6 +95,8 @@ class MeanEstimator(Estimator):
         of_rows = np.array([[metric.interval is Method.WILSON] for metric in metrics])
         shares = of_rows | (by_delta & [[metric.range == UNIT] for metric in metrics])
         of_shares = np.where(of_rows, dependence.degrees, degrees)
+        unseen_loss = np.max([each.unseen_loss for each in self._means], axis=0)
+        eventless = np.isfinite(unseen_loss) & np.isfinite(value)
 
         def intervals(alpha: float) -> Intervals:
             found = shapes.student(value, errors, degrees, method, alpha)
@@ -111,13 +113,18 @@ class MeanEstimator(Estimator):
                 most = np.where(of_rows, rows, np.inf)
                 as_many = np.fmin(value * (1 - value) / errors**2 * bessel(size), most)
                 found = found.unless(shares, shapes.wilson(value, as_many, of_shares, alpha))
-            if not unsure.any():
-                return found
-            if paired:
-                unseen = shapes.unseen_rows(values, ranges, rows, alpha)
-            else:
-                unseen = _with_unseen(metrics, value, means, np.where(unsure, rows, np.inf), alpha)
-            return found.unless(unsure, found.widened_to(unseen).unless(flat, unseen))
+            if unsure.any():
+                unseen = (
+                    shapes.unseen_rows(values, ranges, rows, alpha)
+                    if paired
+                    else _with_unseen(metrics, value, means, np.where(unsure, rows, np.inf), alpha)
+                )
+                found = found.unless(unsure, found.widened_to(unseen).unless(flat, unseen))
+            if eventless.any():
+                losses = np.array([0 * unseen_loss, unseen_loss])
+                events = shapes.unseen_rows(values, losses, rows, alpha)
+                found = found.unless(eventless, found.widened_to(events))
+            return found
 
         return intervals
 
