@@ -445,3 +445,30 @@ def test_grades_need_an_order():
         scorecards.classification(**options)
     with pytest.raises(InputError, match="positive_label pools"):
         scorecards.classification(**options, positive_label="high")
+
+
+@pytest.mark.parametrize(("power", "amount"), [(1, 1), (1.5, 2000)])
+def test_rows_with_no_event_do_not_vouch_for_a_model_that_predicts_none(power, amount):
+    """One row in 20 has an event, so about a fifth of all samples of 30 rows have none."""
+    rates = np.linspace(0.9, 1.1, 30) * amount / 20
+    events, none = np.full(30, amount), np.zeros(30)
+
+    def truth(predicted):
+        each = (sk.mean_tweedie_deviance(x, predicted, power=power) for x in (events, none))
+        return np.average(list(each), weights=[1, 19])
+
+    for low in (rates, rates / 2):
+        options = {"actual": none, "predicted": low, "tweedie_power": power}
+        card = scorecards.regression(**options, baseline_predicted=rates * 1.1)
+        assert card.intervals["deviance"].low < truth(low) < card.intervals["deviance"].high
+        assert card.comparison.intervals["deviance"].high > truth(low) - truth(rates * 1.1)
+        assert card.comparison.p_values["deviance"] > 0.05
+        merged = scorecards.merge([scorecards.regression(**options, include="summary").summary])
+        assert merged.intervals["deviance"].high == close(card.intervals["deviance"].high)
+
+
+@pytest.mark.parametrize("name", ["Q0.9", "q0_9", "q_0.9", "q0.9_new", "quantity", "q3_sales"])
+def test_a_level_that_a_prefix_passes_over_earns_a_warning(name):
+    table = {"actual": [1], "q0.1": [0], "q0.5": [1], name: [2]}
+    codes = [each.code for each in scorecards.regression(table, quantiles="q").warnings]
+    assert codes == ["unused_quantile"] * ("9" in name)

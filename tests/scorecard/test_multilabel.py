@@ -342,3 +342,23 @@ def test_a_wrong_separator_earns_the_warning_too(separator):
     assert f"separator={separator!r}" in messages(card, "joined_labels")[0]
     tags = ["machine learning,learning", "deep learning,new york"]
     assert not messages(scorecards.multilabel(actual=tags, predicted=tags), "joined_labels")
+
+
+def test_invented_labels_that_lower_the_hamming_loss_earn_a_warning():
+    actual, wrong = [["a"], ["b"]] * 5, [["b"], ["a"]] * 5
+    cards = [
+        scorecards.multilabel(actual=actual, predicted=[*wrong[:-1], last], **options)
+        for last, options in [(["a"], {}), ([*"cdef"], {}), ([*"cdef"], {"labels": [*"abcdef"]})]
+    ]
+    assert [card.metrics["hamming_loss"] for card in cards] == close([1, 23 / 60, 23 / 60])
+    warned = ["invented_labels" in [each.code for each in card.warnings] for card in cards]
+    assert warned == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"probabilities": {"a": [0.9, 0.6, 0.2]}}, {"probabilities": [[0.9], [0.6], [0.2]]}],
+)
+def test_probabilities_of_a_single_label(given):
+    card = scorecards.multilabel(actual=[["a"], [], ["a"]], labels=["a"], **given)
+    assert (card.metrics["roc_auc"], card.metrics["hamming_loss"]) == close((1 / 2, 2 / 3))

@@ -41,6 +41,14 @@ def of_label_sets(
     for name, chosen in skipped.items():
         if name in shown and (found := named(chosen)):
             yield "undefined_in_average", f"{name} is undefined for {found}, which it leaves out."
+    invented, listed = np.count_nonzero(absent), statistics["label_counts"].declared
+    if "hamming_loss" in shown and not listed and 4 * invented >= max(len(labels), 1):
+        yield (
+            "invented_labels",
+            f"{invented:,} of the {len(labels):,} labels are predicted, but no row has them: "
+            f"{named(absent)}. hamming_loss divides by the number of labels, so each one that a "
+            "model invents lowers it. Gate on f1_micro, or give labels.",
+        )
     rare = np.count_nonzero(occurs & (effective_size(each.support, squares.support) < _FEW_ROWS))
     over_labels = any(name.endswith("_macro") or name in skipped for name in shown)
     if over_labels and rare and 4 * rare >= (count := np.count_nonzero(occurs)):

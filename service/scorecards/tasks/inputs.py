@@ -21,6 +21,7 @@ from scorecards.contract.errors import InputError, bad_option
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import WeightedRequest
 from scorecards.contract.results.base import Notice
+from scorecards.contract.results.scorecard import NO_RELEVANT
 from scorecards.tables import Column, Table, as_column, load_table
 from scorecards.tables.joining import join_truth
 from scorecards.tables.queries import Queries, QueryColumn
@@ -232,6 +233,9 @@ class Inputs:
 
 
 def no_rows_left(selection: Selection) -> InputError:
+    if list(selection.left_out) == [NO_RELEVANT]:
+        detail = f"No query has a relevant item ({NO_RELEVANT}). Relevant means actual is above 0."
+        return InputError("no_rows", detail)
     causes = ", ".join(selection.left_out)
     return InputError("no_rows", f"No rows are left: all were dropped ({causes}). Send some more.")
 

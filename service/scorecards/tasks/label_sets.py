@@ -25,6 +25,7 @@ from scorecards.tasks.probabilities import columns_by_label
 
 _ROLES = ("weight", "count", "cluster", "time")
 _FLAGS: dict[Label, int] = {0: 0, 1: 1, "no": 0, "yes": 1}
+_OTHER_FLAGS: tuple[set[Label], ...] = ({-1, 0, 1}, {"no", "yes"}, {"n", "y"}, {"f", "t"})
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,7 @@ def _of_array(column: NestedColumn, listed: tuple[Label, ...], inputs: Inputs) -
 def _is_a_matrix(column: Column, lists: LabelLists, listed: Sequence[Label]) -> bool:
     """Rows that look like one but do not fit `labels` are refused: 0 and 1 are not their labels."""
     items, sizes, present = lists.items, lists.sizes, lists.sizes != MISSING
+    _refuse_other_flags(column, lists)
     if not {0, 1} & set(items.values):
         return False
     is_other = np.array([*(label not in (0, 1) for label in items.values), False])
@@ -189,6 +191,20 @@ def _is_a_matrix(column: Column, lists: LabelLists, listed: Sequence[Label]) -> 
     problem = f"does not have a 0 or a 1 for each of the {len(listed)} labels"
     remedy = "In a matrix every row must. Correct it, or list the matrix's columns in labels."
     raise column.refusal(present & ~fits, "ragged_row", problem, remedy)
+
+
+def _refuse_other_flags(column: Column, lists: LabelLists) -> None:
+    """Read as sets, nearly any two rows of a matrix of −1 and 1 would be equal."""
+    sizes, values = lists.sizes[lists.sizes != MISSING], lists.items.values
+    if not 0 < len(values) <= 3 or np.ptp(sizes) or sizes[0] <= max(len(values), 2):
+        return
+    used = {x.lower() if isinstance(x, str) else x for x in values}
+    if used - {0, 1} and any(used <= each for each in _OTHER_FLAGS):
+        detail = (
+            f"{column.origin} looks like a matrix of {listing(values)}. Give 1 where a row has "
+            "the label and 0 where it has not, and labels in the order of the columns."
+        )
+        raise bad_option(column.field, detail, "not_an_indicator")
 
 
 def _refuse_scores(column: Column, lists: LabelLists) -> None:

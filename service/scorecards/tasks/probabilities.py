@@ -9,6 +9,7 @@ import numpy as np
 from scorecards.contract.columns import Floats
 from scorecards.contract.errors import Fault, InputError, bad_option, listing, shorten
 from scorecards.contract.labels import Label, canonical, spelled
+from scorecards.contract.requests.multilabel import MultilabelRequest
 from scorecards.contract.wanted import ColumnNames, Wanted
 from scorecards.tables import Column, as_matrix, holds_vectors, is_matrix, read_vectors
 from scorecards.tasks.class_columns import as_labels, by_label, match_classes
@@ -74,7 +75,7 @@ def read_probabilities(
     if isinstance(given, str):
         given = _in_table(inputs, field, given, listed or seen, other)
     if isinstance(given, ColumnNames):
-        labels = _labels_of(field, as_labels(given, listed or seen), len(given), listed)
+        labels = _labels_of(inputs, field, as_labels(given, listed or seen), len(given), listed)
         given = by_label(field, labels, given)
     if isinstance(given, Mapping):
         labels, columns = columns_by_label(inputs, field, given)
@@ -87,9 +88,9 @@ def read_probabilities(
         inputs.check_length(field, len(columns[0]) if columns else 0)
         enforce_classes(len(columns), inputs.limits)
         names = [canonical(column.name) for column in columns if column.name is not None]
-        labels = _labels_of(field, names, len(columns), listed)
-    if len(set(labels)) < max(len(labels), 2):
-        raise _one_class(field, f"has: {listing(labels)}")
+        labels = _labels_of(inputs, field, names, len(columns), listed)
+    if len(set(labels)) < max(len(labels), _fewest_classes(inputs)):
+        raise _one_class(inputs, field, f"has: {listing(labels)}")
     pairs = zip(labels, columns, strict=True)
     return Probabilities(field, {label: (column, column.numbers()) for label, column in pairs})
 
@@ -112,7 +113,9 @@ def _in_table(
         _refuse_strays(inputs, field, found, known)
         return found
     if table.find(pattern):
-        raise _one_class(field, f"the column {shorten(pattern)!r} has one value in each row")
+        raise _one_class(
+            inputs, field, f"the column {shorten(pattern)!r} has one value in each row"
+        )
     detail = (
         f"{field} is {shorten(pattern)!r}, which is neither a column nor a prefix or pattern, "
         f"such as p_ or *_prob, that any column has. The columns are: {listing(table.names)}."
@@ -151,30 +154,38 @@ def _of_vectors(
     inputs: Inputs, column: Column, listed: Sequence[Label]
 ) -> tuple[list[Label], list[Column]]:
     if not holds_vectors(column):
-        raise _one_class(column.field, "it has one value in each row")
+        raise _one_class(inputs, column.field, "it has one value in each row")
     vectors = read_vectors(column, inputs.limits)
     width = len(vectors.columns)
-    labels = vectors.labels or _labels_of(column.field, list(range(width)), width, listed)
+    labels = vectors.labels or _labels_of(inputs, column.field, list(range(width)), width, listed)
     return labels, vectors.columns
 
 
-def _labels_of(field: str, names: list[Label], width: int, listed: Sequence[Label]) -> list[Label]:
+def _labels_of(
+    inputs: Inputs, field: str, names: list[Label], width: int, listed: Sequence[Label]
+) -> list[Label]:
     """The columns' names, if they are the labels; otherwise `labels`, in order."""
-    if width < 2:
-        raise _one_class(field, f"it has {width} in each row")
+    if width < _fewest_classes(inputs):
+        raise _one_class(inputs, field, f"it has {width} in each row")
     positions = names == list(range(len(names)))
     if names and (not listed or (set(names) == set(listed) and not positions)):
         return names
     if len(listed) != width:
         detail = (
-            f"{field} has {width} values in each row, but labels lists {len(listed)}. "
+            f"{field} has {width} values in each row, but labels lists {len(listed) or 'none'}. "
             "Give labels in the order of the values, such as a model's classes_."
         )
         raise bad_option("labels", detail)
     return list(listed)
 
 
-def _one_class(field: str, found: str) -> InputError:
+def _fewest_classes(inputs: Inputs) -> int:
+    return 1 if isinstance(inputs.request, MultilabelRequest) else 2
+
+
+def _one_class(inputs: Inputs, field: str, found: str) -> InputError:
+    if _fewest_classes(inputs) == 1:
+        return bad_option(field, f"{field} needs one value for each label, but {found}.")
     score = field.replace("probabilities", "score")
     detail = (
         f"{field} needs a value for each of two or more classes, but {found}. "

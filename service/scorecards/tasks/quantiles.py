@@ -1,13 +1,18 @@
 """Finds the columns of predicted quantiles."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from scorecards.contract.errors import MOST_NAMES_SHOWN, bad_option, listing, shorten
 from scorecards.contract.requests.quantiles import as_level, by_level
+from scorecards.contract.results.base import Notice
 from scorecards.contract.wanted import Wanted
 from scorecards.tables import Column
 from scorecards.tasks.class_columns import matches
 from scorecards.tasks.inputs import Inputs
+
+_LIKE_A_LEVEL = re.compile(r"[\W_]?0?[.,_][0-9].*")
 
 
 def read_quantiles(inputs: Inputs, field: str, given: Any) -> dict[float, Column]:
@@ -33,16 +38,30 @@ def _in_table(inputs: Inputs, field: str, pattern: str) -> dict[float, object]:
         try:
             if len(set(found.values())) < len(found):
                 raise ValueError("two are of the same level")
-            return by_level({text: name for name, text in found.items()})
+            columns = by_level({text: name for name, text in found.items()})
         except ValueError as error:
             detail = (
                 f"{field} takes the columns {listing(found)}, but {error}. Name each level's "
                 f"column instead, as in {field}=0.9={shorten([*found][-1])}."
             )
             raise bad_option(field, detail) from None
+        others = [x for x in table.names if x not in found and not of_others.names(x)]
+        inputs.warnings += _passed_over(field, pattern, others)
+        return columns
     detail = (
         f"{field} is {shorten(pattern)!r}, but no column is named by that and a level, as q0.1 "
         f"is by q. Give their prefix, or each level's column, as in {field}=0.9=upper. "
         f"The columns are: {listing(table.names, MOST_NAMES_SHOWN)}."
     )
     raise bad_option(field, detail, "unknown_column")
+
+
+def _passed_over(field: str, pattern: str, others: list[str]) -> Iterator[Notice]:
+    """A level that is spelled unlike the rest, such as `Q0.9` or `q0_9`, would be lost."""
+    inner = {name: text for each in matches(pattern, others) for name, text in each.items()}
+    if alike := [name for name, text in inner.items() if _LIKE_A_LEVEL.fullmatch(text)]:
+        message = (
+            f"{field} did not take {listing(alike)}. If that is a quantile too, rename it or name "
+            f"each level's column, as in {field}=0.9={shorten(alike[0])}."
+        )
+        yield Notice(code="unused_quantile", message=message)

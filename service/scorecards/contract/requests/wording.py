@@ -52,6 +52,9 @@ def fault(problem: Mapping[str, Any]) -> Fault:
         message = f"{place} {rule.format(**context)}, not {value}."
         if problem["type"] == "literal_error" and isinstance(given, str):
             message += did_you_mean(given, context["expected"].split("'")[1::2])
+    elif isinstance(given, Mapping | list) and not inner and not reason.startswith("give "):
+        # The option may well be an object or a list: the fault is inside it.
+        message = f"In {place}, {reason}."
     else:
         message = f"{place} cannot be {value}: {reason}."
     return Fault(field=field, message=message, value=value.strip("'"))

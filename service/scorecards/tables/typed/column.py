@@ -82,6 +82,8 @@ class Origin:
         if self.field.endswith("score"):
             option = self.field.replace("score", "probabilities")
             detail += f" A value for each class, as from predict_proba, goes in {option}."
+        elif self.field == "actual" and "list" in found:
+            detail += " If a row has several labels, use multilabel."
         return bad_option(self.field, detail, "unsupported_type")
 
     def _fault(self, row: int, problem: str, value: object) -> Fault:
