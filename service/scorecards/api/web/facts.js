@@ -36,9 +36,9 @@ export class Facts {
   }
 
   /** Whether a regression predicts one number for each row. Its median may stand in. */
-  get hasPoints() {
-    const hasMedian = this.used.quantiles_levels?.some((level) => +level === 0.5);
-    return this.task === "regression" && (this.has("predicted") || hasMedian);
+  hasPoints(whose = "") {
+    const hasMedian = this.used[`${whose}quantiles_levels`]?.some((level) => +level === 0.5);
+    return this.task === "regression" && (this.has(`${whose}predicted`) || hasMedian);
   }
 
   get hasSavedReference() {
@@ -150,13 +150,18 @@ export class Facts {
   /** Those that the options in use can give. A merge's are not known until it has run. */
   metrics(tasks = [this.task]) {
     const given = (inputs) =>
-      this.has(...inputs.split(" | ")) || (inputs === "predicted" && this.hasPoints);
+      this.has(...inputs.split(" | ")) || (inputs === "predicted" && this.hasPoints());
     const suits = (each) =>
       tasks.some((task) => each.tasks.includes(task)) &&
       each.inputs.every(given) &&
-      // Labels alone give an AUC only for two classes.
-      (!/auc|gini/.test(each.name) || this.hasScores() || tasks.includes("binary"));
+      !this.#rulesOut(each.name, tasks);
     return this.is("merge") ? this.catalogue : this.catalogue.filter(suits);
+  }
+
+  /** What the catalogue does not say. */
+  #rulesOut(metric, tasks) {
+    if (/auc|gini/.test(metric)) return !this.hasScores() && !tasks.includes("binary");
+    return metric === "quadratic_kappa" && this.has("positive_label") && this.classes?.length !== 2;
   }
 
   /** Predicted whole numbers may be classes or amounts, and the metric that ranks them decides. */
@@ -166,11 +171,16 @@ export class Facts {
     return this.metrics([hasClasses(truth) && this.#kindOfClasses, truth?.range && "regression"]);
   }
 
+  /** With a baseline, both models must have the metric. */
   canBeWeakIn(metric) {
-    const lacksChances = (whose) =>
-      this.hasRawScores(whose) || (this.has(`${whose}predicted`) && !this.hasScores(whose));
-    if (metric === "log_loss" && ["", "baseline_"].some(lacksChances)) return false;
-    return this.metrics().some(({ name }) => name === metric);
+    const gives = (whose) => {
+      if (metric === "log_loss") return this.hasScores(whose) && !this.hasRawScores(whose);
+      if (metric === "pinball") return this.has(`${whose}quantiles`);
+      return this.classifies || this.hasPoints(whose);
+    };
+    const isCompared = Object.keys(this.used).some((name) => name.startsWith("baseline_"));
+    const isKnown = this.metrics().some(({ name }) => name === metric);
+    return isKnown && gives("") && (!isCompared || gives("baseline_"));
   }
 
   get criteria() {

@@ -40,7 +40,11 @@ export const IDLE = [
   needs(["id"], "actual_table"),
   only(["classification"], eitherOr("score", "probabilities")),
   needs(["baseline_quantiles"], "quantiles"),
-  rule(["tweedie_power", "rows"], (form) => !form.hasPoints, "It needs predicted numbers."),
+  rule(["tweedie_power", "rows"], (form) => !form.hasPoints(), "It needs predicted numbers."),
+  only(
+    ["regression"],
+    rule(["baseline_predicted"], (form) => !form.hasPoints(), "It needs {predicted}."),
+  ),
 
   // Classes.
   rule(["task"], (form) => form.truth?.kind === "categorical"),
