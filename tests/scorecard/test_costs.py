@@ -7,7 +7,7 @@ import pytest
 
 import scorecards
 from scorecards.contract.limits import UNLIMITED
-from scorecards.jobs import CLASSIFICATION, COMPARE, REGRESSION, costs
+from scorecards.jobs import CLASSIFICATION, COMPARE, MULTILABEL, REGRESSION, costs
 from tests.scorecard import oracles
 from tests.scorecard.samples import close, ends
 
@@ -126,3 +126,11 @@ def test_short_segments_summed_together_get_exactly_what_each_gets_alone(weight)
         for segment in card.segments[::30]:
             own = {name: x[columns["shop"] == segment.where["shop"]] for name, x in columns.items()}
             assert segment.metrics == job(own, weight=weight, **options).metrics
+
+
+def test_a_label_counts_twice_in_a_summary():
+    table = {"actual": ["a", "a,b"], "p_a": [0.9, 0.8], "p_b": [0.1, 0.7]}
+    options = {"table": table, "probabilities": "p_", "include": "summary"}
+    assert run(MULTILABEL, options, max_histograms=4).summary
+    with pytest.raises(scorecards.LimitError, match=r"4 histograms.*SCORECARDS_MAX_HISTOGRAMS"):
+        run(MULTILABEL, options, max_histograms=3)

@@ -42,6 +42,8 @@ def draws_for_a_group(task: Task, groups: Sequence[Group], checks: Sequence[Chec
 def enforce_summary(task: Task, groups: Sequence[Group], limits: Limits) -> None:
     histograms = len(task.setup.probability_labels) * sum(group.size > 0 for group in groups)
     what = "histograms in the summary (classes × segments and windows)"
+    if task.name == "multilabel":
+        histograms, what = 2 * histograms, "histograms in the summary (2 × labels × groups)"
     remedy = "Ask for fewer segments or windows, or send predicted in place of probabilities."
     limits.enforce("max_histograms", histograms, what, remedy)
     levels = len(task.setup.quantiles) * sum(group.size > 0 for group in groups)
