@@ -145,7 +145,8 @@ def test_everything_prints_though_it_is_folded(show, name):
     assert unprinted(page, page) == {}
 
 
-def test_the_web_page_prints_its_report_to_the_end(page, server_url):
+def test_the_web_page_prints_its_report_to_the_end(browser, server_url):
+    page = browser.new_page()  # Left open: Firefox hangs on closing one that has printed a frame.
     driving.visit(page, server_url)
     page.get_by_role("button", name="Churn model").click()
     expect(page.locator("#status")).to_have_text("The result is ready.")
