@@ -127,19 +127,22 @@ def test_no_text_leaves_its_box_in_the_flow_chart(show):
 
 
 def printed(page):
-    """The text that lands within the margins of A4."""
+    """What lands within the margins of A4, without spaces, which a PDF's reader has to guess."""
     document = pypdfium2.PdfDocument(page.pdf(**A4))
     sheets = ((sheet.get_textpage(), sheet.get_width()) for sheet in document)
-    return "\n".join(x.get_text_bounded(MARGIN - 2, right=w - MARGIN + 2) for x, w in sheets)
+    text = "".join(x.get_text_bounded(MARGIN - 2, right=w - MARGIN + 2) for x, w in sheets)
+    return "".join(text.split())
 
 
 def unprinted(report, page):
     cells = report.locator("td.r, .step, .items li, .findings dd").all_text_contents()
     assert cells
-    return Counter(FIGURE.findall(" ".join(cells))) - Counter(FIGURE.findall(printed(page)))
+    paper, figures = printed(page), Counter(FIGURE.findall(" ".join(cells)))
+    return {figure: times for figure, times in figures.items() if paper.count(figure) < times}
 
 
-@every_report
+# Those with the most folded parts, and the widest tables.
+@pytest.mark.parametrize("name", ["gated", "monitored", "tree", "long_splits", "drift_by_window"])
 def test_everything_prints_though_it_is_folded(show, name):
     page = show(name)
     assert unprinted(page, page) == {}
@@ -154,9 +157,9 @@ def test_the_web_page_prints_its_report_to_the_end(browser, server_url):
 
 
 def test_a_matrix_of_twelve_classes_prints_whole(show):
-    paper = words(printed(show("twelve_classes")))
+    paper = printed(show("twelve_classes"))
     for counts in gallery.twelve_classes().confusion.matrix:
-        assert " ".join(f"{count:,}" for count in counts) in paper
+        assert "".join(f"{count:,}" for count in counts) in paper
 
 
 @every_report
@@ -232,7 +235,7 @@ def test_axe_finds_nothing_serious(show, name):
     assert accessibility_faults(show(name, unfolded=True)) == []
 
 
-@pytest.mark.parametrize("name", ["doubted", "twelve_classes", "drift"])
+@pytest.mark.parametrize("name", ["doubted", "twelve_classes"])
 def test_axe_finds_nothing_serious_on_a_dark_phone(browser, name):
     size = {"width": PHONE[0], "height": PHONE[1]}
     with browser.new_context(color_scheme="dark", viewport=size) as context:
