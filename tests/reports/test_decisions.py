@@ -137,6 +137,16 @@ def test_an_early_window_that_drifted_is_listed(format):
     assert "2025-03-03" in said(replace(drift, windows=windows), format).partition("From")[2]
 
 
+def test_a_quiet_latest_window_does_not_hide_the_drift_before_it():
+    calm = np.tile(np.arange(100), 8)
+    days = np.datetime64("2026-01-01") + np.arange(800) // 100
+    now = {"day": days, "x": np.where(days == days[0], calm + 500, calm)}
+    drift = scorecards.drift(now, reference={"day": days, "x": calm}, time="day", window="1d")
+    ending = render(drift, "text").partition("In short")[2]
+    assert "Earlier: 1 of 7 windows drifted, in x." in ending
+    assert "No drift." in ending
+
+
 def test_a_leaderboard_says_where_its_best_is_behind():
     topic = np.repeat([f"t{place:02}" for place in range(30)], 20)
     noise = np.random.default_rng(0).normal(0, 0.1, (2, 600))

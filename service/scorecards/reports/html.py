@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from scorecards.contract.results.base import Result
+from scorecards.reports import widths
 from scorecards.reports.blocks import Cell, Report, Table
 from scorecards.reports.charts.palette import SERIES
 from scorecards.reports.outline import fitting, outline
 from scorecards.reports.templating import TEMPLATES
-from scorecards.reports.widths import of_columns
 
 _MAX_BYTES = 480_000
 _GAP = 1.2
@@ -28,7 +28,7 @@ def fragment(result: Result) -> str:
 
 def _body(report: Report) -> str:
     macros: Any = TEMPLATES.get_template("report.html").make_module(
-        {"Cell": Cell, "palette": SERIES, "layout": _layout}
+        {"Cell": Cell, "palette": SERIES, "layout": _layout, "width": widths.width}
     )
     room = _MAX_BYTES - len(macros.report(report, []).encode())
     return str(macros.report(report, fitting(report.sections, macros.section, room)))
@@ -36,9 +36,9 @@ def _body(report: Report) -> str:
 
 def _layout(table: Table) -> str:
     """For the style sheet: the width that a table needs, and each column's width and heading."""
-    widths = of_columns(table)
-    properties = [f"--needs:{sum(widths) + _GAP * len(widths):.1f}"]
-    for place, (width, heading) in enumerate(zip(widths, table.header, strict=True)):
+    columns = widths.of_columns(table)
+    properties = [f"--needs:{sum(columns) + _GAP * len(columns):.1f}"]
+    for place, (width, heading) in enumerate(zip(columns, table.header, strict=True)):
         if not heading and table.align[place] == "g":
             heading = table.header[place - 1]  # It repeats the figure before it.
         quoted = re.sub(r"[\x00-\x1f'\\]", lambda found: f"\\{ord(found[0]):06x} ", heading)

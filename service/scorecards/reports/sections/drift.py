@@ -7,7 +7,7 @@ from scorecards.contract.results.drift import Bin, ColumnDrift, Drift
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Items, Report, Section, Table, Verdict
 from scorecards.reports.sections import common
-from scorecards.reports.sections.drift_windows import drifted_names, over_time
+from scorecards.reports.sections.drift_windows import drifted_names, earlier, over_time
 from scorecards.reports.sections.marks import MOST_MARKED, by_name
 
 _MOST_COLUMNS = 40
@@ -24,6 +24,7 @@ def report(drift: Drift) -> Report:
         ],
         verdict=_verdict(drift),
         warnings=common.warnings(drift.warnings),
+        findings=common.sections_of(drift, [earlier]),
         sections=common.sections_of(drift, (over_time, columns, bins)),
     )
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from scorecards.contract.results.drift import ColumnDrift, Drift, DriftWindow
 from scorecards.reports import text
-from scorecards.reports.blocks import Block, Cell, Chart, Folded, Section, Table
+from scorecards.reports.blocks import Block, Cell, Chart, Finding, Folded, Section, Table
 from scorecards.reports.charts import drift_map
 from scorecards.reports.charts.drift_map import Mark
 from scorecards.reports.sections import common
@@ -29,6 +29,17 @@ def over_time(drift: Drift) -> Section | None:
     small = sum(window.status == "too_small" and not window.drifted for window in windows)
     unjudged = f"{text.counted(small, 'is', 'are')} too small to judge." if small else ""
     return Section("Over time", blocks, text.sentences(f"{lead} drifted.", unjudged))
+
+
+def earlier(drift: Drift) -> Finding | None:
+    """The verdict is the latest window's alone, which may be a quiet one among many that moved."""
+    before = (drift.windows or [])[:-1]
+    if not (moved := [window for window in before if window.drifted]):
+        return None
+    alarms = Counter(each.column for window in moved for each in window.columns if each.drifted)
+    names = text.listed([name for name, _ in alarms.most_common()], _MOST_NAMED)
+    subject = f"{len(moved):,} of {text.counted(len(before), 'window')}"
+    return Finding("Earlier", subject, f"drifted, in {names}.", "caution")
 
 
 def drifted_names(columns: Sequence[ColumnDrift]) -> str:

@@ -66,7 +66,7 @@ def worst(card: Scorecard) -> Finding | None:
     size = text.counted(spot.rows, *TASKS[card.task].row)
     beside = " against the baseline" * bool(card.comparison)
     detail = (
-        f"({size}) has {_name(card).lower()} {inside.text}{beside} {inside.note}, "
+        f"({size}), where {_name(card).lower()} is {inside.text}{beside} {inside.note}, "
         f"and {outside.text} elsewhere."
     )
     title = "Weak spot" if len(spots) == 1 else f"Worst of {len(spots)} weak spots"
