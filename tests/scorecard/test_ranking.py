@@ -169,7 +169,7 @@ def test_one_item_may_give_the_value_of_its_query():
     [
         ({"actual": [1, 0, -1, 1]}, "actual is negative in row 3"),
         ({"actual": [1, 0, 1, None]}, "actual is missing in row 4.*unjudged=irrelevant"),
-        ({"actual": [0, 0, 0, 0]}, "all were dropped .no_relevant"),
+        ({"actual": [0, 0, 0, 0]}, "No query has a relevant item"),
         ({"query": ["a", "a", None, "b"]}, "query is missing in row 3"),
         ({"query": ["a", "b"]}, "query has 2 rows"),
         ({"weight": [1, 1, -1, -1]}, "weight is negative in 2 rows, first in row 3"),
@@ -298,3 +298,13 @@ def test_dask_brings_each_query_s_items_together(spellings):
     assert ends(card.segments[1].intervals) == close(ends(whole.segments[1].intervals), 1e-6)
     with pytest.raises(InputError, match="varies within a query"):
         scorecards.dask.ranking(lazy, weight="row")
+
+
+def test_checks_and_reports_count_queries():
+    table = pd.DataFrame(TWO).assign(shop="x", actual=[1, 0, 0, 0])
+    options = {"by": "shop", "baseline_score": "score", "reference": table, "min_segment_rows": 2}
+    card = ranking(table, **options, require=["each.mrr > 0", "[shop=x].rows > 0"])
+    assert "all but 1 of its queries lack a value or a relevant item" in card.checks[0].detail
+    assert " queries)" in card.checks[1].detail
+    assert "the same queries" in card._repr_html_()
+    assert "1 earlier query" in card._repr_html_()

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from scorecards.contract.results.scorecard import CheckResult, Scores, Segment, Verdict, Window
+from scorecards.contract.results.scorecard import (
+    NO_RELEVANT,
+    CheckResult,
+    Scores,
+    Segment,
+    Verdict,
+    Window,
+)
 from scorecards.scoring.estimates import Estimates
 from scorecards.scoring.figure import Figure
 from scorecards.scoring.gaps import Division, divisions
@@ -34,19 +41,19 @@ def run_check(
     own, fewest = groups[check.group], plan.fewest_rows
     status, detail = _judge(check, estimates, check.group, own, plan.alpha)
     rows = _rows_read(check, estimates, check.group)
-    cause = None if check.metric in COUNTS else _shortfall(own, rows, fewest)
+    cause = None if check.metric in COUNTS else _shortfall(own, rows, fewest, plan.rows_are)
     if not check.group:
         if cause and check.reads_reference:
             status, detail = "inconclusive", f"In the table, {cause}"
         return CheckResult(require=check.text, status=status, detail=f"{detail}.")
     if status == "pass" and not cause:
-        cause = _too_few_for_harm(check, estimates, check.group, fewest)
+        cause = _too_few_for_harm(check, estimates, check.group, fewest, plan.rows_are)
     if cause:
         status, detail = "inconclusive", cause
     return CheckResult(
         require=check.text,
         status=status,
-        detail=f"In {_name(own)} ({rows:,} rows), {detail}.",
+        detail=f"In {_name(own)} ({rows:,} {plan.rows_are}), {detail}.",
         failed=[_name(own)] if status == "fail" else [],
         undecided=[_name(own)] if status == "inconclusive" else [],
     )
@@ -59,11 +66,13 @@ def _rows_read(check: Check, estimates: Estimates, place: int) -> int:
     return int(rows if with_scores is None else np.fmax(with_scores[place], rows))
 
 
-def _too_few_for_harm(check: Check, estimates: Estimates, place: int, fewest: int) -> str | None:
+def _too_few_for_harm(
+    check: Check, estimates: Estimates, place: int, fewest: int, noun: str
+) -> str | None:
     """Why a check that passes unless harm is shown could hardly have failed here."""
     if not (check.seeks_harm and (check.latest or check.view == "change")):
         return None
-    reason = f"under {fewest} rows are too few to show any harm"
+    reason = f"under {fewest} {noun} are too few to show any harm"
     if estimates.rows[place] < fewest:
         return reason
     theirs = estimates.reference_rows if check.view == "change" else None
@@ -92,7 +101,7 @@ def _in_each(
         if rows + (_lacking(each) if check.metric == "dropped_share" else 0) >= fewest:
             judged.append((place, each))
         else:
-            small.append((_name(each), _shortfall(each, rows, fewest)))
+            small.append((_name(each), _shortfall(each, rows, fewest, plan.rows_are)))
     skipped = [name for name, cause in small if not cause]
     # Bonferroni: among many groups, one would otherwise look harmed by chance.
     alpha = plan.alpha / len(judged) if check.seeks_harm and judged else plan.alpha
@@ -101,17 +110,19 @@ def _in_each(
         status, detail = _judge(check, estimates, place, each, plan.alpha)
         if status == "fail":
             status, detail = _judge(check, estimates, place, each, alpha)
-        if status == "pass" and (cause := _too_few_for_harm(check, estimates, place, fewest)):
+        if status == "pass" and (
+            cause := _too_few_for_harm(check, estimates, place, fewest, plan.rows_are)
+        ):
             status, detail = "inconclusive", cause
         findings[status].append((_name(each), detail))
     findings["inconclusive"] += [(name, cause) for name, cause in small if cause]
     sentences = [f"It holds in {len(findings['pass'])} of {len(judged)} groups."]
     if not judged:
-        sized = f" of {fewest} rows or more" if fewest else ""
+        sized = f" of {fewest} {plan.rows_are} or more" if fewest else ""
         sentences = [f"There is no segment or window{sized} to look at."]
     sentences += _naming("It fails in", findings["fail"])
     sentences += _naming("It cannot be judged in", findings["inconclusive"])
-    sentences += _skipping(skipped, fewest)
+    sentences += _skipping(skipped, fewest, plan.rows_are)
     if alpha < plan.alpha:
         sentences.append(f"Intervals are widened to {100 * (1 - alpha):.6g}% for that many.")
     status = verdict(status for status, found in findings.items() if found)
@@ -131,12 +142,17 @@ def _between_segments(
     each = divisions(groups, estimates, plan)
     found = {"*".join(one.by): _judge_gap(check, one, estimates, plan.alpha) for one in each}
     fewest = plan.fewest_rows
-    small = [(_name(x), _shortfall(x, x.rows, fewest)) for one in each for x in one.small]
+    small = [
+        (_name(x), _shortfall(x, x.rows, fewest, plan.rows_are)) for one in each for x in one.small
+    ]
     skipped = [name for name, cause in small if not cause]
     emptied = [(name, cause) for name, cause in small if cause]
     statuses: list[Verdict] = ["inconclusive"] if emptied or not found else []
     sentences = [f"By {by}, {detail}." for by, (_, detail) in found.items()]
-    sentences += [*_naming("It cannot be judged in", emptied), *_skipping(skipped, fewest)]
+    sentences += [
+        *_naming("It cannot be judged in", emptied),
+        *_skipping(skipped, fewest, plan.rows_are),
+    ]
     return CheckResult(
         require=check.text,
         status=verdict([*statuses, *(status for status, _ in found.values())]),
@@ -166,17 +182,18 @@ def _lacking(group: Scores) -> int:
     return sum(rows for cause, rows in group.dropped.items() if cause != "zero_weight")
 
 
-def _shortfall(group: Scores, rows: int, fewest: int) -> str | None:
+def _shortfall(group: Scores, rows: int, fewest: int, noun: str) -> str | None:
     """Why a group in which a check reads too few `rows` must not be taken for merely small."""
     if isinstance(group, Window) and not rows:
         return group.status
     if not rows < fewest <= group.rows + _lacking(group):
         return None
-    return f"all but {rows} of its rows lack a value" if rows else "all its rows lack a value"
+    lack = "lack a value" + " or a relevant item" * (NO_RELEVANT in group.dropped)
+    return f"all but {rows} of its {noun} {lack}" if rows else f"all its {noun} {lack}"
 
 
-def _skipping(skipped: Sequence[str], fewest: int) -> list[str]:
-    return [f"Skipped, with under {fewest} rows: {len(skipped)}."] if skipped else []
+def _skipping(skipped: Sequence[str], fewest: int, noun: str) -> list[str]:
+    return [f"Skipped, with under {fewest} {noun}: {len(skipped)}."] if skipped else []
 
 
 def _naming(lead: str, findings: Sequence[tuple[str, str]]) -> list[str]:

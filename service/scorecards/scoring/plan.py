@@ -77,6 +77,8 @@ class Plan:
     caveats: tuple[str, ...] = ()
     """What a reader of an `each.` check must know, such as that a segment hides many shops."""
     min_segment_rows: int = 30
+    rows_are: str = "rows"
+    """What a check's detail calls them, such as queries."""
     curves: bool = False
     gaps: bool = False
     of_classes: Mapping[int, "Plan"] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from decimal import ROUND_FLOOR
 
 from scorecards.contract.results.change import Change
 from scorecards.contract.results.scorecard import Comparison, Scorecard
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Cell, Finding, Row, Section, Table
 from scorecards.reports.sections import common
@@ -19,7 +20,7 @@ def comparison(card: Scorecard) -> Section | None:
     folded = common.more(len(rest), "metric", [_table(card, compared, rest)])
     blocks = [_table(card, compared, first), *folded]
     lead = (
-        "Both models on the same rows. A difference is clear when its "
+        f"Both models on the same {TASKS[card.task].row[1]}. A difference is clear when its "
         f"{text.level(card.confidence)} leaves out 0."
     )
     if compared.threshold is not None and compared.threshold != card.threshold:

@@ -28,9 +28,10 @@ _DIRECTIONS = {
 @cache
 def _entries(task: TaskName) -> dict[str, Entry]:
     # Imported late, as the metrics load numpy.
-    from scorecards.jobs.catalogue import catalogue
+    from scorecards.jobs.catalogue import entry
+    from scorecards.metrics import METRICS
 
-    return {entry.name: entry for entry in catalogue().metrics if task in entry.tasks}
+    return {name: entry(each.on(task)) for name, each in METRICS.items() if task in each.tasks}
 
 
 def better(card: Scorecard, metric: str) -> str:

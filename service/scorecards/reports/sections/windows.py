@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from scorecards.contract.results.scorecard import Scorecard, Window
+from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Chart, Finding, Folded, Section
 from scorecards.reports.charts.over_time import over_time
@@ -23,11 +24,12 @@ def windows(card: Scorecard) -> Section | None:
     recent = card.windows[-_MOST_PLOTTED:]
     starts = [name_of(window).text for window in recent]
     failing = [bool((mark := marks.of_group(each)) and mark.status == "fail") for each in recent]
+    rows = TASKS[card.task].row[1]
     note = text.sentences(
         "Dashed is the reference."
         + " A window outside the grey band has clearly changed." * bool(card.rows)
         if card.reference
-        else f"The band is the {text.level(card.confidence)}; dashed is all rows together.",
+        else f"The band is the {text.level(card.confidence)}; dashed is all {rows} together.",
         "A cross is a window that fails a check." * any(failing),
         text.left_out(len(recent), len(card.windows), "windows", "latest"),
     )
