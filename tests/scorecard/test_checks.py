@@ -168,7 +168,7 @@ def test_refusals(table, check, words):
 
 @pytest.mark.parametrize(
     ("check", "words"),
-    [("mae[1] < 1", "only a classification"), ("gap.mae < 1", "in by"), ("[a=1].mae < 1", "in by")],
+    [("mae[1] < 1", "this task has none"), ("gap.mae < 1", "in by"), ("[a=1].mae < 1", "in by")],
 )
 def test_refusals_with_no_classes_or_segments(check, words):
     with pytest.raises(scorecards.InputError, match=words):

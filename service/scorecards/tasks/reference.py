@@ -13,6 +13,9 @@ from scorecards.scoring.task import Setup, Task
 from scorecards.tables import load_table
 from scorecards.tasks.reader import Reading
 
+TIMELESS = {"time": None, "window": None, "timezone": UTC}
+"""A test set may have no times. It then has no windows, but is still a reference."""
+
 
 def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Reading:
     """`task` is that of the table, whose defaults and chosen threshold the reference must share."""
@@ -24,18 +27,13 @@ def read_reference(request: ScorecardRequest, task: Task, limits: Limits) -> Rea
         update={x: task.columns[x] for x in found if getattr(own, x) is None} | cut
     )
     wanted = own.wanted()
-    # A test set may have no times. It then has no windows, but is still a reference.
     needs_time = own.serial
     required = tuple(name for name in wanted.required if needs_time or name != own.time)
     wanted = replace(wanted, required=required)
     table = load_table(own.table, wanted, limits, own.missing_values, "reference")
     table.cuts = task.cuts
-    timeless = (
-        {}
-        if needs_time or (own.window and table.find(str(own.time)))
-        else {"time": None, "window": None, "timezone": UTC}
-    )
-    own = own.model_copy(update={"table": table, **timeless})
+    is_timed = needs_time or (own.window and table.find(str(own.time)))
+    own = own.model_copy(update={"table": table, **({} if is_timed else TIMELESS)})
     reading: Reading = import_module(f"scorecards.tasks.{task.setup.job}").read(own, limits)
     return reading
 
@@ -54,7 +52,7 @@ def _refuse_one_name_for_both(task: Task, outputs: list[str]) -> None:
 def options_of(task: Task, kind: type[ScorecardRequest]) -> dict[str, Any]:
     """Those under which a summary was made, as far as it tells them."""
     setup = task.setup
-    options = {each.name: getattr(setup, each.name) for each in fields(Setup)}
+    options = {x.name: getattr(setup, x.name) for x in fields(Setup) if x.name != "quantiles"}
     options |= {name: name for name in setup.inputs}
     options |= {"weight": "weight"} if setup.weighted else {}
     options |= {"time": "time"} if setup.window else {}
