@@ -146,6 +146,14 @@ def test_scores_that_are_not_probabilities_have_no_default_threshold():
     assert card.expected["accuracy"] is card.expected["log_loss"] is None
 
 
+@pytest.mark.parametrize("windows", [{}, WEEKLY])
+def test_a_task_with_no_expected_values_needs_its_column_of_labels(windows):
+    earlier = weeks(0, 1)
+    earlier["predicted"] = earlier.pop("score") > 0.5
+    with pytest.raises(scorecards.InputError, match="'actual', which the table does not have"):
+        scorecards.classification(without(earlier, "actual"), reference=earlier, **windows)
+
+
 def test_with_no_labels_a_plain_check_is_inconclusive():
     card = scorecards.classification({"score": [0.1, 0.9]}, reference=EARLIER, require="f1 >= 0")
     assert codes(card) == ["no_labels"]
@@ -157,7 +165,7 @@ def test_with_no_labels_a_plain_check_is_inconclusive():
     [
         ({"score": [0.1, None]}, "score.*is missing"),
         ({"score": [0.1, 0.2], "actual": [1, None]}, "actual.*is missing"),
-        ({"predicted": [0, 1]}, "No rows are left"),
+        ({"predicted": [0, 1], "actual": [None, None]}, "No rows are left"),
     ],
 )
 def test_other_missing_values_are_still_refused(now, words):

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import dask.dataframe as dd
+import httpx
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,8 +64,37 @@ def test_a_reference_may_be_a_scorecard_a_list_or_a_file(tmp_path):
     pd.DataFrame(EARLIER).to_csv(tmp_path / "rows.csv")
     halves = [summary(part(EARLIER, slice(start, None, 2))) for start in (0, 1)]
     expected = scorecards.classification(NOW, reference=EARLIER, **READING, **JUDGING)
-    for each in (card, [card], halves, tmp_path / "kept.json", tmp_path / "rows.csv"):
+    (folder := tmp_path / "halves").mkdir()
+    for number, half in enumerate(halves):
+        (folder / f"{number}.json").write_text(json.dumps(half))
+    files = [tmp_path / "kept.json", tmp_path / "rows.csv", folder, folder / "*.json"]
+    for each in (card, [card], halves, *files, [*folder.iterdir()]):
         same(scorecards.classification(NOW, reference=each, **READING, **JUDGING), expected)
+
+
+def test_a_damaged_file_is_said_to_be_the_reference(tmp_path, server_url):
+    (path := tmp_path / "kept.json").write_text('{"summary": {"format"')
+    with pytest.raises(scorecards.InputError, match="In the reference: The JSON cannot be read"):
+        scorecards.mean(value=[1], reference=path)
+    parts = {"table": b"value\n1\n", "reference": path.read_bytes()}
+    answer = httpx.post(f"{server_url}/v1/mean", files=parts)
+    assert answer.json()["detail"].startswith("In the reference: The JSON cannot be read")
+
+
+@pytest.mark.parametrize(
+    ("job", "options"),
+    [
+        (scorecards.regression, {"predicted": "score"}),
+        (scorecards.regression, {"quantiles": {0.5: "score", 0.9: "w"}}),
+        (scorecards.mean, {"value": "age", "better": "lower"}),
+        (scorecards.ranking, {"query": "shop", "k": 3}),
+        (scorecards.multilabel, {"actual": "shop", "predicted": "shop"}),
+    ],
+)
+def test_merge_takes_a_reference_table_for_every_job(job, options):
+    kept = job(weeks(6, 1), include="summary", **options)
+    found = scorecards.merge([kept], reference=EARLIER).reference
+    assert found.metrics == close(job(EARLIER, **options).metrics)
 
 
 def test_merge_reads_a_reference_table_as_its_summaries_were_read():
@@ -97,6 +127,22 @@ def test_dask_takes_a_frame_of_its_own_or_any_other_reference():
         same(scorecards.dask.classification(now, reference=each, **READING, **JUDGING), expected)
     found = scorecards.dask.classification(now[["score"]], reference=earlier, metrics=METRICS)
     assert found.expected == close(expected.expected, margin=0.002)
+
+
+def test_dask_reads_labels_and_a_reference_as_one_table_is_read():
+    def frame(*tables):
+        return dd.concat([dd.from_pandas(pd.DataFrame(each), npartitions=1) for each in tables])
+
+    now, on_dask = weeks(6, 1), scorecards.dask.classification
+    with pytest.raises(scorecards.InputError, match="actual is missing in 700 rows"):
+        on_dask(frame(now, labelled_only(now, False)), reference=EARLIER)
+    with pytest.raises(scorecards.InputError, match=r"^In the reference: .*'score'"):
+        on_dask(frame(now), score="score", reference=frame(without(EARLIER, "score")))
+    card = on_dask(frame(now), reference=frame(without(EARLIER, "time")), **WEEKLY)
+    assert [each.code for each in card.warnings] == ["short_reference"]
+    for options in ({"table": frame(now)}, {"table": now, "reference": frame(now)}):
+        with pytest.raises(scorecards.InputError, match=r"scorecards\.dask"):
+            scorecards.classification(**options)
 
 
 def test_a_binned_change_is_inconclusive_where_its_bounds_straddle_the_check():
@@ -133,6 +179,7 @@ def test_scores_that_a_summary_lacks_leave_only_their_groups_with_no_expected_va
         ({"by": ()}, {}, "by = None"),
         ({"score": "w"}, {}, "score = w"),
         ({}, {"cluster": "shop"}, "cluster needs all the rows"),
+        ({}, {"optimize": "f1"}, "optimize needs all the rows"),
         ({}, {"serial": True}, "serial needs all the rows"),
         ({}, {"require": "change.ks.high > 0"}, "needs all the rows"),
     ],

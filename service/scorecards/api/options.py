@@ -6,7 +6,14 @@ from typing import Any, get_args, get_type_hints
 from urllib.parse import parse_qsl
 
 from scorecards.api.multipart import split_parts
-from scorecards.contract.errors import UnreadableError, UnsupportedFormatError, bad_option, shorten
+from scorecards.contract.errors import (
+    InputError,
+    UnreadableError,
+    UnsupportedFormatError,
+    bad_option,
+    located,
+    shorten,
+)
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.base import Request
 from scorecards.contract.requests.fields import Column, Probabilities, TableSource
@@ -132,7 +139,10 @@ def _part(model: type[Request], name: str, part: Document, limits: Limits) -> ob
     if name in ("table", "actual_table"):
         return part
     if name == "reference":
-        return read_body(part, limits)
+        try:
+            return read_body(part, limits)
+        except InputError as error:
+            raise located(error, "In the reference") from None
     if name in ("tree", "summaries"):
         return parse_json(decompress(part.data, limits), limits)
     if part.content_type in arrow_parts.MEDIA_TYPES:

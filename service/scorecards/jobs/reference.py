@@ -148,8 +148,8 @@ class Reference:
 def _read(request: JudgingOptions, task: Task, limits: Limits) -> tuple[Scorable, list[Notice]]:
     given = request.reference
     if isinstance(given, Summary) or (stored := summaries_in(given)):
-        for option in ("cluster", "serial"):
-            if getattr(request, option, None) is not None and getattr(request, option) is not False:
+        for option in ("cluster", "serial", "optimize"):
+            if (value := getattr(request, option, None)) is not None and value is not False:
                 raise cannot_summarise(option)
         return given if isinstance(given, Summary) else merged(stored, limits), []
     if not isinstance(request, ScorecardRequest):

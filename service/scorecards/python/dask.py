@@ -13,7 +13,7 @@ from scorecards.contract.limits import UNLIMITED
 from scorecards.contract.requests.scorecard import ClassificationRequest, ScorecardRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
-from scorecards.contract.wanted import ColumnNames, Wanted
+from scorecards.contract.wanted import ColumnNames, Wanted, folded
 from scorecards.jobs import Job, RequestT, ResultT, titled
 from scorecards.jobs.merge import score_summary
 from scorecards.python.calls import Calls
@@ -23,6 +23,7 @@ from scorecards.summaries.summary import Summary, merge
 from scorecards.tables import Table, load_table
 from scorecards.tables.typed.spellings import are_words
 from scorecards.tasks.reader import Reading, refuse_what_needs_rows
+from scorecards.tasks.reference import TIMELESS
 
 try:
     from dask.dataframe import DataFrame
@@ -59,15 +60,33 @@ def _score(job: str, frame: Any, request: ScorecardRequest) -> Scorecard:
         parse_check(text)
     whole, has_reference = _summarised(job, frame, request), request.reference is not None
     may_lack_labels = request.window or "summary" in request.include or has_reference
-    if not (whole.summary.groups[None].rows or may_lack_labels):
+    rows, dropped = (group := whole.summary.groups[None]).rows, group.dropped
+    if not (rows or may_lack_labels):
         raise _no_rows()
+    # With a reference a partition may have no labels, but then so must all the others.
+    if rows and "actual" in dropped and request.missing != "drop":
+        detail = (
+            f"actual is missing in {dropped['actual']:,} rows, which fill whole partitions. "
+            "Fill it in, or set missing=drop to leave such rows out."
+        )
+        raise bad_option("actual", detail, "missing_value")
     if isinstance(request.reference, DataFrame):
-        earlier = _summarised(job, request.reference, request.of_reference()).summary
+        earlier = _of_reference(job, request.reference, request)
         request = request.model_copy(update={"reference": earlier})
     card = score_summary(whole.summary, request, UNLIMITED)
     codes = {each.code for each in card.warnings}
     own = [each for each in whole.warnings if each.code not in codes]
     return replace(card, warnings=[*own, *card.warnings])
+
+
+def _of_reference(job: str, frame: Any, request: ScorecardRequest) -> Summary:
+    own = request.of_reference()
+    if folded(str(own.time)) not in (folded(str(name)) for name in frame.columns):
+        own = own.model_copy(update=TIMELESS)
+    try:
+        return _summarised(job, frame, own).summary
+    except InputError as error:
+        raise located(error, "In the reference") from None
 
 
 def _no_rows() -> InputError:

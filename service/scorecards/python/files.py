@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from scorecards.contract.errors import InputError, located
 from scorecards.contract.limits import UNLIMITED
+from scorecards.contract.requests.reference import summaries_in
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs import Job
 from scorecards.python.paths import files_of, partitions, reading, unreadable
@@ -65,10 +66,20 @@ def _document(option: str, path: Any) -> "Document":
 
 
 def _reference(option: str, given: object) -> object:
+    """A table or summaries, in one file or in many."""
     from scorecards.tables import Document, read_body
+    from scorecards.tables.parts import Parts
+
+    def opened(document: Document) -> object:
+        try:
+            return read_body(document, UNLIMITED)
+        except InputError as error:
+            raise located(error, "In the reference") from None
 
     source = _table(option, given)
-    return read_body(source, UNLIMITED) if isinstance(source, Document) else source
+    if isinstance(source, Parts) and ".json" in Path((first := source.parts[0]).path).suffixes:
+        return _summaries(option, given) if summaries_in(opened(first.document)) else source
+    return opened(source) if isinstance(source, Document) else source
 
 
 def _saved_json(option: str, given: object) -> object:

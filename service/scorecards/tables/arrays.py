@@ -188,6 +188,8 @@ def _from_polars_numbers(series: pl.Series, origin: Origin) -> Column:
 
 def _from_pandas(series: Any, origin: Origin) -> Column:
     """By pandas' own conversions to numpy: polars would need pyarrow for these."""
+    if hasattr(series, "__dask_graph__"):
+        raise origin.not_a_column("Dask's: call .compute() first, or use scorecards.dask")
     kind = series.dtype
     if isinstance(kind, np.dtype) and kind.kind != "O":
         return _from_numpy(series.to_numpy(), origin)

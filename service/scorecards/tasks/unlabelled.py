@@ -42,7 +42,10 @@ def _length_of_scores(request: ClassificationRequest) -> int:
 
 def with_unlabelled(reading: Reading, reader: Reader, model: Output) -> Reading:
     """If the scorecard, or a later merge of its summary, is to give expected values."""
-    is_asked = reading.request.reference is not None
+    is_asked, inputs = reading.request.reference is not None, reading.inputs
+    if inputs.awaited and not reading.task.has_binary_scores:
+        # Nothing else can do without labels, so a column that is absent is a slip after all.
+        inputs.column("actual", getattr(reading.request, "actual", None))
     has_some = reading.task.has_binary_scores and "actual" in reading.selection.left_out
     if not (has_some and (is_asked or reader.for_summary)):
         return reading
