@@ -111,6 +111,19 @@ def test_a_partial_window_gets_more_room_and_has_no_say_in_the_reference():
     assert drift(table, wild_end).drifted
 
 
+@pytest.mark.parametrize("window", ["1d", "1w"])
+def test_one_nights_batch_is_judged_as_its_date_would_be(window):
+    def stamped(table, after):
+        return table | {"at": table["at"].astype("M8[D]") + np.timedelta64(after, "s")}
+
+    found, dated = (
+        drift(stamped(head(weeks(9, [4]), 100), after), stamped(REFERENCE, after), window=window)
+        for after in (11_862, 0)
+    )
+    assert (found.verdict, found.windows[0].partial) == ("fail", window == "1w")
+    assert found.columns[0].noise_floor == pytest.approx(dated.columns[0].noise_floor)
+
+
 def test_a_weekly_pattern_is_no_drift_in_part_of_a_week():
     def with_weekends(table):
         return table | {"x": table["x"] + 3 * ~np.is_busday(table["at"].astype("M8[D]"))}

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from scorecards.contract.columns import Feature, Index
 from scorecards.contract.errors import listing, shorten
 from scorecards.contract.limits import Limits
@@ -19,10 +21,11 @@ from scorecards.contract.results.drift import (
 from scorecards.contract.zones import UTC
 from scorecards.jobs.drift_reference import read_reference, shared_period
 from scorecards.jobs.profile import enforce_categories, enforce_window_bins, short_reference
+from scorecards.scoring.extents import least_covered
 from scorecards.shift.binning import FEWEST_WINDOW_ROWS, Tallied, tally
 from scorecards.shift.breakage import respellings
 from scorecards.shift.chance import DRAWS, draws_for
-from scorecards.shift.comparison import Comparison
+from scorecards.shift.comparison import FEWEST_WINDOWS, Comparison, whole_windows
 from scorecards.shift.edges import NUMBER_BINS
 from scorecards.tables import Column, Table
 from scorecards.tasks.features import read_table
@@ -43,7 +46,9 @@ def run(request: DriftRequest, limits: Limits) -> Drift:
     timed = read_time(Inputs(WeightedRequest(table=table), limits), request.time, period)
     windows = timed.windows(limits) if timed else []
     reference = read_reference(table, request, period, limits)
-    profile, filled = reference.profile, [each for each in windows if len(each.rows)]
+    profile = reference.profile
+    windows = [_like_the_references(windows[0], profile)] if len(windows) == 1 else windows
+    filled = [each for each in windows if len(each.rows)]
     tallies = _tallies(profile, table, [each.rows for each in filled] or [slice(None)], limits)
     draws = draws_for(sum(len(each.bins) for own in tallies for each in own))
     comparison = Comparison(
@@ -81,6 +86,17 @@ def run(request: DriftRequest, limits: Limits) -> Drift:
             *_insensitive(drift.columns),
         ],
     )
+
+
+def _like_the_references(window: WindowRows, profile: Profile) -> WindowRows:
+    """A lone window cannot show whether its rows come in batches, but the reference's can."""
+    usual = [(profile.windows or [])[place].rows for place in whole_windows(profile)]
+    if len(usual) < FEWEST_WINDOWS:
+        return window
+    parts = np.array([sum(each.counts) + each.missing for each in profile.columns[0].parts or ()])
+    is_one_batch = (parts[1:] + parts[:-1] == profile.rows).any()
+    least = 1 if is_one_batch else least_covered(len(window.rows) / float(np.median(usual)))
+    return replace(window, covered=max(window.covered, float(least)))
 
 
 def _tallies(
