@@ -189,6 +189,14 @@ def test_a_summary_made_otherwise_is_refused(theirs, ours, words):
         scorecards.classification(NOW, reference=summary(EARLIER, **theirs), **READING, **ours)
 
 
+def test_a_default_may_be_spelled_out():
+    options = {"reference": summary(EARLIER), **READING}
+    spelled = scorecards.classification(NOW, threshold=0.5, positive_label=1, **options)
+    assert spelled.change == scorecards.classification(NOW, **options).change
+    with pytest.raises(scorecards.InputError, match="positive_label"):
+        scorecards.classification(NOW, positive_label=0, **options)
+
+
 def test_what_is_no_summary_of_this_job_is_refused():
     of_a_mean = scorecards.mean(value=[1, 2], include="summary")
     for given, words in (

@@ -270,6 +270,12 @@ def test_a_count_is_that_many_rows_of_the_cluster(case, data):
     )
 
 
+@pytest.mark.parametrize("weight", [None, np.ones(500)])
+def test_two_instants_are_two_stretches_however_uneven(weight):
+    card = mean(value=np.arange(500), time=[10**9] + [10**9 + 1] * 499, serial=True, weight=weight)
+    assert card.intervals["mean"].method.endswith("_serial")
+
+
 @pytest.mark.parametrize("instants", [1, 3, 50, 10**9])
 @pytest.mark.parametrize("rows", [2, 127, 1000])
 def test_equal_weights_cut_time_as_no_weights_do(rows, instants):

@@ -163,6 +163,11 @@ def _read(request: JudgingOptions, task: Task, limits: Limits) -> tuple[Scorable
 def _differences(earlier: Task, now: Task) -> Iterator[tuple[str, object, object]]:
     """The reference may have further segments, and need not have windows."""
     free = {"by", *(() if earlier.setup.window and now.setup.window else ("window", "timezone"))}
+    # A default may be spelled out on one side only.
+    if now.threshold is not None and earlier.threshold == now.threshold:
+        free.add("threshold")
+    if now.name == "binary" and _positive(earlier) == _positive(now):
+        free.add("positive_label")
     for name in (each.name for each in fields(Setup) if each.name not in free):
         if getattr(earlier.setup, name) != getattr(now.setup, name):
             yield name, getattr(earlier.setup, name), getattr(now.setup, name)
@@ -173,6 +178,10 @@ def _differences(earlier: Task, now: Task) -> Iterator[tuple[str, object, object
     for option, name in now.columns.items():
         if folded(earlier.columns.get(option, name)) != folded(name):
             yield option, earlier.columns[option], name
+
+
+def _positive(task: Task) -> Label | None:
+    return task.classes.positive if task.classes else None
 
 
 def _check_classes(earlier: Task, now: Task) -> None:

@@ -41,6 +41,9 @@ class Units:
         totals = instants.runs.broadcast(instants.total)
         before = totals - instants.weight_from(instants.places, instants.runs)
         stretch = (before / totals * _STRETCHES + 1e-9).astype(np.intp)
+        # Lest a heavy last instant leave only one stretch.
+        lasts = instants.runs.lasts
+        stretch[lasts] = np.maximum(stretch[lasts], instants.runs.sizes > 1)
         codes = np.empty(len(time), dtype=np.intp)
         codes[in_order.rows] = in_order.repeats.spread(stretch) if in_order.repeats else stretch
         return cls.of_clusters(codes, groups, serial=True)
@@ -59,6 +62,7 @@ def _even_stretches(time: Floats) -> Ints:
     """Those of one unweighted group, in a third of the time that it takes to rank its rows."""
     in_order = np.sort(time)
     edges = in_order[-(-np.arange(1, _STRETCHES) * len(time) // _STRETCHES) - 1]
+    edges[0] = min(edges[0], in_order[in_order.searchsorted(in_order[-1]) - 1])
     scale = _SLOTS / (in_order[-1] - in_order[0] or 1)
     slots, of_edges = (((each - in_order[0]) * scale).astype(np.intp) for each in (time, edges))
     edges_in = np.bincount(of_edges, minlength=_SLOTS + 1)
