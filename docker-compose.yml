@@ -9,7 +9,7 @@ services:
       # Two requests at these limits fit mem_limit together. Change them as one.
       SCORECARDS_MAX_BODY_BYTES: 268435456
       SCORECARDS_MAX_ROWS: 7000000
-      SCORECARDS_MAX_CELLS: 16000000
+      SCORECARDS_MAX_CELLS: 14000000
       SCORECARDS_MAX_LISTED_ROWS: 4000000
       SCORECARDS_MAX_HISTOGRAMS: 200000
     read_only: true

@@ -3,7 +3,6 @@
 `python -m benchmarks.multilabel` scores the tags alone, and prints its peak memory.
 """
 
-import resource
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ import polars as pl
 from scipy.special import expit
 
 import scorecards
-from benchmarks.racing import race
+from benchmarks.racing import peak_gigabytes, race
 
 MOST_GIGABYTES = 2
 
@@ -71,7 +70,7 @@ def main():
         predicted=pl.concat_str([names.gather(each) for each in guesses], separator=","),
     )
     labels = len(scorecards.multilabel(table).classes)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux counts in KiB.
+    peak = peak_gigabytes("self")
     print(
         f"1M rows of 5 tags from {labels:,} labels peak at {peak:.2f} GB, input included "
         f"(target {MOST_GIGABYTES} GB)"

@@ -25,7 +25,7 @@ from benchmarks.binning import binning
 from benchmarks.leaderboard import leaderboard
 from benchmarks.multilabel import multilabel, tags_fit
 from benchmarks.plain_service import binary_metrics
-from benchmarks.racing import Race, medians, milliseconds, race
+from benchmarks.racing import Race, medians, milliseconds, peak_gigabytes, race
 from benchmarks.ranking import ranking
 from tests.servers import running_server
 
@@ -229,8 +229,10 @@ def monitoring():
         )
         for start in (56 * year, 55 * year)
     )
-    options = {"time": "time", "window": "1d", "reference": reference}
-    yield beside_plain("A year of days, against a reference", 15, now, **options)
+    tables = {"shuffled": (now, reference), "in order": (now.sort("time"), reference.sort("time"))}
+    for order, (table, earlier) in tables.items():
+        options = {"time": "time", "window": "1d", "reference": earlier}
+        yield beside_plain(f"A year of days {order}, against a reference", 15, table, **options)
 
 
 def growth():
@@ -258,14 +260,6 @@ def footprint():
     print(f"First scorecard {start_up:.2f} s after starting (target 2 s)")
     print(f"A 10M-row Arrow request peaks at {peak:.2f} GB (target 1.2 GB)")
     return start_up <= 2 and peak < 1.2
-
-
-def peak_gigabytes(pid):
-    """The kernel's own high-water mark, which no sampling can miss. Linux only."""
-    status = dict(
-        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-    )
-    return int(status["VmHWM"].split()[0]) * 1024 / 1e9
 
 
 def main(names):

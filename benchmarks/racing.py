@@ -4,6 +4,7 @@ import math
 import statistics
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,11 @@ def race(work, peer, target, ours, theirs, rounds=7):
 
 def milliseconds(seconds):
     return f"{1000 * seconds:,.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def peak_gigabytes(pid):
+    """The kernel's own high-water mark, which no sampling can miss. Linux only."""
+    status = dict(
+        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+    )
+    return int(status["VmHWM"].split()[0]) * 1024 / 1e9

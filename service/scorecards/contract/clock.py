@@ -65,7 +65,7 @@ class Clock:
 
 
 def as_seconds(times: Times) -> Ints:
-    return times.astype("datetime64[s]").astype(np.int64)
+    return times.astype("datetime64[s]").view(np.int64)
 
 
 def read_in(zone: str, local: Times) -> Times:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Self
 
 from scorecards import jobs
@@ -24,6 +23,7 @@ from scorecards.scoring.plan import Plan
 from scorecards.scoring.rows import Scorable
 from scorecards.scoring.task import MODEL, Setup, Task
 from scorecards.scoring.warnings import rows_dropped
+from scorecards.statistics.caching import cached_property
 from scorecards.summaries.summary import Summary, cannot_summarise
 from scorecards.tasks.reference import options_of, read_reference
 
@@ -78,6 +78,11 @@ class Reference:
             return None
         [outcomes] = self.evaluation.whole.sample.statistics[MODEL]["rankings"].by_class
         return Expected.of(self.now, self.earlier, outcomes)
+
+    def prepare(self) -> None:
+        """Do the work that needs none of the table's estimates, so that it can run beside them."""
+        if self.evaluation and self._expected:
+            self._expected.of_all.values(self.plan, None)
 
     def beside(self, now: Evaluation, code: int | None = None) -> Estimates:
         """The table's estimates and their changes: of the model, or of one class."""

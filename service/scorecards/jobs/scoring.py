@@ -1,18 +1,25 @@
 """What every scorecard job does, once its task has read the rows or merged the summaries."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from scorecards.contract.errors import bad_option
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.scorecard import JudgingOptions
+from scorecards.contract.results.base import Notice
 from scorecards.contract.results.scorecard import Scorecard
 from scorecards.jobs.planning import make_plan
 from scorecards.jobs.reference import Reference
 from scorecards.jobs.weak_spots import weak_spots
 from scorecards.scoring.evaluation import Evaluation
 from scorecards.scoring.plan import Plan
+from scorecards.scoring.reliability import interval_warnings
 from scorecards.scoring.rows import Scorable
 from scorecards.scoring.scorecard import build_scorecard
+from scorecards.statistics.arithmetic import across_cores
 from scorecards.summaries.stored import store_summary
 from scorecards.summaries.summary import Summary
 from scorecards.tasks.grouping import NUMBERS_CUT
@@ -52,13 +59,20 @@ def scorecard_of(
 ) -> Scorecard:
     """What rows and summaries both give."""
     reference = None if request.reference is None else Reference.of(request, source, plan, limits)
+    estimates = {}
+    for code, own in plan.of_classes.items():
+        of_class = source.against_rest(code).evaluation(own)
+        estimates[code] = reference.beside(of_class, code) if reference else of_class.estimates
+    if reference is None:
+        return build_scorecard(source.task, plan, source.evaluation(plan), estimates)
 
-    def evaluated(code: int | None) -> Evaluation:
-        own = (source, plan) if code is None else (source.against_rest(code), plan.of_classes[code])
-        found = own[0].evaluation(own[1])
-        return replace(found, estimates=reference.beside(found, code)) if reference else found
+    @np.errstate(all="ignore")
+    def of_table() -> tuple[Evaluation, list[Notice]]:
+        found = source.evaluation(plan)
+        return found, [*interval_warnings(found.whole, plan)]
 
-    of_classes = {code: evaluated(code).estimates for code in plan.of_classes}
-    earlier = reference.evaluation if reference else None
-    card = build_scorecard(source.task, plan, evaluated(None), of_classes, earlier)
-    return replace(card, warnings=[*reference.warnings(card.warnings)]) if reference else card
+    steps: list[Callable[[], Any]] = [of_table, reference.prepare]
+    (now, warnings), _ = across_cores(lambda step: step(), steps, source.all_groups[0].size)
+    now = replace(now, estimates=reference.beside(now))
+    card = build_scorecard(source.task, plan, now, estimates, reference.evaluation, warnings)
+    return replace(card, warnings=[*reference.warnings(card.warnings)])

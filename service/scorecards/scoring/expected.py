@@ -5,7 +5,7 @@ The usual formulas then score those rows. No label is read, so a model's decay i
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -14,12 +14,13 @@ from scorecards.contract.checkpoint import checkpoint
 from scorecards.contract.columns import Floats, Ints, Weights
 from scorecards.contract.results.base import Notice
 from scorecards.scoring.evaluation import groups_at_once
-from scorecards.scoring.grouping import Grouping, counterparts
+from scorecards.scoring.grouping import Batch, Grouping, counterparts
 from scorecards.scoring.one_class import rows_against_rest
 from scorecards.scoring.plan import Plan
 from scorecards.scoring.rows import Scorable
 from scorecards.scoring.task import MODEL, Task
 from scorecards.scoring.values import NO_ROWS, Values
+from scorecards.statistics.arithmetic import across_cores
 from scorecards.statistics.dataset import UNMERGED, Dataset
 from scorecards.statistics.models import Classifier
 from scorecards.statistics.outcome_rates import OutcomeRates, Pools, centred, pooled
@@ -47,6 +48,7 @@ class Expectation:
     """Why each group has no rows, if it has none."""
     outside: float
     """The share of all the scores that are unlike any in the reference."""
+    _known: dict[int | None, Values] = field(default_factory=dict)
 
     @classmethod
     def of(cls, now: Scorable, parts: Sequence[Pools], rates: Sequence[OutcomeRates | str]) -> Self:
@@ -79,15 +81,23 @@ class Expectation:
         return cls(now.task, data, grouping, reasons, float(outside[0]))
 
     def values(self, plan: Plan, code: int | None) -> Values:
-        """Of the model, or of the class `code` against the other."""
+        """Of the model, or of the class `code` against the other. Each has its one plan."""
+        if code not in self._known:
+            self._known[code] = self._values(plan, code)
+        return self._known[code]
+
+    @np.errstate(all="ignore")
+    def _values(self, plan: Plan, code: int | None) -> Values:
         data = self.data if code is None else rows_against_rest(self.data, code)
         needs = {UNMERGED, "rankings", *(metric.source.statistic for metric in plan.metrics)}
-        found = []
-        for batch in self.grouping.batches(groups_at_once(self.task)):
+
+        def of_batch(batch: Batch) -> Values:
             checkpoint()
             statistics = batch.of(data).sample(needs).statistics[MODEL]
-            lacks = plan.lacks.get(MODEL, {})
-            found.append(Values.of(plan.metrics, statistics, len(batch.groups), lacks))
+            return Values.of(plan.metrics, statistics, len(batch.groups), plan.lacks.get(MODEL, {}))
+
+        batches = self.grouping.batches(groups_at_once(self.task))
+        found = across_cores(of_batch, batches, data.weights.size)
         filled = np.array([group.size > 0 for group in self.grouping.groups])
         nothing = Values.none(len(plan.metrics), 1, NO_ROWS)
         values = joined([*found, nothing])[:, np.where(filled, filled.cumsum() - 1, -1)]

@@ -27,7 +27,9 @@ _FALSE_ALARMS = 0.02
 _LEAST_DESIGN_EFFECT = 2
 
 
-def interval_warnings(whole: Design, plan: Plan) -> Iterator[Notice]:
+def interval_warnings(whole: Design | None, plan: Plan) -> Iterator[Notice]:
+    if whole is None:
+        return
     yield from _heavy_tails(whole, plan)
     if whole.units is None:
         yield from _dependent_rows(whole, plan)

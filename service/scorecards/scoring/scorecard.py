@@ -1,11 +1,12 @@
 """Puts a scorecard together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from scorecards.contract.results.base import Notice
 from scorecards.contract.results.curves import Curves
 from scorecards.contract.results.scorecard import NO_RELEVANT, Scorecard, Scores, Segment, Window
 from scorecards.contract.zones import UTC
@@ -36,8 +37,12 @@ def build_scorecard(
     evaluation: Evaluation,
     of_classes: Mapping[int, Estimates] = {},
     reference: Evaluation | None = None,
+    of_intervals: Sequence[Notice] | None = None,
 ) -> Scorecard:
-    """`of_classes` has the estimates that `plan.of_classes` asks for."""
+    """`of_classes` has the estimates that `plan.of_classes` asks for.
+
+    `of_intervals` has the `interval_warnings`, if those are known already.
+    """
     groups, whole, classes, setup = evaluation.groups, evaluation.whole, task.classes, task.setup
     statistics = whole.sample.statistics[MODEL] if whole else {}
     period, numbers = setup.period, [g.key for g in groups if isinstance(g.key, int)]
@@ -80,7 +85,7 @@ def build_scorecard(
         warnings=[
             *warnings(task, statistics, scores[0]),
             *(crossing_warnings(whole.sample) if whole else ()),
-            *(interval_warnings(whole, plan) if whole else ()),
+            *(interval_warnings(whole, plan) if of_intervals is None else of_intervals),
         ],
     )
 

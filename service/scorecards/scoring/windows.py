@@ -51,12 +51,12 @@ class Period:
 
     def numbers(self, times: Times) -> Ints:
         """Each time's window. That of a missing time means nothing."""
-        return self._numbers_at(self._readings(times))
+        return self.numbers_at(self.readings(times))
 
     def parts(self, times: Times, parts: int) -> Ints:
         """In which of its window's equal parts each time lies, counted from 0."""
-        readings = self._readings(times)
-        numbers = self._numbers_at(readings)
+        readings = self.readings(times)
+        numbers = self.numbers_at(readings)
         starts = self._starts(numbers)
         found: Ints = (readings - starts) * parts // (self._starts(numbers + 1) - starts)
         return found
@@ -73,13 +73,13 @@ class Period:
         ]
         return dict(zip(span, pairwise(edges), strict=True))
 
-    def extents(self, times: Times, numbers: Ints) -> dict[int, Extent]:
-        """Of each window that holds one of these times. `numbers` has each time's window."""
-        if not len(times):
+    def extents(self, readings: Ints, numbers: Ints) -> dict[int, Extent]:
+        """Of each window that holds one of these readings. `numbers` has each one's window."""
+        if not len(readings):
             return {}
         span = np.arange(numbers.min(), numbers.max() + 1)
         places = numbers - span[0]
-        seconds = self._readings(times) - self._starts(span)[places]
+        seconds = readings - self._starts(span)[places]
         found = zip(span.tolist(), Extent.of_each(seconds, places, len(span)), strict=True)
         return {number: extent for number, extent in found if extent}
 
@@ -105,8 +105,8 @@ class Period:
 
     def partial(self, times: Times) -> dict[int, float]:
         """The same, straight from the times."""
-        known = times[~np.isnat(times)]
-        return self.partly_covered(self.extents(known, self.numbers(known)))
+        readings = self.readings(times[~np.isnat(times)])
+        return self.partly_covered(self.extents(readings, self.numbers_at(readings)))
 
     @property
     def _type(self) -> str:
@@ -119,12 +119,16 @@ class Period:
         # The hour that summer time repeats gets windows of its own, and the skipped one gets none.
         return replace(clock, offsets=clock.offsets % self.length)
 
-    def _readings(self, times: Times) -> Ints:
-        instants = np.where(np.isnat(times), 0, as_seconds(times))
+    def readings(self, times: Times) -> Ints:
+        """What the zone's clocks show at each time, in seconds since 1970."""
+        instants = as_seconds(times)
+        instants[np.isnat(times)] = 0
         return self._clock(instants).readings(instants)
 
-    def _numbers_at(self, readings: Ints) -> Ints:
-        units = readings.astype("datetime64[s]").astype(self._type).astype(np.int64)
+    def numbers_at(self, readings: Ints) -> Ints:
+        units = readings
+        if self.in_months:
+            units = readings.astype("datetime64[s]").astype(self._type).astype(np.int64)
         return (units - self.origin) // self.length
 
     def _starts(self, numbers: Ints) -> Ints:

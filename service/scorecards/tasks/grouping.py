@@ -37,17 +37,19 @@ class Timeline:
         timed = selection.sent_with_weight() & ~np.isnat(self.times)
         if not self.period or not timed.any():
             return []
-        numbers = self.period.numbers(self.times)
-        first, last = int(numbers[timed].min()), int(numbers[timed].max())
-        span = range(first, last + 1)
+        readings = self.period.readings(self.times)
+        numbers = self.period.numbers_at(readings)
+        of_timed = numbers[timed] if selection.left_out else numbers
+        span = range(int(of_timed.min()), int(of_timed.max()) + 1)
         enforce_groups(len(span), "windows", limits)
         # Rows that are in no window go to a spare group.
-        codes = np.where(timed, numbers - first, len(span))
+        codes = numbers - span.start
+        codes[~timed] = len(span)
         dropped = selection.dropped_by(codes, len(span) + 1)
         grouping = Grouping.of(codes[selection.kept], [*span], dropped[:-1])
-        extents = self.period.extents(selection.take(self.times), numbers[selection.kept])
+        extents = self.period.extents(readings[selection.kept], numbers[selection.kept])
         if selection.left_out:
-            extents = self.period.extents(self.times[timed], numbers[timed]) | extents
+            extents = self.period.extents(readings[timed], of_timed) | extents
         groups = [
             x._replace(extent=extents.get(n)) for n, x in zip(span, grouping.groups, strict=True)
         ]
