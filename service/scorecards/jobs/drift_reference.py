@@ -22,7 +22,7 @@ from scorecards.jobs.profile import profile_of
 from scorecards.scoring.windows import Period
 from scorecards.tables import Table
 from scorecards.tasks.features import read_table
-from scorecards.tasks.watched import period_of
+from scorecards.tasks.grouping import period_of
 
 
 def shared_period(request: DriftRequest) -> Period | None:

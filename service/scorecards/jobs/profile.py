@@ -17,8 +17,9 @@ from scorecards.shift.comparison import FEWEST_WINDOWS, whole_windows
 from scorecards.shift.edges import NUMBER_BINS
 from scorecards.tables import Table
 from scorecards.tasks.features import read_table
+from scorecards.tasks.grouping import period_of
 from scorecards.tasks.inputs import Inputs
-from scorecards.tasks.watched import period_of, read_time, read_watched
+from scorecards.tasks.watched import read_time, read_watched
 
 _COUNTS_IN_A_TEST = 10
 """Storing a bin of a window costs under a tenth of testing one."""

@@ -8,6 +8,7 @@ import numpy as np
 from scorecards.contract.columns import Labels, Times, Weights
 from scorecards.contract.errors import bad_option, shorten
 from scorecards.contract.limits import Limits
+from scorecards.contract.requests.drift import ProfileRequest
 from scorecards.contract.requests.scorecard import ScorecardRequest
 from scorecards.contract.results.base import Notice
 from scorecards.contract.wanted import folded
@@ -56,13 +57,22 @@ class Timeline:
         return [replace(grouping, groups=groups, codes_of_sent=codes)]
 
 
+def period_of(request: ScorecardRequest | ProfileRequest) -> Period | None:
+    """Refuses the options that need `time` and lack it."""
+    given = {
+        "window": request.window is not None,
+        "serial": isinstance(request, ScorecardRequest) and request.serial,
+        "timezone": request.timezone != UTC,
+    }
+    if request.time is None and (needy := [option for option in given if given[option]]):
+        raise bad_option("time", f"{needy[0]} needs time: name the column of timestamps.")
+    return None if request.window is None else Period.parse(request.window, request.timezone)
+
+
 def read_timeline(request: ScorecardRequest, inputs: Inputs) -> Timeline | None:
+    period = period_of(request)
     if request.time is None:
-        for option in ("window", "serial", "timezone"):
-            if getattr(request, option, None) not in (None, False, UTC):
-                raise bad_option("time", f"{option} needs time: name the column of timestamps.")
         return None
-    period = None if request.window is None else Period.parse(request.window, request.timezone)
     column = inputs.column("time", request.time)
     return Timeline(period, column, column.times(request.timezone))
 

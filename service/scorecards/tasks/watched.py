@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecards.contract.columns import Feature, Floats, Ints, Labels, Times
-from scorecards.contract.errors import bad_option, listing
+from scorecards.contract.errors import listing
 from scorecards.contract.limits import Limits
 from scorecards.contract.requests.drift import ProfileRequest
 from scorecards.contract.results.base import Notice
-from scorecards.contract.zones import UTC
 from scorecards.scoring.windows import Period
 from scorecards.statistics.runs import grouped
 from scorecards.tables.typed.dates import looks_like_dates
@@ -32,13 +31,6 @@ class WindowRows:
     rows: Ints
     covered: float
     """The share of its time that the table's rows cover."""
-
-
-def period_of(request: ProfileRequest) -> Period | None:
-    if request.time is None and (request.window is not None or request.timezone != UTC):
-        option = "timezone" if request.window is None else "window"
-        raise bad_option("time", f"{option} needs time: name the column of timestamps.")
-    return None if request.window is None else Period.parse(request.window, request.timezone)
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,17 @@
 """The requests that profile a table, or test one for drift."""
 
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import Field
 
 from scorecards.contract.requests.base import TableRequest
 from scorecards.contract.requests.fields import Column, Names, NotBoolean, Timezone
+from scorecards.contract.requests.reference import Reference
 from scorecards.contract.requests.titled import TitledRequest
-from scorecards.contract.results.base import Record
 from scorecards.contract.results.drift import Profile
 from scorecards.contract.stored.profile import find_profile, read_profile
 from scorecards.contract.wanted import Wanted
-
-Reference = Annotated[
-    Any,
-    BeforeValidator(lambda value: value.to_dict() if isinstance(value, Record) else value),
-    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]}),
-]
 
 
 class ProfileRequest(TableRequest):

@@ -9,9 +9,13 @@ from scorecards.contract.results.base import Record
 
 
 def _plain(given: object) -> object:
+    return given.to_dict() if isinstance(given, Record) else given
+
+
+def _each_plain(given: object) -> object:
     if isinstance(given, list | tuple) and given and isinstance(given[0], Record):
         return [_plain(each) for each in given]
-    return given.to_dict() if isinstance(given, Record) else given
+    return given
 
 
 Reference = Annotated[
@@ -19,10 +23,12 @@ Reference = Annotated[
     BeforeValidator(_plain),
     WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "array", "items": {"type": "object"}}]}),
 ]
+ScorecardReference = Annotated[Reference, BeforeValidator(_each_plain)]
+"""It may also be several scorecards, whose summaries are merged."""
 
 
 def summaries_in(reference: Any) -> list[Any]:
-    """None if it is a table. A scorecard counts, so that one with no summary is refused as such."""
+    """Empty for a table. A scorecard counts, so that one with no summary is refused as such."""
     each = reference if isinstance(reference, list | tuple) else [reference]
     if not (each and isinstance(each[0], Mapping)):
         return []

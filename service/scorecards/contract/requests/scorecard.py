@@ -21,7 +21,7 @@ from scorecards.contract.requests.fields import (
     Timezone,
 )
 from scorecards.contract.requests.quantiles import Quantiles
-from scorecards.contract.requests.reference import Reference
+from scorecards.contract.requests.reference import ScorecardReference
 from scorecards.contract.requests.titled import TitledRequest
 from scorecards.contract.results.scorecard import Direction
 from scorecards.contract.wanted import ColumnNames, Wanted
@@ -70,7 +70,7 @@ class JudgingOptions(TitledRequest):
     """`each.` checks and gaps skip smaller segments and windows."""
     include: Many[Section] = ()
     """Further sections: `curves`, `gaps`, `rows`, `weak_spots`, `summary`."""
-    reference: Reference | None = None
+    reference: ScorecardReference | None = None
     """The same model on earlier rows: a table with the same columns, or a summary."""
     seed: Seed = 0
     """The seed of all resampling."""

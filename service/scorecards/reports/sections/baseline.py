@@ -1,6 +1,6 @@
 """The model beside a baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR
 
 from scorecards.contract.results.change import Change
@@ -52,21 +52,32 @@ def difference(compared: Comparison | Change, metric: str) -> Cell:
 
 
 def _table(card: Scorecard, compared: Comparison, names: Sequence[str]) -> Table:
-    marks = Marks(card)
+    titles = "The model is", "Model", "Baseline", "Difference"
+    return differences(card, compared, compared.baseline, names, titles)
+
+
+def differences(
+    card: Scorecard,
+    compared: Comparison | Change,
+    others: Mapping[str, float | None],
+    names: Sequence[str],
+    titles: Sequence[str],
+) -> Table:
+    """The model beside `others`, which are the baseline's metrics or the reference's."""
+    marks, view = Marks(card), "delta" if isinstance(compared, Comparison) else "change"
 
     def row(name: str) -> Row:
-        model, baseline = card.metrics.get(name), compared.baseline.get(name)
+        ours, theirs = card.metrics.get(name), others.get(name)
         return [
-            marked(Cell(name, code=True), marks.of_metric(name, "delta")),
+            marked(Cell(name, code=True), marks.of_metric(name, view)),
             reading(compared, name, better(card, name)),
-            text.number(model, baseline or 0),
-            text.number(baseline, model or 0),
+            text.number(ours, theirs or 0),
+            text.number(theirs, ours or 0),
             difference(compared, name),
             text.p_value(compared.p_values.get(name)),
         ]
 
-    header = ["Metric", "The model is", "Model", "Baseline", "Difference", "p-value"]
-    return Table(header, [row(name) for name in names], "llrrrr")
+    return Table(["Metric", *titles, "p-value"], [row(name) for name in names], "llrrrr")
 
 
 def reading(compared: Comparison | Change, name: str, direction: str) -> Cell:

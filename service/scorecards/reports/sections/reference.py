@@ -7,7 +7,7 @@ from scorecards.contract.tasks import TASKS
 from scorecards.reports import text
 from scorecards.reports.blocks import Block, Cell, Finding, Row, Section, Table
 from scorecards.reports.sections import common
-from scorecards.reports.sections.baseline import difference, reading
+from scorecards.reports.sections.baseline import difference, differences, reading
 from scorecards.reports.sections.marks import Marks, marked
 from scorecards.reports.sections.metrics import better, first_and_rest, leading
 from scorecards.reports.sections.windows import naming
@@ -73,22 +73,9 @@ def finding(card: Scorecard) -> Finding | None:
 
 
 def _changes(card: Scorecard, reference: Scores, names: Sequence[str]) -> Table:
-    marks, moved = Marks(card), card.change
-    assert moved
-
-    def row(name: str) -> Row:
-        now, before = card.metrics[name], reference.metrics[name]
-        return [
-            marked(Cell(name, code=True), marks.of_metric(name, "change")),
-            reading(moved, name, better(card, name)),
-            text.number(now, before or 0),
-            text.number(before, now or 0),
-            difference(moved, name),
-            text.p_value(moved.p_values.get(name)),
-        ]
-
-    header = ["Metric", "It is now", "Now", "Reference", "Change", "p-value"]
-    return Table(header, [row(name) for name in names], "llrrrr")
+    assert card.change
+    titles = "It is now", "Now", "Reference", "Change"
+    return differences(card, card.change, reference.metrics, names, titles)
 
 
 def _expectations(
